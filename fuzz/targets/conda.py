@@ -1,0 +1,74 @@
+"""Installs MLIR from conda-forge into the user's cache, with no conda."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from ..errors import UserError
+
+DEFAULT = "bindings-19"
+ENVIRONMENTS = {
+    DEFAULT: ["mlir-python-bindings=19.1.7", "mlir=19.1.7", "python=3.12"],
+    "mlir-20": ["mlir=20.1.8"],
+    "mlir-21": ["mlir=21.1.8"],
+}
+# Written last, so an install that was cut off is never taken for a whole one.
+_COMPLETE = ".mlirfuzz-complete"
+
+
+def cache_dir() -> Path:
+    return Path(os.environ.get("MLIRFUZZ_CACHE") or platformdirs.user_cache_dir("mlirfuzz")).absolute()
+
+
+def release_environment(release: str) -> str:
+    """The environment that holds the `mlir-opt` of a major release."""
+    return DEFAULT if release == "19" else f"mlir-{release}"
+
+
+def installed(name: str) -> Path | None:
+    prefix = cache_dir() / "envs" / name
+    return prefix if (prefix / _COMPLETE).exists() else None
+
+
+def ensure(name: str) -> Path:
+    """The environment's prefix. Only the first call on a machine touches the network."""
+    if prefix := installed(name):
+        return prefix
+    from filelock import FileLock
+
+    prefix = cache_dir() / "envs" / name
+    specs = ENVIRONMENTS.get(name) or [f"mlir={name.removeprefix('mlir-')}.*"]
+    print(f"Installing {specs[0]} from conda-forge into {prefix} (once)", file=sys.stderr)
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(prefix.parent / f"{name}.lock"):
+            if not installed(name):
+                shutil.rmtree(prefix, ignore_errors=True)
+                _install(specs, prefix)
+                (prefix / _COMPLETE).touch()
+    except Exception as error:  # rattler's errors share no base class
+        raise UserError(
+            f"cannot install {specs[0]} from conda-forge: {str(error).strip()}\n"
+            "Run the command again to retry, or name an MLIR that you have: --target mlir-opt"
+        ) from error
+    return prefix
+
+
+def _install(specs: list[str], prefix: Path) -> None:
+    import asyncio
+
+    import rattler
+
+    async def solve_and_install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"],
+            specs,
+            gateway=rattler.Gateway(cache_dir=cache_dir() / "repodata"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=cache_dir() / "packages", show_progress=True)
+
+    asyncio.run(solve_and_install())

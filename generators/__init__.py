@@ -1,0 +1,1 @@
+"""Random programs that are valid by construction and terminate."""

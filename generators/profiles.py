@@ -1,0 +1,114 @@
+"""What kind of program to make. Each program then switches on only a part of its profile."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Profile:
+    core: Mapping[str, int]
+    """Builders that nearly every program has, with their weights."""
+    extra: Mapping[str, int] = field(default_factory=dict[str, int])
+    """Builders that each program has with a chance of one in three."""
+    options: Mapping[str, float] = field(default_factory=dict[str, float])
+    """The chance that a program has an option, where it is not that in `OPTIONS`."""
+    statements: int = 14
+
+
+OPTIONS = {
+    # Types and values
+    "narrow-types": 0.5,
+    "odd-widths": 0.15,
+    "index-type": 0.45,
+    "flags": 0.35,
+    "unguarded-division": 0.3,
+    "constant-conditions": 0.25,
+    "repeated-operands": 0.5,
+    "dead-values": 0.25,
+    # Graphs
+    "graphs": 0.35,
+    "cycles": 0.65,
+    "switches": 0.5,
+    "unreachable": 0.25,
+    "exits": 0.4,
+    "twin-blocks": 0.4,
+    "spin-loops": 0.04,
+    "graph-regions": 0.0,
+    # Loops
+    "lower-bounds": 0.6,
+    "dynamic-steps": 0.3,
+    "narrow-loops": 0.3,
+    "wide-loops": 0.15,
+    "unsigned-loops": 0.1,
+    "affine-bounds": 0.15,
+    "scaled-indices": 0.2,
+    "forwarded-slots": 0.5,
+    # Memory and calls
+    "memref-arguments": 0.25,
+    "dynamic-indices": 0.6,
+    "public-callees": 0.3,
+    "uncalled-functions": 0.2,
+    "indirect-calls": 0.15,
+}
+
+_SCALARS = {
+    **{"constant-chain": 3, "division": 2, "shift": 2, "compare": 3, "select": 3, "logic": 2, "casts": 3},
+    **{"extended": 1, "bounded": 2, "index": 5, "poison": 1, "float": 5},
+}
+_REGIONS = {"if": 3, "for": 2, "while": 1, "index-switch": 1, "execute-region": 1}
+_MEMORY = {"alloca": 1, "alloc": 1, "load": 2, "store": 2, "reload": 1}
+_VIEWS = {"view": 3, "copy": 1, "global": 1, "alloca-scope": 1}
+_AFFINE = {"affine-apply": 3, "affine-index": 1, "affine-for": 2, "affine-if": 1, "affine-access": 2}
+_CALLS = {"call": 2, "external-call": 1, "recursion": 1}
+_REST = {"twin": 2, "near-twin": 1, "dead": 1, "assert": 1, "nest": 1, "reduction": 1}
+_EVERYTHING = _SCALARS | _REGIONS | _MEMORY | _VIEWS | _AFFINE | _CALLS | _REST
+_LOOP_BODY = {"division": 2, "select": 1, "casts": 1, "compare": 1, "if": 1, "load": 1, "store": 1}
+_RANGED = {"bounded": 5, "binary": 3, "compare": 4}
+_FLAT = {"graphs": 0.1}
+
+PROFILES = {
+    "default": Profile({"binary": 4, "if": 1}, _EVERYTHING),
+    "cse": Profile(
+        {"binary": 5, "twin": 4, "near-twin": 2, "if": 1},
+        _SCALARS | _REGIONS | _MEMORY | {"reload": 3, "dead": 2, "external-call": 1, "call": 1, "assert": 1},
+        {"graphs": 0.5, "graph-regions": 0.2, "memref-arguments": 0.5, "spin-loops": 0.0},
+    ),
+    "scalars": Profile({"binary": 3}, _SCALARS | {"twin": 1}, {"graphs": 0.0, "flags": 0.5}, 10),
+    "division": Profile({"division": 4, "binary": 2}, _SCALARS, {"graphs": 0.0}, 6),
+    "ranges": Profile(
+        _RANGED,
+        _SCALARS | {"float": 0, "division": 4, "shift": 4, "if": 1, "for": 2, "affine-apply": 4, "affine-for": 1},
+        {"graphs": 0.2},
+        12,
+    ),
+    "graphs": Profile({"binary": 4}, _SCALARS | _MEMORY | {"execute-region": 2, "if": 1}, {"graphs": 1.0}, 10),
+    "regions": Profile({"binary": 4, "if": 2}, _SCALARS | _REGIONS | _MEMORY | _AFFINE | _REST, _FLAT, 12),
+    "loops": Profile(
+        {"binary": 3, "for": 4},
+        _LOOP_BODY | {"while": 1, "affine-for": 1, "nest": 1, "reduction": 1, "affine-apply": 1},
+        _FLAT | {"affine-bounds": 0.35, "scaled-indices": 0.5},
+        7,
+    ),
+    "nests": Profile({"binary": 2, "nest": 3}, _LOOP_BODY | {"affine-for": 4, "affine-access": 2}, _FLAT, 4),
+    "parallel": Profile(
+        {"binary": 2, "parallel": 3}, _LOOP_BODY | {"reduction": 3}, _FLAT | {"affine-bounds": 0.5}, 4
+    ),
+    "memory": Profile(
+        {"binary": 2, "alloca": 3, "load": 2, "store": 3},
+        _REGIONS | _MEMORY | _VIEWS | {"float": 2, "external-call": 1, "affine-access": 1},
+        {"graphs": 0.5, "dynamic-indices": 0.3},
+        10,
+    ),
+    "views": Profile(
+        {"view": 4, "store": 2, "binary": 1},
+        _MEMORY | _VIEWS | {"affine-access": 3, "affine-for": 1, "for": 1},
+        _FLAT | {"memref-arguments": 1.0},
+        7,
+    ),
+    "calls": Profile(
+        {"binary": 4, "call": 3},
+        _REGIONS | _MEMORY | _CALLS | {"select": 1, "dead": 2, "affine-for": 1, "affine-access": 1},
+        {"graphs": 0.25, "dead-values": 0.6},
+        10,
+    ),
+}

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..heap import defined
+from ..ir import Op
+from ..registry import Effect, executes
+from ..runtime import Datum
+from .control import decided
+from .memref import allocate
+
+if TYPE_CHECKING:
+    from ..interpreter import Machine
+
+
+@executes("bufferization.clone", effects=Effect.READ | Effect.WRITE | Effect.ALLOCATE)
+def clone(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    source = defined(operands[0])
+    return (machine.heap.fill(allocate(machine, op, "heap", source.sizes), source.elements()),)
+
+
+@executes("bufferization.dealloc", effects=Effect.UNKNOWN)
+def dealloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    """Frees each owned buffer once, unless it is retained; then its ownership passes on."""
+    count = (len(operands) - len(op.results)) // 2
+    memrefs, conditions, retained = operands[:count], operands[count : 2 * count], operands[2 * count :]
+    owned = {defined(m).buffer: m for m, owns in zip(memrefs, conditions, strict=True) if decided(owns)}
+    kept = [defined(memref).buffer for memref in retained]
+    for buffer, memref in owned.items():
+        if buffer not in kept:
+            machine.heap.free(memref, op)
+    return [-(buffer in owned) for buffer in kept]

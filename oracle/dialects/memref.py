@@ -1,0 +1,119 @@
+"""Allocation and access. The memref ops that only change how a buffer is seen are in `views.py`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..heap import MAX_ELEMENTS, MemRef, Origin, defined, strided
+from ..ir import Op
+from ..ir.types import MemRefType, memref_type
+from ..literals import dense
+from ..registry import Effect, Execute, declare, executes
+from ..runtime import Datum, Inconclusive, Undefined
+from .control import leave, yielded
+
+if TYPE_CHECKING:
+    from ..interpreter import Machine
+
+declare("memref.global", effects=Effect.UNKNOWN, symbol=True)
+executes("memref.alloca_scope.return", terminator=True)(leave)
+
+
+def result_type(op: Op) -> MemRefType:
+    type = memref_type(op.result.type)
+    if not type:
+        raise Inconclusive("unranked memref or affine layout")
+    return type
+
+
+def sizes_of(type: MemRefType, dynamic: Sequence[Datum]) -> list[Datum]:
+    given = iter(dynamic)
+    return [next(given) if size is None else size for size in type.shape]
+
+
+def allocate(machine: Machine, op: Op, origin: Origin, sizes: Sequence[Datum]) -> MemRef:
+    type = result_type(op)
+    memref = machine.heap.allocate(origin, sizes, op)
+    return memref if type.strides is None else strided(memref, type.offset, type.strides)
+
+
+def _allocation(origin: Origin) -> Execute:
+    def execute(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+        type = result_type(op)
+        if len(operands) > type.shape.count(None):
+            raise Inconclusive("allocation with a symbolic layout")
+        return (allocate(machine, op, origin, sizes_of(type, operands)),)
+
+    return execute
+
+
+executes("memref.alloc", effects=Effect.ALLOCATE)(_allocation("heap"))
+executes("memref.alloca", effects=Effect.ALLOCATE)(_allocation("stack"))
+
+
+@executes("memref.dealloc", effects=Effect.FREE)
+def dealloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    machine.heap.free(operands[0], op)
+    return ()
+
+
+@executes("memref.realloc", effects=Effect.ALLOCATE | Effect.FREE)
+def realloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    new = allocate(machine, op, "heap", sizes_of(result_type(op), operands[1:]))
+    for index, value in enumerate(defined(operands[0]).elements()[: new.sizes[0]]):
+        machine.heap.store(value, new, (index,))
+    machine.heap.free(operands[0], op)
+    return (new,)
+
+
+@executes("memref.load", effects=Effect.READ)
+def load(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    return (machine.heap.load(operands[0], operands[1:]),)
+
+
+@executes("memref.store", effects=Effect.WRITE)
+def store(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    machine.heap.store(operands[0], operands[1], operands[2:])
+    return ()
+
+
+@executes("memref.copy", effects=Effect.READ | Effect.WRITE)
+def copy(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    source, target = map(defined, operands)
+    if source.sizes != target.sizes:
+        raise Undefined("copy between different shapes")
+    indices = list(source.indices())
+    machine.burn(len(indices) // 4)
+    overlap = source.buffer is target.buffer and source != target
+    if overlap and {source.cell(i) for i in indices} & {target.cell(i) for i in indices}:
+        raise Inconclusive("overlapping copy")
+    for index in indices:
+        machine.heap.store(machine.heap.load(source, index), target, index)
+    return ()
+
+
+@executes("memref.get_global")
+def get_global(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    definition = machine.interpreter.lookup(op, op["name"])
+    if definition not in machine.globals:
+        type, initial = result_type(op), definition.get("initial_value")
+        origin = "global" if definition.get("constant") is None else "constant"
+        memref = machine.globals[definition] = allocate(machine, op, origin, type.shape)
+        count = math.prod(memref.sizes)
+        if count > MAX_ELEMENTS:
+            raise Inconclusive("memref too large")
+        if initial is None:
+            raise Inconclusive("external global")
+        if initial:
+            machine.heap.fill(memref, dense(initial, type.element, count))
+    return (machine.globals[definition],)
+
+
+@executes("memref.alloca_scope", effects=Effect.NESTED, flows=yielded)
+def alloca_scope(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    depth = len(machine.heap.stack)
+    results = machine.enter(op.regions[0])
+    machine.heap.unwind(depth, op)
+    return results

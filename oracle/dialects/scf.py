@@ -1,0 +1,123 @@
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from ..heap import Accesses
+from ..ir import Op, Region, attributes
+from ..literals import width_of
+from ..registry import OPS, Effect, Flow, executes
+from ..runtime import POISON, Datum, Inconclusive, Undefined, unsigned, wrap
+from .control import carried, decided, iterate, leave, yielded
+
+if TYPE_CHECKING:
+    from ..interpreter import Machine
+
+executes("scf.yield", terminator=True)(leave)
+executes("scf.condition", terminator=True)(leave)
+executes("scf.reduce", effects=Effect.NESTED, terminator=True)(leave)
+executes("scf.reduce.return", terminator=True)(leave)
+
+
+@executes("scf.if", effects=Effect.NESTED, flows=yielded)
+def if_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    region = op.regions[0 if decided(operands[0]) else 1]
+    return machine.enter(region) if region.blocks else ()
+
+
+@executes("scf.execute_region", effects=Effect.NESTED, flows=yielded)
+def execute_region(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    return machine.enter(op.regions[0])
+
+
+@executes("scf.index_switch", effects=Effect.NESTED, flows=yielded)
+def index_switch(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    selector, cases = decided(operands[0]), attributes.array(op["cases"])
+    return machine.enter(op.regions[cases.index(selector) + 1 if selector in cases else 0])
+
+
+def _steps(lower: Datum, upper: Datum, step: Datum, width: int, *, signed: bool = True) -> Iterator[int]:
+    bounds = [decided(bound) if signed else unsigned(decided(bound), width) for bound in (lower, upper, step)]
+    index, upper, step = bounds
+    if step <= 0:
+        raise Undefined("loop step is not positive")
+    while index < upper:
+        yield wrap(index, width)
+        index += step
+    # The docs count such a loop's trips exactly, but its lowering wraps around and goes on.
+    if index >= 1 << (width - signed):
+        raise Inconclusive("induction variable overflows")
+
+
+@executes("scf.for", effects=Effect.NESTED, loop=True, flows=carried)
+def for_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    lower, upper, step, *initial = operands
+    width, signed = width_of(op.operands[0].type), op.get("unsignedCmp") is None
+    return iterate(machine, op, _steps(lower, upper, step, width, signed=signed), initial)
+
+
+def _while_flows(op: Op) -> list[Flow]:
+    before, after = (region.entry for region in op.regions)
+    inward = [Flow([(op, i), (after.ops[-1], i)], [arg]) for i, arg in enumerate(before.args)]
+    onward = [Flow([(before.ops[-1], i + 1)], [arg, op.results[i]]) for i, arg in enumerate(after.args)]
+    return inward + onward
+
+
+@executes("scf.while", effects=Effect.NESTED, loop=True, flows=_while_flows)
+def while_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+    while True:
+        again, *passed = machine.enter(op.regions[0], operands)
+        if not decided(again):
+            return passed
+        operands = machine.enter(op.regions[1], passed)
+
+
+_ASSOCIATIVE = {
+    *(f"arith.{name}" for name in ("addi", "muli", "andi", "ori", "xori")),
+    *(f"arith.{name}" for name in ("minsi", "maxsi", "minui", "maxui", "minimumf", "maximumf")),
+    *(f"index.{name}" for name in ("add", "mul", "and", "or", "xor", "mins", "maxs", "minu", "maxu")),
+}
+
+
+def _is_order_free(reduction: Region) -> bool:
+    block = reduction.entry
+    combine = block.ops[0]
+    return (
+        len(block.ops) == 2
+        and combine.name in _ASSOCIATIVE
+        and OPS[combine.name].commutative
+        and not attributes.flags(combine.get("overflowFlags") or combine.get("fastmath"))
+        and set(combine.operands) == set(block.args)
+        and block.ops[1].operands == combine.results
+    )
+
+
+@executes("scf.parallel", effects=Effect.NESTED, loop=True)
+def parallel(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    """Iterations run in order. Whatever another order could change is undefined or left open."""
+    body, heap = op.regions[0], machine.heap
+    rank, reductions = len(body.entry.args), body.entry.ops[-1].regions
+    totals = operands[3 * rank :]
+    limit = machine.fuel + 1
+    axes = [list(itertools.islice(_steps(*operands[i : 3 * rank : rank], 64), limit)) for i in range(rank)]
+    machine.burn(sum(map(len, axes)))
+    earlier = Accesses(set(), set())
+    for trip, point in enumerate(itertools.product(*axes)):
+        depth, mine = len(heap.stack), Accesses(set(), set())
+        heap.watchers.append(mine)
+        parts = machine.enter(body, point)
+        heap.watchers.pop()
+        heap.unwind(depth, op)
+        if mine.writes & earlier.reads or mine.writes & earlier.writes or mine.reads & earlier.writes:
+            raise Undefined("data race")
+        earlier.reads.update(mine.reads)
+        earlier.writes.update(mine.writes)
+        for i, reduction in enumerate(reductions):
+            forward = machine.enter(reduction, (totals[i], parts[i]))[0]
+            if not _is_order_free(reduction) and (
+                trip or forward != machine.enter(reduction, (parts[i], totals[i]))[0]
+            ):
+                forward, machine.run.open = POISON, "order of a reduction"
+            totals[i] = forward
+    return totals

@@ -1,0 +1,176 @@
+"""The memref ops that make or inspect a view of a buffer, and touch no element."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Unpack
+
+from ..heap import ByteView, MemRef, row_major
+from ..ir import Op, attributes
+from ..ir.affine import Input, affine_map
+from ..ir.types import FLOAT_WIDTHS, memref_type
+from ..literals import width_of
+from ..registry import Traits, executes
+from ..runtime import POISON, Datum, Inconclusive, Undefined
+from .memref import result_type, sizes_of
+
+if TYPE_CHECKING:
+    from ..interpreter import Machine
+
+_Meaning = Callable[[Op, MemRef, list[int]], Sequence[Datum]]
+
+
+def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Meaning]:
+    """Declare a pure op on a memref and some indices, where poison in gives poison out."""
+
+    def define(meaning: _Meaning) -> _Meaning:
+        @executes(name, **traits)
+        def _(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+            if POISON in operands:
+                return [POISON] * len(op.results)
+            return meaning(op, operands[0], operands[1:])
+
+        return meaning
+
+    return define
+
+
+def _typed(op: Op, view: MemRef) -> Sequence[Datum]:
+    """The view, which must be what the result type says. Its lowering trusts the type."""
+    type = memref_type(op.result.type)
+    if not type:
+        if op.result.type.startswith("memref<*"):
+            return (view,)
+        raise Inconclusive("unranked memref or affine layout")
+    if len(type.shape) != len(view.sizes):
+        raise Undefined("memref does not have the rank of its type")
+    strides = row_major(view.sizes) if type.strides is None else type.strides
+    claims = [(type.offset, view.offset), *zip(type.shape, view.sizes, strict=True)]
+    claims += [(s, view.strides[axis]) for axis, s in enumerate(strides) if view.sizes[axis] > 1]
+    if all(view.sizes) and any(claim is not None and claim != actual for claim, actual in claims):
+        raise Undefined("memref does not have the shape or layout of its type")
+    if any(size < 0 for size in view.sizes):
+        raise Undefined("view of a negative size")
+    return (view,)
+
+
+def _mixed(op: Op, name: str, dynamic: Iterator[int]) -> tuple[int, ...]:
+    return tuple(next(dynamic) if item == attributes.DYNAMIC else item for item in attributes.array(op[name]))
+
+
+def _offsets_sizes_strides(op: Op, operands: list[int]) -> list[tuple[int, ...]]:
+    dynamic = iter(operands)
+    return [_mixed(op, f"static_{name}", dynamic) for name in ("offsets", "sizes", "strides")]
+
+
+@_on_memref("memref.cast", aliases=(0,))
+def cast(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    return _typed(op, source)
+
+
+@_on_memref("memref.subview", aliases=(0,))
+def subview(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    offsets, sizes, steps = _offsets_sizes_strides(op, operands)
+    for start, size, step, extent in zip(offsets, sizes, steps, source.sizes, strict=True):
+        if size > 0 and not (0 <= start < extent and 0 <= start + (size - 1) * step < extent):
+            raise Undefined("subview out of bounds")
+    offset = source.offset + sum(a * b for a, b in zip(offsets, source.strides, strict=True))
+    axes = [(size, a * b) for size, a, b in zip(sizes, steps, source.strides, strict=True)]
+    # A rank-reducing subview drops static unit dimensions. Which of them makes no difference.
+    static, wanted = attributes.array(op["static_sizes"]), list(result_type(op).shape)
+    kept: list[tuple[int, int]] = []
+    for axis, size in zip(axes, static, strict=True):
+        if size != 1 or wanted[len(kept) : len(kept) + 1] == [1]:
+            kept.append(axis)
+    sizes, strides = tuple(size for size, _ in kept), tuple(stride for _, stride in kept)
+    return _typed(op, source._replace(offset=offset, sizes=sizes, strides=strides))
+
+
+@_on_memref("memref.reinterpret_cast", aliases=(0,))
+def reinterpret_cast(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    (offset,), sizes, strides = _offsets_sizes_strides(op, operands)
+    return _typed(op, source._replace(offset=offset, sizes=sizes, strides=strides))
+
+
+def _groups(op: Op) -> list[list[int]]:
+    groups = re.findall(r"\[([\d, ]+)\]", op["reassociation"])
+    return [[int(axis) for axis in group.split(",")] for group in groups]
+
+
+@_on_memref("memref.collapse_shape", aliases=(0,))
+def collapse_shape(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    sizes: list[int] = []
+    strides: list[int] = []
+    for group in _groups(op):
+        wide = [axis for axis in group if source.sizes[axis] != 1] or group
+        for outer, inner in itertools.pairwise(wide):
+            if source.sizes[inner] > 1 and source.strides[outer] != source.strides[inner] * source.sizes[inner]:
+                raise Undefined("collapse of dimensions that are not contiguous")
+        sizes.append(math.prod(source.sizes[axis] for axis in group))
+        strides.append(source.strides[wide[-1]])
+    return _typed(op, source._replace(sizes=tuple(sizes), strides=tuple(strides)))
+
+
+@_on_memref("memref.expand_shape", aliases=(0,))
+def expand_shape(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    sizes = _mixed(op, "static_output_shape", iter(operands))
+    strides = [1] * len(sizes)
+    for axis, group in enumerate(_groups(op)):
+        parts = [sizes[part] for part in group]
+        if math.prod(parts) != source.sizes[axis]:
+            raise Undefined("expansion to another number of elements")
+        for part, stride in zip(group, row_major(parts), strict=True):
+            strides[part] = stride * source.strides[axis]
+    return _typed(op, source._replace(sizes=sizes, strides=tuple(strides)))
+
+
+@_on_memref("memref.transpose", aliases=(0,))
+def transpose(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    order = [axis.position for axis in affine_map(op["permutation"]).results if isinstance(axis, Input)]
+    sizes, strides = (tuple(values[axis] for axis in order) for values in (source.sizes, source.strides))
+    return _typed(op, source._replace(sizes=sizes, strides=strides))
+
+
+@_on_memref("memref.view", aliases=(0,))
+def view(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    type = result_type(op)
+    sizes = tuple(sizes_of(type, operands[1:]))
+    size = ((FLOAT_WIDTHS.get(type.element) or width_of(type.element)) + 7) // 8
+    shift = (source.view.shift if source.view else 0) + operands[0]
+    return (MemRef(source.buffer, 0, sizes, row_major(sizes), ByteView(shift, size, type.element)),)
+
+
+@_on_memref("memref.dim")
+def dim(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    if not 0 <= operands[0] < len(source.sizes):
+        raise Undefined("dimension out of bounds")
+    return (source.sizes[operands[0]],)
+
+
+@_on_memref("memref.rank")
+def rank(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    return (len(source.sizes),)
+
+
+@_on_memref("memref.extract_strided_metadata", aliases=(0,))
+def extract_strided_metadata(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+    return source._replace(offset=0, sizes=(), strides=()), source.offset, *source.sizes, *source.strides
+
+
+@executes("memref.extract_aligned_pointer_as_index")
+def aligned_pointer(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    """Addresses are ours to choose, so all that a program may do with one is compare it for equality."""
+    if not all(_only_compares(user) for user in op.result.users):
+        raise Inconclusive("arithmetic on an address")
+    return (POISON if operands[0] is POISON else operands[0].address(),)
+
+
+def _only_compares(user: Op) -> bool:
+    if user.name == "arith.cmpi":
+        return attributes.integer(user["predicate"]) < 2
+    # The lowering of `bufferization.dealloc` hands its helper function a scratch list of addresses.
+    scratch = user.operands[1].op if user.name == "memref.store" else None
+    return scratch is not None and scratch.name in ("memref.alloc", "memref.alloca")

@@ -1,0 +1,178 @@
+"""Memory that knows who allocated and who freed each buffer."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from .ir import Op
+from .runtime import POISON, Datum, Inconclusive, Undefined
+
+Origin = Literal["heap", "stack", "argument", "global", "constant"]
+MAX_ELEMENTS = 1 << 16
+"""Of a memref that is read or written as a whole. Buffers themselves are sparse and can be any size."""
+
+
+class Buffer:
+    __slots__ = ("address", "allocated_by", "cells", "freed_by", "grain", "origin", "size")
+
+    def __init__(self, origin: Origin, size: int, allocated_by: Op | None, address: int) -> None:
+        self.origin: Origin = origin
+        self.size = size
+        self.allocated_by = allocated_by
+        self.address = address
+        self.freed_by: Op | None = None
+        self.cells: dict[int, Datum] = {}  # a missing cell is uninitialised, and so poison
+        self.grain: object = None  # how a byte buffer has been accessed; see `MemRef.view`
+
+
+class HeapFault(Undefined):
+    """`op` is the bad use or the bad free."""
+
+    def __init__(self, kind: Literal["use-after-free", "double-free"], problem: str, buffer: Buffer) -> None:
+        super().__init__(problem)
+        self.kind = kind
+        self.buffer = buffer
+
+
+class ByteView(NamedTuple):
+    """`memref.view` of a byte buffer: elements of `type`, `size` bytes each, from byte `shift` on."""
+
+    shift: int
+    size: int
+    type: str
+
+
+class MemRef(NamedTuple):
+    buffer: Buffer
+    offset: int
+    sizes: tuple[int, ...]
+    strides: tuple[int, ...]
+    view: ByteView | None = None
+
+    def cell(self, indices: Sequence[Datum]) -> int:
+        """Where an element lives, once the access is known to be allowed."""
+        buffer, position = self.buffer, self.offset
+        if buffer.freed_by:
+            raise dangling(buffer)
+        for axis, index in enumerate(indices):
+            if index is POISON or not 0 <= index < self.sizes[axis]:
+                raise Undefined("access out of bounds")
+            position += index * self.strides[axis]
+        view = self.view
+        grain, end = "elements", position + 1
+        if view:
+            position = view.shift + position * view.size
+            grain, end = (view.type, view.shift % view.size), position + view.size
+        if position < 0 or end > buffer.size:
+            raise Undefined("access out of bounds")
+        if buffer.grain != grain:
+            if buffer.grain:
+                raise Inconclusive("one buffer accessed as two types")
+            buffer.grain = grain
+        return position
+
+    def address(self) -> int:
+        """The aligned pointer, which `memref.view` alone moves."""
+        return self.buffer.address + (self.view.shift if self.view else 0)
+
+    def indices(self) -> Iterator[tuple[int, ...]]:
+        if math.prod(self.sizes) > MAX_ELEMENTS:
+            raise Inconclusive("memref too large")
+        return itertools.product(*map(range, self.sizes)) if all(self.sizes) else iter(())
+
+    def elements(self) -> list[Datum]:
+        if self.buffer.freed_by:
+            raise dangling(self.buffer)
+        cells = self.buffer.cells
+        return [cells.get(self.cell(index)) for index in self.indices()]
+
+
+def dangling(buffer: Buffer) -> HeapFault:
+    gone = "a stack buffer is used outside its scope" if buffer.origin == "stack" else "use after free"
+    return HeapFault("use-after-free", gone, buffer)
+
+
+def row_major(sizes: Sequence[int]) -> tuple[int, ...]:
+    return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
+def strided(memref: MemRef, offset: int | None, strides: Sequence[int | None]) -> MemRef:
+    """Lay a new buffer out as a strided type demands. What the type leaves dynamic gets gaps."""
+    chosen = list(strides)
+    span = 2 + sum(abs(stride) * size for stride, size in zip(strides, memref.sizes, strict=True) if stride)
+    for axis in reversed(range(len(chosen))):
+        if chosen[axis] is None:
+            chosen[axis] = span
+            span *= max(memref.sizes[axis], 1)
+    actual = tuple(stride or 0 for stride in chosen)
+    start = 3 if offset is None else offset
+    memref.buffer.size = start + span
+    return MemRef(memref.buffer, start, memref.sizes, actual)
+
+
+class Accesses(NamedTuple):
+    """The cells that one iteration of a parallel loop touches."""
+
+    reads: set[tuple[Buffer, int]]
+    writes: set[tuple[Buffer, int]]
+
+
+class Heap:
+    def __init__(self) -> None:
+        self.buffers: list[Buffer] = []
+        self.stack: list[Buffer] = []
+        self.watchers: list[Accesses] = []
+
+    def allocate(self, origin: Origin, sizes: Sequence[Datum], op: Op | None = None) -> MemRef:
+        if any(size is POISON or size < 0 for size in sizes):
+            raise Undefined("allocation of a negative or poison size")
+        count = math.prod(sizes)
+        if count >= 1 << 32:
+            raise Inconclusive("allocation too large")
+        buffer = Buffer(origin, count, op, (len(self.buffers) + 1) << 40)
+        self.buffers.append(buffer)
+        if origin == "stack":
+            self.stack.append(buffer)
+        return MemRef(buffer, 0, tuple(sizes), row_major(sizes))
+
+    def free(self, memref: MemRef | None, op: Op) -> None:
+        buffer = defined(memref).buffer
+        if buffer.origin != "heap":
+            raise HeapFault("double-free", f"free of {buffer.origin} memory", buffer)
+        if buffer.freed_by:
+            raise HeapFault("double-free", "double free", buffer)
+        buffer.freed_by = op
+
+    def unwind(self, depth: int, scope: Op) -> None:
+        """End the stack buffers made since the stack had `depth` of them."""
+        while len(self.stack) > depth:
+            self.stack.pop().freed_by = scope
+
+    def load(self, memref: MemRef | None, indices: Sequence[Datum]) -> Datum:
+        memref = defined(memref)
+        cell = memref.cell(indices)
+        for watcher in self.watchers:
+            watcher.reads.add((memref.buffer, cell))
+        return memref.buffer.cells.get(cell)
+
+    def store(self, value: Datum, memref: MemRef | None, indices: Sequence[Datum]) -> None:
+        memref = defined(memref)
+        cell = memref.cell(indices)
+        if memref.buffer.origin == "constant":
+            raise Undefined("store to a constant global")
+        for watcher in self.watchers:
+            watcher.writes.add((memref.buffer, cell))
+        memref.buffer.cells[cell] = value
+
+    def fill(self, memref: MemRef, values: Sequence[Datum]) -> MemRef:
+        """Give a new buffer its contents."""
+        for index, value in zip(memref.indices(), values, strict=True):
+            memref.buffer.cells[memref.cell(index)] = value
+        return memref
+
+
+def defined(memref: MemRef | None) -> MemRef:
+    if memref is None:
+        raise Undefined("use of a poison memref")
+    return memref

@@ -1,0 +1,57 @@
+"""Reads and writes the text of the builtin attributes that ops' meanings depend on."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from .core import Op, Value
+
+DYNAMIC = -(2**63)
+"""In a list of static offsets, sizes or strides: take the next operand instead."""
+
+
+def integer(text: str) -> int:
+    """The signed value of `5 : i32`, `true` or a bare number."""
+    number = text.partition(" :")[0]
+    return -1 if number == "true" else 0 if number == "false" else int(number, 0)
+
+
+def integer_text(value: int, type: str) -> str:
+    return ("true" if value else "false") if type == "i1" else f"{value} : {type}"
+
+
+def array(text: str) -> list[int]:
+    """The items of `array<i32: 1, 2>`."""
+    return [int(item) for item in re.findall(r"-?\d+", text.partition(":")[2])]
+
+
+def array_text(items: Iterable[int], type: str = "i32") -> str:
+    listed = ", ".join(map(str, items))
+    return f"array<{type}: {listed}>" if listed else f"array<{type}>"
+
+
+def flags(text: str | None) -> set[str]:
+    """The members of `#arith.overflow<nsw, nuw>`."""
+    return set(re.findall(r"\w+", text.partition("<")[2])) - {"none"} if text else set()
+
+
+def symbol(text: str) -> str:
+    """The name in a reference such as `@main` or `@"a b"`, or in a `sym_name` string."""
+    return text.removeprefix("@").strip('"')
+
+
+def split(values: Sequence[Value], sizes: Iterable[int]) -> list[list[Value]]:
+    groups: list[list[Value]] = []
+    start = 0
+    for size in sizes:
+        groups.append(list(values[start : start + size]))
+        start += size
+    return groups
+
+
+def segments(op: Op) -> list[list[Value]]:
+    """The operands in the groups that `operandSegmentSizes` declares."""
+    return split(op.operands, array(op["operandSegmentSizes"]))
+
+
+def segment_sizes(*groups: Sequence[Value]) -> dict[str, str]:
+    return {"operandSegmentSizes": array_text(len(group) for group in groups)}

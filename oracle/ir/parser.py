@@ -1,0 +1,216 @@
+"""Parses MLIR's generic form."""
+
+import re
+import sys
+from typing import NamedTuple
+
+from .aliases import inline_aliases
+from .core import NO_ATTRIBUTES, Attributes, Block, Module, Op, Region, Value
+from .syntax import STRING, ParseError, scan_dictionary, scan_function_type, scan_list, scan_type, skip_space
+
+MAX_NESTING = 500
+"""Regions within regions. Only this depth is ever recursed over, at up to ten frames a level."""
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
+
+_ID = r"[\w$.-]++"
+_SKIP = r"(?:\s+|//[^\n]*)*+"
+_OP = re.compile(
+    rf"{_SKIP}(?:(%[^=\"\n]*[^=\"\s]) *+=\s*)?({STRING})\(([^()]*+)\)(?:\s*\[([^][]*+)\])?(?=([^\n]*+))"
+)
+_RESULT = re.compile(rf"\s*(%{_ID})(?::([1-9][0-9]{{0,5}}))?\s*")
+_LABEL = re.compile(rf"\^{_ID}")
+_ARGUMENT = re.compile(rf"(%{_ID})\s*:\s*")
+
+
+class _Tail(NamedTuple):
+    """All that an op says after its successors, regions aside."""
+
+    props: Attributes
+    attrs: Attributes
+    operand_count: int
+    result_types: list[str]
+    loc: str
+
+
+# Most lines end like one seen before, and scanning brackets is the slow part of parsing.
+_TAILS: dict[str, _Tail] = {}
+
+
+def parse(text: str) -> Module:
+    """Parse a file. Top-level ops other than a single module are wrapped in one, as MLIR does."""
+    text, aliases = inline_aliases(text)
+    parser = _Parser(text)
+    body = Block()
+    parser.ops(body, {}, [])
+    resources = text[parser.position :].strip()
+    if resources and not (resources.startswith("{-#") and resources.endswith("#-}")):
+        raise parser.error("expected an op in generic form")
+    if parser.pending:
+        raise ParseError(f"{next(iter(parser.pending))} is used but never defined")
+    if any(op.successors for op in body.ops):
+        raise ParseError("a top-level op has successors")
+    single = len(body.ops) == 1 and body.ops[0].name == "builtin.module"
+    root = body.ops[0] if single else Module.of(body.ops).op
+    if len(root.regions) != 1 or len(root.regions[0].blocks) != 1:
+        raise ParseError("a module has exactly one block")
+    root.block = None
+    return Module(root, aliases, resources)
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.position = 0
+        self.depth = 0
+        self.values: dict[str, Value] = {}
+        self.pending: dict[str, Value] = {}  # used, and not defined yet
+
+    def error(self, problem: str) -> ParseError:
+        return ParseError(problem, self.text, self.position)
+
+    def peek(self, token: str) -> bool:
+        self.position = skip_space(self.text, self.position)
+        return self.text.startswith(token, self.position)
+
+    def accept(self, token: str) -> bool:
+        found = self.peek(token)
+        if found:
+            self.position += len(token)
+        return found
+
+    def expect(self, token: str) -> None:
+        if not self.accept(token):
+            raise self.error(f"expected {token!r}")
+
+    def ops(self, block: Block, labels: dict[str, Block], defined: list[str]) -> None:
+        """Parse ops into `block` for as long as there are any."""
+        text, values = self.text, self.values
+        while match := _OP.match(text, self.position):
+            results, name, used, targets, rest = match.groups()
+            self.position = match.end()
+            operands = [values.get(n) or self.forward(n) for n in used.replace(" ", "").split(",")] if used else []
+            regions: list[Region] = []
+            if tail := _TAILS.get(rest):
+                self.position += len(rest)
+            else:
+                tail = self.tail(rest, regions)
+            if tail.operand_count != len(operands):
+                raise self.error(f"{name} has {len(operands)} operands and {tail.operand_count} types")
+            op = Op(name[1:-1], operands, tail.result_types, tail.props, regions, (), tail.attrs, tail.loc)
+            if targets:
+                op.successors = [self.labelled(labels, label.strip()) for label in targets.split(",")]
+            if results:
+                names = self.result_names(results) if "," in results or ":" in results else (results,)
+                if len(names) != len(op.results):
+                    raise self.error(f"{name} names {len(names)} results and has {len(op.results)}")
+                for index, result in enumerate(names):
+                    op.results[index] = self.define(result, op.results[index])
+                defined += names
+            block.append(op)
+        self.position = skip_space(text, self.position)
+
+    def tail(self, rest_of_line: str, regions: list[Region]) -> _Tail:
+        text, start = self.text, self.position
+        props = attrs = NO_ATTRIBUTES
+        if self.peek("<{"):
+            props, self.position = scan_dictionary(text, self.position + 1)
+            self.expect(">")
+        elif self.peek("<"):  # an unregistered op's properties can be any attribute
+            end = scan_list(text, self.position)[1]
+            props, self.position = {"": text[self.position + 1 : end - 1]}, end
+        if self.accept("("):
+            regions.append(self.region())
+            while self.accept(","):
+                regions.append(self.region())
+            self.expect(")")
+        if self.peek("{"):
+            attrs, self.position = scan_dictionary(text, self.position)
+        self.expect(":")
+        inputs, results, self.position = scan_function_type(text, skip_space(text, self.position))
+        loc, self.position = _scan_location(text, self.position)
+        tail = _Tail(props, attrs, len(inputs), [sys.intern(type) for type in results], loc)
+        if not regions and self.position == start + len(rest_of_line) and len(rest_of_line) < 300:
+            if len(_TAILS) > 20_000:
+                _TAILS.clear()
+            _TAILS[rest_of_line] = tail
+        return tail
+
+    def region(self) -> Region:
+        self.expect("{")
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.error(f"regions nest deeper than the limit of {MAX_NESTING}")
+        region = Region()
+        labels: dict[str, Block] = {}
+        defined: list[str] = []
+        if not self.peek("^") and not self.peek("}"):
+            self.ops(region.append(Block()), labels, defined)
+        while label := _LABEL.match(self.text, self.position):
+            self.position = label.end()
+            block = self.labelled(labels, label[0])
+            if block.region:
+                raise self.error(f"{label[0]} is defined twice")
+            if self.peek("("):
+                self.arguments(block, defined)
+            self.expect(":")
+            self.ops(region.append(block), labels, defined)
+        if not self.accept("}"):
+            raise self.error("expected an op in generic form, or '}'")
+        for name, block in labels.items():
+            if not block.region:
+                raise self.error(f"{name} is branched to but never defined")
+        for name in defined:
+            del self.values[name]
+        self.depth -= 1
+        return region
+
+    def arguments(self, block: Block, defined: list[str]) -> None:
+        items, end = scan_list(self.text, self.position)
+        locs: dict[int, str] = {}
+        for index, item in enumerate(items):
+            name = _ARGUMENT.match(item)
+            if not name:
+                raise self.error("expected a block argument")
+            type_end = scan_type(item, name.end())
+            loc, item_end = _scan_location(item, type_end)
+            if item_end != len(item):
+                raise self.error("expected ',' or ')' after a block argument")
+            if loc:
+                locs[index] = loc
+            block.args.append(self.define(name[1], Value(sys.intern(item[name.end() : type_end]), block)))
+            defined.append(name[1])
+        block.arg_locs = locs or None
+        self.position = end
+
+    def labelled(self, labels: dict[str, Block], label: str) -> Block:
+        return labels.get(label) or labels.setdefault(label, Block())
+
+    def result_names(self, text: str) -> list[str]:
+        names: list[str] = []
+        for item in text.split(","):
+            match = _RESULT.fullmatch(item)
+            if not match:
+                raise self.error("expected a result name")
+            names += [match[1], *(f"{match[1]}#{i}" for i in range(1, int(match[2] or 1)))]
+        return names
+
+    def forward(self, name: str) -> Value:
+        """The value of a name that is spelled unusually, or is defined further down."""
+        name = name.strip().removesuffix("#0")
+        return self.values.get(name) or self.pending.get(name) or self.pending.setdefault(name, Value(""))
+
+    def define(self, name: str, value: Value) -> Value:
+        if name in self.values:
+            raise self.error(f"{name} is defined twice")
+        if self.pending and (early := self.pending.pop(name, None)):
+            early.type, early.owner, value = value.type, value.owner, early
+        self.values[name] = value
+        return value
+
+
+def _scan_location(text: str, position: int) -> tuple[str, int]:
+    start = skip_space(text, position)
+    if not text.startswith("loc(", start):
+        return "", position
+    end = scan_list(text, start + 3)[1]
+    return text[start:end], end

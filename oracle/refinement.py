@@ -1,0 +1,210 @@
+"""Whether a pass's output refines its input.
+
+Wherever the input is defined, the output must give the same results, leave the same buffers and make
+the same external calls. Poison in the input may become anything.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from . import inputs
+from .heap import HeapFault
+from .inputs import Arguments
+from .interpreter import Contents, Interpreter, Run
+from .ir import Module, Op, attributes
+from .runtime import POISON, Aborted, Datum, Inconclusive, OutOfFuel, Undefined
+
+DIVERGENCE_FACTOR = 100
+Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing"]
+
+
+class Effort(NamedTuple):
+    inputs: int
+    """Per function. A few more are tried when some prove nothing."""
+    fuel: int
+    """Ops that one run of the input may execute."""
+    total_fuel: int
+    """After this much, a function gets no more than six inputs."""
+
+
+QUICK = Effort(6, 3_000, 10_000)
+THOROUGH = Effort(400, 100_000, 400_000)
+
+
+@dataclass(frozen=True)
+class Promises:
+    """What a pipeline promises about memory, besides refinement."""
+
+    frees_everything: bool = False
+    owns_results: bool = False
+    """A returned memref aliases no argument."""
+
+
+class Mismatch(NamedTuple):
+    function: Op
+    args: Arguments
+    aspect: Aspect
+    expected: Run
+    actual: Run
+
+
+@dataclass
+class Verdict:
+    mismatch: Mismatch | None = None
+    compared: int = 0
+    """Runs that were held against each other."""
+    inconclusive: list[str] = field(default_factory=list[str])
+    """A reason per function on which no input gave an answer."""
+
+
+def public_functions(module: Module) -> dict[str, Op]:
+    """By name. One in a nested module is `outer::name`, or `1::name` if that module has no name."""
+    found: dict[str, Op] = {}
+    pending = [("", module.op)]
+    for prefix, table in pending:
+        ops = table.regions[0].entry.ops
+        for index, inner in enumerate(op for op in ops if op.name == "builtin.module"):
+            pending.append((f"{prefix}{attributes.symbol(inner.get('sym_name') or str(index))}::", inner))
+        for op in ops:
+            is_function = op.get("function_type") and op.regions and op.regions[0].blocks
+            if is_function and op.get("sym_visibility") in (None, '"public"') and op.get("sym_name"):
+                found[prefix + attributes.symbol(op["sym_name"])] = op
+    return found
+
+
+def argument_types(function: Op) -> list[str]:
+    return [arg.type for arg in function.regions[0].entry.args]
+
+
+def proves_nothing(run: Run) -> str:
+    """Why a run of the input cannot be held against the output, or "" if it can."""
+    if run.oversized_shift:
+        return "input shifts by too much"
+    if isinstance(run.stop, Undefined):
+        return run.open or "input has undefined behaviour"
+    return "" if run.stop is None or isinstance(run.stop, Aborted) else str(run.stop)
+
+
+class Reference:
+    """An input module and its runs, made once and held against any number of outputs."""
+
+    def __init__(
+        self,
+        module: Module,
+        effort: Effort = QUICK,
+        *,
+        first: Mapping[str, Sequence[Arguments]] | None = None,
+        only: str | None = None,
+        callees_write: bool = True,
+    ) -> None:
+        """`first` gives arguments to try before our own. `only` names the one function to compare."""
+        self.module = module
+        self.effort = effort
+        self.first = first or {}
+        self.functions = {name: op for name, op in public_functions(module).items() if only in (None, name)}
+        self.interpreter = Interpreter(module, callees_write=callees_write)
+        self._runs: dict[str, list[tuple[Arguments, Run]]] = {}
+        self._constants: list[int] | None = None
+
+    def runs(self, name: str) -> list[tuple[Arguments, Run]]:
+        if name not in self._runs:
+            try:
+                self._runs[name] = list(self._run(name))
+            except Inconclusive as reason:
+                self._runs[name] = [((), Run(stop=reason))]
+        return self._runs[name]
+
+    def _run(self, name: str) -> Iterator[tuple[Arguments, Run]]:
+        function, effort = self.functions[name], self.effort
+        for args in self.first.get(name, ()):
+            yield args, self.interpreter.run(function, args, effort.fuel)
+        if self._constants is None:
+            self._constants = inputs.constants_in(self.module.op)
+        useful = spent = 0
+        chosen = inputs.choose(argument_types(function), self._constants)
+        for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
+            # A run that never ends costs all its fuel, so after two of those each gets less.
+            fuel = effort.fuel if spent < 2 * effort.fuel else max(effort.fuel // 50, QUICK.fuel // 3)
+            run = self.interpreter.run(function, args, fuel)
+            yield args, run
+            useful += not proves_nothing(run)
+            spent += run.steps
+            exhausted = spent > effort.total_fuel / len(self.functions) ** 0.5 and tried >= QUICK.inputs
+            if useful >= effort.inputs or (exhausted and (useful >= QUICK.inputs or tried >= 60)):
+                return
+
+    def judge(self, output: Module, promises: Promises = Promises()) -> Verdict:  # noqa: B008
+        verdict = Verdict()
+        counterparts = public_functions(output)
+        interpreter = Interpreter(output, callees_write=self.interpreter.callees_write)
+        for name, function in self.functions.items():
+            other = counterparts.get(name)
+            if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
+                verdict.inconclusive.append("function removed or given another signature")
+                continue
+            if other.name != "func.func":
+                verdict.inconclusive.append(f"unknown op {other.name}")
+                continue
+            compared, reason = verdict.compared, "no input to try"
+            for args, expected in self.runs(name):
+                if why := proves_nothing(expected):
+                    reason = why
+                    continue
+                actual = interpreter.run(other, args, DIVERGENCE_FACTOR * max(expected.steps, 100))
+                aspect = _difference(expected, actual, promises)
+                if isinstance(actual.stop, Inconclusive) or (aspect and actual.open):
+                    reason = actual.open or str(actual.stop)
+                    continue
+                verdict.compared += 1
+                if aspect:
+                    verdict.mismatch = Mismatch(function, args, aspect, expected, actual)
+                    return verdict
+            if compared == verdict.compared:
+                verdict.inconclusive.append(reason)
+        return verdict
+
+
+def _difference(expected: Run, actual: Run, promises: Promises) -> Aspect | None:
+    if isinstance(actual.stop, Undefined):
+        if expected.stop:  # an op with no effects may be moved above the assertion that guarded it
+            return None
+        return "heap" if isinstance(actual.stop, HeapFault) else "ub"
+    if isinstance(actual.stop, OutOfFuel):
+        return "diverges"
+    if (expected.stop is None) != (actual.stop is None):
+        return "aborts"
+    if not refines(expected.results, actual.results):
+        return "results"
+    if not refines(expected.calls, actual.calls):
+        return "calls"
+    if changed_buffers(expected, actual):
+        return "buffers"
+    if actual.leaks and (promises.frees_everything or not expected.leaks):
+        return "leak"
+    return "aliasing" if promises.owns_results and actual.returns_argument else None
+
+
+def changed_buffers(expected: Run, actual: Run) -> list[str]:
+    """A global that one side never touches is left out, since that side shows nothing of it."""
+    return [
+        name
+        for name, contents in expected.buffers.items()
+        if name in actual.buffers and not refines(contents, actual.buffers[name])
+    ]
+
+
+def refines(expected: Datum, actual: Datum) -> bool:
+    if expected is POISON:
+        return True
+    if isinstance(expected, float) and isinstance(actual, float):
+        if math.isnan(expected):
+            return math.isnan(actual)
+        return expected == actual and math.copysign(1, expected) == math.copysign(1, actual)
+    if isinstance(expected, int | str | float) or actual is POISON:
+        return expected == actual
+    if isinstance(expected, Contents) and expected.sizes != actual.sizes:
+        return False
+    return len(expected) == len(actual) and all(map(refines, expected, actual))

@@ -1,0 +1,98 @@
+"""What a running program handles, and the ways in which a run can end early.
+
+An integer is a Python int in its type's signed range, so `true` is -1. A float is a Python float,
+rounded to its type. A memref is a `heap.MemRef`. Poison, of any type, is None.
+"""
+
+import math
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .ir import Block, Op
+from .ir.types import FLOAT_WIDTHS
+
+Datum = Any
+POISON = None
+
+
+class Jump(NamedTuple):
+    """A terminator's answer: go on in `block`. Any other answer leaves the region with those values."""
+
+    block: Block
+    args: Sequence[Datum]
+
+
+class Stop(Exception):
+    """The run cannot go on. The interpreter fills in the op."""
+
+    op: Op | None = None
+
+
+class Undefined(Stop):
+    """Undefined behaviour."""
+
+
+class Inconclusive(Stop):
+    """We do not know what happens here, or MLIR's documentation does not say."""
+
+
+class OutOfFuel(Stop):
+    pass
+
+
+class Aborted(Stop):
+    """An assertion failed, which is defined and observable."""
+
+
+class OpenResult(Exception):
+    """The op may give any of several results. The run goes on with poison, which stands for them all."""
+
+
+class OversizedShift(Exception):
+    """The result is poison, but maintainers do not accept an input that relies on that."""
+
+
+def wrap(value: int, width: int) -> int:
+    half = 1 << (width - 1)
+    return ((value + half) & (2 * half - 1)) - half
+
+
+def unsigned(value: int, width: int) -> int:
+    return value & ((1 << width) - 1)
+
+
+# Per float type: bits of precision, and the largest exponent.
+_FORMATS = {"f16": (11, 15), "bf16": (8, 127), "f32": (24, 127), "f64": (53, 1023)}
+_STRUCT_CODES = {"f16": "<e", "bf16": "<f", "f32": "<f", "f64": "<d"}
+
+
+def round_float(value: float, type: str) -> float:
+    """The nearest value of the type, ties to even. An int is rounded once, not by way of a double."""
+    precision, max_exponent = _FORMATS[type]
+    if isinstance(value, int):
+        excess = abs(value).bit_length() - precision
+        if excess > 0:
+            kept, lost = divmod(value, 1 << excess)
+            value = (kept + (2 * lost + (kept & 1) > 1 << excess)) << excess
+        if abs(value).bit_length() > max_exponent + 1:
+            return math.inf if value > 0 else -math.inf
+        return float(value)
+    if type == "f64" or value == 0 or not math.isfinite(value):
+        return value
+    if abs(value) >= 2.0 ** (max_exponent + 1):
+        return math.copysign(math.inf, value)
+    quantum = max(math.frexp(value)[1], 2 - max_exponent) - precision
+    rounded = math.ldexp(round(math.ldexp(value, -quantum)), quantum)
+    return math.copysign(math.inf if abs(rounded) >= 2.0 ** (max_exponent + 1) else rounded, value)
+
+
+def float_bits(value: float, type: str) -> int:
+    bits = int.from_bytes(struct.pack(_STRUCT_CODES[type], value), "little")
+    return bits >> 16 if type == "bf16" else bits
+
+
+def float_from_bits(bits: int, type: str) -> float:
+    bits = unsigned(bits, FLOAT_WIDTHS[type]) << (16 if type == "bf16" else 0)
+    code = _STRUCT_CODES[type]
+    return struct.unpack(code, bits.to_bytes(struct.calcsize(code), "little"))[0]

@@ -1,0 +1,24 @@
+"""How the behaviour that our exact models copy differs between MLIR's releases."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Variant:
+    execute_region_declares_effects: bool
+    """So CSE can erase and merge an `scf.execute_region`, and see loads through it."""
+    cse_skips_dead_regions: bool
+    """CSE asks whether an op is dead before it visits the op's regions, not after."""
+    cse_erases_at_once: bool
+    """Not at the end, so an op that CSE has dealt with stops counting as a user."""
+    graph_block_dominates_itself: bool
+
+
+TRUNK = "trunk"
+VARIANTS = {
+    "19": Variant(False, False, False, False),
+    "20": Variant(False, False, False, True),
+    "21": Variant(False, False, False, True),
+    "22": Variant(True, True, False, True),
+    TRUNK: Variant(True, True, True, True),
+}
