@@ -1,0 +1,1 @@
+"""All that touches a real MLIR, a process or a disk."""

@@ -18,7 +18,7 @@ from ..oracle.runtime import Datum, round_float, wrap
 from .choices import Choices
 
 MAX_DEPTH = 3
-_FLOATS = (0.0, 1.0, -1.0, -0.0, 2.0, 0.5, 3.0, -2.5, 0.1, 100.0, float("inf"), float("-inf"), float("nan"))
+_FLOATS = (0.0, 1.0, -1.0, -0.0, 2.0, 0.5, 3.0, -2.5, 0.375, 100.0, float("inf"), float("-inf"), float("nan"))
 
 
 class Builder(NamedTuple):
@@ -34,7 +34,9 @@ BUILDERS: dict[str, Builder] = {}
 Build = Callable[["Context"], object]
 
 
-def builder(name: str, *, nests: bool = False, writes: bool = False, needs: str = "") -> Callable[[Build], Build]:
+def builder(
+    name: str, *, nests: bool = False, writes: bool = False, needs: str = ""
+) -> Callable[[Build], Build]:
     """Register a builder. It `nests` if it makes regions, and `needs` a dialect that a target may lack."""
 
     def register(build: Build) -> Build:

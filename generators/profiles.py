@@ -71,23 +71,35 @@ PROFILES = {
     "cse": Profile(
         {"binary": 5, "twin": 4, "near-twin": 2, "if": 1},
         _SCALARS | _REGIONS | _MEMORY | {"reload": 3, "dead": 2, "external-call": 1, "call": 1, "assert": 1},
-        {"graphs": 0.5, "graph-regions": 0.2, "memref-arguments": 0.5, "spin-loops": 0.0},
+        {"graphs": 0.5, "cycles": 0.8, "graph-regions": 0.2, "memref-arguments": 0.5, "spin-loops": 0.0},
     ),
     "scalars": Profile({"binary": 3}, _SCALARS | {"twin": 1}, {"graphs": 0.0, "flags": 0.5}, 10),
     "division": Profile({"division": 4, "binary": 2}, _SCALARS, {"graphs": 0.0}, 6),
     "ranges": Profile(
         _RANGED,
-        _SCALARS | {"float": 0, "division": 4, "shift": 4, "if": 1, "for": 2, "affine-apply": 4, "affine-for": 1},
+        _SCALARS
+        | {"float": 0, "division": 4, "shift": 4, "if": 1, "for": 2, "affine-apply": 4, "affine-for": 1},
         {"graphs": 0.2},
         12,
     ),
-    "graphs": Profile({"binary": 4}, _SCALARS | _MEMORY | {"execute-region": 2, "if": 1}, {"graphs": 1.0}, 10),
+    "graphs": Profile(
+        {"binary": 4}, _SCALARS | _MEMORY | {"execute-region": 2, "if": 1}, {"graphs": 1.0}, 10
+    ),
     "regions": Profile({"binary": 4, "if": 2}, _SCALARS | _REGIONS | _MEMORY | _AFFINE | _REST, _FLAT, 12),
     "loops": Profile(
         {"binary": 3, "for": 4},
         _LOOP_BODY | {"while": 1, "affine-for": 1, "nest": 1, "reduction": 1, "affine-apply": 1},
         _FLAT | {"affine-bounds": 0.35, "scaled-indices": 0.5},
         7,
+    ),
+    "branches": Profile(
+        {"binary": 5, "if": 4},
+        _SCALARS | {"index-switch": 3, "affine-access": 2, "store": 1, "load": 1},
+        _FLAT,
+        12,
+    ),
+    "tiles": Profile(
+        {"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"affine-bounds": 1.0, "narrow-loops": 0.0}, 6
     ),
     "nests": Profile({"binary": 2, "nest": 3}, _LOOP_BODY | {"affine-for": 4, "affine-access": 2}, _FLAT, 4),
     "parallel": Profile(

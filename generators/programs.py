@@ -45,8 +45,12 @@ def generate(data: bytes, profile: str = "default", limits: Limits | None = None
 
 
 def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
-    chances = dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(profile.core, 1.0) | OPTIONS | {**profile.options}
-    enabled = {name for name, chance in chances.items() if choices.chance(chance * limits.damping.get(name, 1))}
+    chances = (
+        dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(profile.core, 1.0) | OPTIONS | {**profile.options}
+    )
+    enabled = {
+        name for name, chance in chances.items() if choices.chance(chance * limits.damping.get(name, 1))
+    }
     enabled -= {name for name, each in BUILDERS.items() if each.dialect in limits.missing_dialects}
     if "affine" in limits.missing_dialects:
         enabled.discard("affine-bounds")

@@ -164,8 +164,9 @@ class Eliminator:
         return op.name, *operands, *types, frozenset(op.props.items()), frozenset(op.attrs.items())
 
     def find(self, key: object, op: Op, table: Table) -> Op | None:
+        commutes = self.commutes if self.variant.cse_commutes_within_regions else None
         for known in reversed(table.entries.get(key, ())):
-            if not (op.regions or known.regions) or equivalent_regions(op.regions, known.regions, self.commutes):
+            if not (op.regions or known.regions) or equivalent_regions(op.regions, known.regions, commutes):
                 return known
         return None
 

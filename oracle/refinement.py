@@ -44,6 +44,7 @@ class Promises:
 
 
 class Mismatch(NamedTuple):
+    name: str
     function: Op
     args: Arguments
     aspect: Aspect
@@ -136,13 +137,15 @@ class Reference:
             if useful >= effort.inputs or (exhausted and (useful >= QUICK.inputs or tried >= 60)):
                 return
 
-    def judge(self, output: Module, promises: Promises = Promises()) -> Verdict:  # noqa: B008
+    def judge(self, output: Module, promises: Promises = Promises()) -> Verdict:
         verdict = Verdict()
         counterparts = public_functions(output)
         interpreter = Interpreter(output, callees_write=self.interpreter.callees_write)
         for name, function in self.functions.items():
             other = counterparts.get(name)
-            if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
+            if other is None or (
+                other.name == function.name and other["function_type"] != function["function_type"]
+            ):
                 verdict.inconclusive.append("function removed or given another signature")
                 continue
             if other.name != "func.func":
@@ -160,7 +163,7 @@ class Reference:
                     continue
                 verdict.compared += 1
                 if aspect:
-                    verdict.mismatch = Mismatch(function, args, aspect, expected, actual)
+                    verdict.mismatch = Mismatch(name, function, args, aspect, expected, actual)
                     return verdict
             if compared == verdict.compared:
                 verdict.inconclusive.append(reason)

@@ -45,7 +45,9 @@ def end_iteration(ctx: Context, carried: Sequence[Value], mark: int) -> list[Val
     return values
 
 
-def _for(ctx: Context, bounds: Bounds, initial: Sequence[Value], fill: Callable[[Block, int], list[Value]]) -> list[Value]:
+def _for(
+    ctx: Context, bounds: Bounds, initial: Sequence[Value], fill: Callable[[Block, int], list[Value]]
+) -> list[Value]:
     types = [value.type for value in initial]
     body = Block([bounds[0].type, *types])
     with ctx.inside(body, body.args[1:]) as mark:
@@ -166,7 +168,9 @@ def parallel(ctx: Context) -> None:
             ctx.may_write = False
             own = [ctx.arith("subi", i, ctx.constant(shift, "index")) if shift else i for i in body.args]
             elsewhere = source is not target and choices.chance(0.3)
-            ctx.emit("memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,))
+            ctx.emit(
+                "memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,)
+            )
             ctx.statements(choices.between(0, 1))
             ctx.emit("memref.store", (*ctx.gather([element], mark), target, *own))
             ctx.emit("scf.reduce")

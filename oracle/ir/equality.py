@@ -1,6 +1,7 @@
 """Structural equality, up to the names of values and blocks. Locations do not count."""
 
 import difflib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,8 +12,9 @@ from .printer import to_text
 _DEFAULTS = {("overflowFlags", "#arith.overflow<none>"), ("fastmath", "#arith.fastmath<none>")}
 
 
-def equal(a: Module, b: Module) -> bool:
-    return _attributes_equal(a.op, b.op) and equivalent_regions(a.op.regions, b.op.regions)
+def equal(a: Module | Op, b: Module | Op) -> bool:
+    x, y = (ir.op if isinstance(ir, Module) else ir for ir in (a, b))
+    return x.name == y.name and _attributes_equal(x, y) and equivalent_regions(x.regions, y.regions)
 
 
 def equivalent_regions(
@@ -20,8 +22,7 @@ def equivalent_regions(
 ) -> bool:
     """Whether the regions are copies of each other that use the same values from outside.
 
-    Where `commutes` holds of an op, the operands from its first difference on may be permuted. Like
-    MLIR, this recognises only a permutation of the very same values, not of corresponding ones.
+    Where `commutes` holds of an op, the order of its operands does not count.
     """
     twin: dict[Any, Any] = {}
     pairs: list[tuple[Op, Op]] = []
@@ -29,12 +30,10 @@ def equivalent_regions(
         return False
     for x, y in pairs:
         operands = [twin.get(value, value) for value in x.operands]
-        if operands != y.operands:
-            if not (commutes and commutes(x)) or len(operands) != len(y.operands):
-                return False
-            start = next(i for i, value in enumerate(operands) if value is not y.operands[i])
-            if sorted(map(id, x.operands[start:])) != sorted(map(id, y.operands[start:])):
-                return False
+        if operands != y.operands and not (
+            commutes and commutes(x) and Counter(operands) == Counter(y.operands)
+        ):
+            return False
         if (x.successors or y.successors) and [twin.get(s, s) for s in x.successors] != list(y.successors):
             return False
     return True
@@ -76,7 +75,14 @@ def significant(op: Op) -> Attributes:
     return dict(sorted({*op.props.items(), *op.attrs.items()} - _DEFAULTS))
 
 
-def diff(a: Module, b: Module, a_name: str = "expected", b_name: str = "actual") -> str:
+def diff(a: Module | Op, b: Module | Op, a_name: str = "expected", b_name: str = "actual") -> str:
     """A unified diff of the generic forms."""
-    lines = [to_text(module, locations=False).splitlines() for module in (a, b)]
+    lines = [_plain_text(ir).splitlines() for ir in (a, b)]
     return "\n".join(difflib.unified_diff(*lines, a_name, b_name, lineterm="", n=2))
+
+
+def _plain_text(ir: Module | Op) -> str:
+    root = (ir.op if isinstance(ir, Module) else ir).clone()
+    for op in root.walk():
+        op.props = {name: value for name, value in op.props.items() if (name, value) not in _DEFAULTS}
+    return to_text(root, locations=False)

@@ -88,7 +88,9 @@ class _Parser:
         while match := _OP.match(text, self.position):
             results, name, used, targets, rest = match.groups()
             self.position = match.end()
-            operands = [values.get(n) or self.forward(n) for n in used.replace(" ", "").split(",")] if used else []
+            operands = (
+                [values.get(n) or self.forward(n) for n in used.replace(" ", "").split(",")] if used else []
+            )
             regions: list[Region] = []
             if tail := _TAILS.get(rest):
                 self.position += len(rest)

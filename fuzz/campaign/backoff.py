@@ -1,0 +1,42 @@
+"""Learns which generator features waste a pass's time, so that a frequent bug cannot hide a rare one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+_FLOOR = 0.03
+"""A feature is never switched off for good: another bug may need it, and this one may get fixed."""
+_MEMORY = 20_000
+_TOLERATED = 0.1
+
+
+@dataclass
+class Backoff:
+    programs: float = 0
+    waste: float = 0
+    recent: float = 0.5
+    """Waste per program of late."""
+    features: dict[str, list[float]] = field(default_factory=dict[str, list[float]])
+    """For each: the programs that had it, and their waste."""
+
+    def learn(self, samples: Iterable[tuple[frozenset[str], int]]) -> None:
+        for features, waste in samples:
+            self.programs += 1
+            self.waste += waste
+            self.recent += (waste - self.recent) / min(self.programs + 4, 200)
+            for feature in features:
+                counts = self.features.setdefault(feature, [0, 0])
+                counts[0] += 1
+                counts[1] += waste
+        if self.programs > _MEMORY:
+            self.programs, self.waste = self.programs / 2, self.waste / 2
+            self.features = {name: [n / 2, waste / 2] for name, (n, waste) in self.features.items()}
+
+    def damping(self) -> dict[str, float]:
+        """By how much more a program wastes with a feature than without it."""
+        factors: dict[str, float] = {}
+        for name, (count, waste) in self.features.items():
+            without = (self.waste - waste) / (self.programs - count + 1)
+            with_it = waste / (count + 3)
+            if with_it > 3 * without and with_it > _TOLERATED:
+                factors[name] = max(_FLOOR, _TOLERATED / with_it)
+        return factors

@@ -1,0 +1,196 @@
+"""The three sources of byte strings. Hypothesis and atheris each insist on calling us, so all three do."""
+
+import gc
+import os
+import random
+import sys
+import tempfile
+import types
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ...generators.choices import CELL, MAX_BYTES
+from ...oracle import registry
+from ...oracle.ir import Module
+from ..checks import Report
+from .jobs import Batch, Job, Result
+from .worker import Sample, Worker
+
+Receive = Callable[[], Job]
+Send = Callable[[Result], None]
+
+
+def random_engine(worker: Worker, receive: Receive, send: Send) -> None:
+    while True:
+        send(worker.do(receive()))
+
+
+class _Collector:
+    """Takes one byte string at a time, and checks them whenever a batch is full."""
+
+    def __init__(self, worker: Worker, receive: Receive, send: Send) -> None:
+        self.worker, self.receive, self.send = worker, receive, send
+        self.data: list[bytes] = []
+        self.samples: list[Sample] = []
+        self.batch = self.next_batch()
+
+    def next_batch(self) -> Batch:
+        while not isinstance(job := self.receive(), Batch):
+            self.send(self.worker.do(job))
+        return job
+
+    def take(self, data: bytes) -> None:
+        self.data.append(data)
+        self.samples.append(self.worker.sample(self.batch, data))
+        if len(self.samples) == self.batch.count:
+            harvest, reports = self.worker.check(self.batch, self.samples)
+            harvest.kept = self.keep(reports)
+            self.send(harvest)
+            self.data, self.samples, self.batch = [], [], self.next_batch()
+
+    def keep(self, reports: list[Report]) -> list[bytes]:
+        return []
+
+
+def hypothesis_engine(worker: Worker, receive: Receive, send: Send, scratch: str) -> None:
+    import hypothesis
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    from ...generators.strategies import choice_strings
+
+    set_hypothesis_home_dir(scratch)
+    collector = _Collector(worker, receive, send)
+    drawn: list[bytes] = []
+    settings = hypothesis.settings(
+        max_examples=200,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    while True:  # in rounds, because Hypothesis remembers all that it has tried
+
+        @hypothesis.seed(hash((worker.setup.seed, collector.batch.number)))
+        @settings
+        @hypothesis.given(choice_strings())
+        def draw(data: bytes) -> None:
+            drawn.append(data)
+
+        draw()
+        for data in drawn:
+            collector.take(data)
+        drawn.clear()
+
+
+class _Guided(_Collector):
+    """Keeps, per profile, the inputs that reached new code in the oracle or a new rewrite in MLIR.
+
+    An input is a profile's name, a colon and the choices. libFuzzer writes those with new coverage into
+    `folder`; MLIR's answer comes only with the batch, so those inputs join the pools from here.
+    """
+
+    _POOL = 200
+
+    def __init__(
+        self,
+        worker: Worker,
+        receive: Receive,
+        send: Send,
+        mutate: Callable[[bytes, int], bytes],
+        scratch: str,
+    ) -> None:
+        super().__init__(worker, receive, send)
+        self.mutate_bytes = mutate
+        self.folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.random = random.Random(hash((worker.setup.seed, self.batch.number)))
+        self.pools: dict[bytes, list[bytes]] = {}
+        self.rewrites: set[tuple[str, str]] = set()
+        for entry in worker.setup.corpus:
+            self.pool(entry)
+
+    def pool(self, entry: bytes) -> None:
+        profile, _, data = entry.partition(b":")
+        pool = self.pools.setdefault(profile, [])
+        pool.append(data)
+        del pool[: -self._POOL]
+
+    def next_input(self, _data: bytes, _limit: int, _seed: int) -> bytes:
+        profile, rng = self.batch.profile.encode(), self.random
+        pool = self.pools.get(profile)
+        if not pool or rng.random() < 0.3:
+            return profile + b":" + rng.randbytes(MAX_BYTES // 2)
+        data = bytearray(rng.choice(pool))
+        for _ in range(rng.randint(1, 4)):
+            start, kind = CELL * rng.randrange(48), rng.randrange(4)
+            if kind == 0:
+                data[start : start + CELL] = self.mutate_bytes(
+                    bytes(data[start : start + CELL]) or b"\0", CELL
+                ).ljust(CELL)
+            elif kind == 1:
+                data[start : start + CELL * rng.randrange(2)] = rng.randbytes(CELL)
+            elif kind == 2:
+                del data[start : start + CELL]
+            else:
+                data[start:] = rng.choice(pool)[start:]
+        return profile + b":" + bytes(data[:MAX_BYTES])
+
+    def run(self, entry: bytes) -> None:
+        if entry:
+            self.take(entry.partition(b":")[2])
+
+    def keep(self, reports: list[Report]) -> list[bytes]:
+        kept: list[bytes] = []
+        for path in self.folder.iterdir():
+            kept.append(path.read_bytes())
+            path.unlink()
+        for data, (case, _), report in zip(self.data, self.samples, reports, strict=True):
+            rewrites = {(self.batch.lane, change) for change in _changes(case.module, report.output)}
+            if not rewrites <= self.rewrites and not report.findings:
+                self.rewrites |= rewrites
+                kept.append(self.batch.profile.encode() + b":" + data)
+        for entry in kept:
+            self.pool(entry)
+        return kept
+
+
+def _changes(before: Module, after: Module | None) -> set[str]:
+    """Which ops, fed by which others, a pass made fewer or more of."""
+
+    def pairs(module: Module) -> Counter[str]:
+        return Counter(f"{op.name} {v.op and v.op.name}" for op in module.op.walk() for v in op.operands)
+
+    if after is None:
+        return set()
+    old, new = pairs(before), pairs(after)
+    return {f"-{pair}" for pair in old - new} | {f"+{pair}" for pair in new - old}
+
+
+def atheris_engine(
+    worker: Worker, receive: Receive, send: Send, fail: Callable[[BaseException], None], scratch: str
+) -> None:
+    atheris: Any = __import__("atheris")
+    root = str(Path(registry.__file__).parent)
+    for function in gc.get_objects():
+        if isinstance(function, types.FunctionType):
+            file = function.__code__.co_filename
+            if (
+                file.startswith(root)
+                and Path(file).parent.name != "ir"
+                and Path(file).name != "interpreter.py"
+            ):
+                atheris.instrument_func(function)
+    guided = _Guided(worker, receive, send, atheris.Mutate, scratch)
+
+    def run(entry: bytes) -> None:
+        try:
+            guided.run(entry)
+        except BaseException as error:  # libFuzzer would take it for a finding
+            fail(error)
+
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    flags = [f"-max_len={2 * MAX_BYTES}", "-len_control=0", "-timeout=0", "-rss_limit_mb=0", "-reload=0"]
+    flags += ["-handle_int=0", "-handle_term=0", "-mutate_depth=1", f"-seed={worker.setup.seed % 2**31 + 1}"]
+    atheris.Setup(["mlirfuzz", str(guided.folder), *flags], run, custom_mutator=guided.next_input)
+    atheris.Fuzz()

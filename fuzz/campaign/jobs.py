@@ -1,0 +1,107 @@
+"""What the parent and its workers say to each other."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...generators.programs import Limits
+from ..findings import Finding, Json
+from ..pipeline import Pipeline
+from ..targets import TargetSpec
+
+SEEDS = "seeds"
+"""In place of a profile: mutants of the user's corpus."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The same for every job of a run."""
+
+    target: TargetSpec
+    engine: str
+    seed: int
+    limits: Limits
+    seeds: tuple[str, ...] = ()
+    """The user's corpus, in generic form."""
+    corpus: tuple[bytes, ...] = ()
+    """What the atheris engine kept from earlier runs."""
+    plugins: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Make `count` programs, and check each under each pipeline."""
+
+    number: int
+    lane: str
+    pipelines: tuple[Pipeline, ...]
+    checks: tuple[str, ...]
+    profile: str
+    damping: Mapping[str, float]
+    count: int
+
+
+@dataclass
+class Tally:
+    ran: int = 0
+    changed: int = 0
+    refused: int = 0
+    failed: int = 0
+    inconclusive: Counter[str] = field(default_factory=Counter[str])
+
+    def add(self, other: "Tally") -> None:
+        self.ran += other.ran
+        self.changed += other.changed
+        self.refused += other.refused
+        self.failed += other.failed
+        self.inconclusive += other.inconclusive
+
+
+class Hit(NamedTuple):
+    finding: Finding
+    ops: frozenset[str]
+    checks: tuple[str, ...]
+
+
+@dataclass
+class Harvest:
+    batch: Batch
+    tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
+    hits: list[Hit] = field(default_factory=list[Hit])
+    samples: list[tuple[frozenset[str], int]] = field(default_factory=list[tuple[frozenset[str], int]])
+    """Per program: its features, and how many programs' worth of time it wasted."""
+    kept: list[bytes] = field(default_factory=list[bytes])
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Confirm a hit, reduce it for at most `seconds`, and write it up."""
+
+    hit: Hit
+    seconds: float
+
+
+@dataclass
+class Bug:
+    """A finding as the campaign folder holds it."""
+
+    id: str
+    key: str
+    trigger: list[str]
+    fields: Json
+    """Its entry under `findings`."""
+    files: dict[str, str]
+    finished: bool = True
+    """False if its reduction was cut short, so that its key is only its group."""
+
+
+@dataclass
+class Triaged:
+    job: Triage
+    bug: Bug | None
+    """None if it did not repeat alone."""
+
+
+Job = Batch | Triage
+Result = Harvest | Triaged

@@ -1,0 +1,75 @@
+"""Bugs that need no new report: those in our `corpus/`, and those in a user's own list."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ... import corpus
+from ..errors import UserError
+from ..findings import stable_id
+
+
+class Known(NamedTuple):
+    name: str
+    link: str | None
+
+
+def _files(folder: Traversable) -> Iterator[Traversable]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _files(entry)
+        elif entry.name.endswith(".mlir"):
+            yield entry
+
+
+def shipped(release: str | None) -> dict[str, Known]:
+    """By id. A bug that a release is known to have fixed is not known there: it would be a regression."""
+    known: dict[str, Known] = {}
+    for file in _files(resources.files(corpus)):
+        text = file.read_text(encoding="utf-8")
+        good = re.search(r"(?m)^// good:(.*)", text)
+        if good and (release or "trunk") in good[1].split():
+            continue
+        issue = re.search(r"(?m)^// source: ([\w-]+/[\w-]+)#(\d+)", text)
+        link = issue and f"https://github.com/{issue[1]}/issues/{issue[2]}"
+        for key in re.findall(r"(?m)^// matches: (.*)", text):
+            known.setdefault(stable_id(key), Known(file.name.removesuffix(".mlir"), link))
+    return known
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not TOML in UTF-8: {error}") from None
+
+
+def listed_in(path: Path) -> dict[str, Known]:
+    """From `[[bug]]` tables with an `id`, and optionally a `name` and a `link`."""
+    document = read_toml(path)
+    tables: Any = document.pop("bug", [])
+    known: dict[str, Known] = {}
+    try:
+        for table in tables:
+            id, link = table.pop("id"), table.pop("link", None)
+            name = table.pop("name", link or id)
+            if (
+                table
+                or not re.fullmatch(r"[0-9a-f]{8}", id)
+                or not all(isinstance(s, str) for s in (name, link or ""))
+            ):
+                raise TypeError
+            known[id] = Known(name, link)
+        if document:
+            raise TypeError
+    except (TypeError, KeyError, AttributeError):
+        raise UserError(
+            f'{path} must hold only [[bug]] tables, each with id = "3f9c2a1b" and optionally a name and a link'
+        ) from None
+    return known

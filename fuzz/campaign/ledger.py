@@ -1,0 +1,114 @@
+"""Keeps a run's books: which hits became which bugs, which of those are new, and what is left to do."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ..findings import Finding, Json
+from ..pipeline import Pass
+from .groups import Group, Groups
+from .jobs import Hit, Triaged
+from .known import Known
+from .store import Store, StoredBug
+
+
+class Ledger:
+    def __init__(
+        self,
+        store: Store,
+        run: int,
+        target: str,
+        known: Mapping[str, Known],
+        on_bug: Callable[[Json], None],
+        *,
+        reducing: bool,
+    ) -> None:
+        self.store, self.run, self.target, self.known, self.on_bug = store, run, target, known, on_bug
+        self.bugs = {bug.id: bug for bug in store.bugs()}
+        groups = {name: Group(**fields) for name, fields in store.recall(target, "groups").items()}
+        for group in groups.values():
+            group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
+        self.groups = Groups(groups, reducing=reducing)
+        self.counts: Counter[str] = Counter()
+        self.unconfirmed = 0
+        # Hits whose triage an earlier run could not finish, by group, with the id that each went under.
+        self.unfinished: dict[str, tuple[Hit, str | None]] = {
+            name: (_hit(fields), id) for name, (fields, id) in store.recall(target, "unfinished").items()
+        }
+        if reducing:
+            for name, (hit, _) in self.unfinished.items():
+                groups[name] = Group()
+                self.groups.add([hit])
+
+    def settle(self, result: Triaged) -> None:
+        hit, bug = result.job.hit, result.bug
+        name = hit.finding.group
+        provisional = self.unfinished.get(name, (hit, None))[1]
+        if not bug:
+            self.unconfirmed += 1
+            self.unfinished.pop(name, None)
+            self.groups.settle(hit, None, [])
+            return
+        if not bug.finished and self.groups.groups[name].bugs:
+            self.groups.settle(hit, None, [])  # unreduced, it cannot be told from the group's other bugs
+            return
+        self.store.add_bug(bug, self.run, provisional if bug.finished else None)
+        is_first = bug.id not in self.bugs
+        self.bugs = {each.id: each for each in self.store.bugs()}
+        if bug.finished:
+            self.unfinished.pop(name, None)
+            if provisional and provisional != bug.id:
+                self.groups.groups[name].bugs.pop(provisional, None)
+                self.counts[bug.id] += self.counts.pop(provisional, 0) + self.groups.counts.pop(
+                    provisional, 0
+                )
+        else:
+            self.unfinished[name] = hit, bug.id
+        self.groups.settle(hit, bug.id, bug.trigger)
+        self.save()
+        if is_first:
+            self.on_bug(self.entry(self.bugs[bug.id]))
+
+    def postpone(self, hits: list[Hit]) -> None:
+        for hit in hits:
+            self.unfinished.setdefault(hit.finding.group, (hit, None))
+
+    def take_counts(self) -> Counter[str]:
+        fresh, self.groups.counts = self.groups.counts, Counter()
+        self.counts += fresh
+        return fresh
+
+    def save(self) -> None:
+        groups = {name: asdict(group) for name, group in self.groups.groups.items()}
+        unfinished = {
+            name: ([asdict(hit.finding), sorted(hit.ops), hit.checks], id)
+            for name, (hit, id) in self.unfinished.items()
+        }
+        self.store.remember(self.target, {"groups": groups, "unfinished": unfinished})
+
+    def entry(self, bug: StoredBug) -> Json:
+        known = self.known.get(bug.id)
+        label = {"known": known and known.name, "link": known and known.link}
+        if any(bug.fields.get(name) != value for name, value in label.items()):
+            bug.fields |= label
+            self.store.relabel(bug.id, bug.fields)
+        count = max(1, self.counts[bug.id] + self.groups.counts[bug.id])
+        placement = {
+            "count": count,
+            "new": bug.first_run == self.run,
+            "reproducer": str(bug.folder / "repro.mlir"),
+        }
+        return bug.fields | label | placement
+
+    def entries(self) -> list[Json]:
+        """All that this run met."""
+        met = self.counts + self.groups.counts
+        return [self.entry(bug) for bug in self.bugs.values() if bug.id in met]
+
+
+def _hit(saved: list[Any]) -> Hit:
+    fields, ops, checks = saved
+    pipeline = tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in fields["pipeline"])
+    finding = Finding(**fields | {"pipeline": pipeline, "call": fields["call"] and tuple(fields["call"])})
+    return Hit(finding, frozenset(ops), tuple(checks))

@@ -1,0 +1,131 @@
+"""Decides which batch comes next.
+
+A batch depends only on the seed, on what earlier runs learned, and on the harvests of batches that
+lie a fixed distance before it. So one seed gives one sequence of programs, however many workers run.
+"""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..catalogue import CATALOGUE, profiles_for
+from ..checks.checker import ON_REQUEST
+from ..errors import UserError
+from ..pipeline import Pass, Pipeline, pipeline_text
+from ..targets import Target
+from .backoff import Backoff
+from .jobs import SEEDS, Batch, Harvest
+
+
+@dataclass
+class Lane:
+    """One pass, pipeline or check, with its share of the time."""
+
+    name: str
+    variants: Sequence[Pipeline]
+    profiles: Sequence[str]
+    checks: tuple[str, ...] = ()
+    weight: float = 1
+    avoids: Mapping[str, float] = field(default_factory=dict[str, float])
+    partners: Sequence[Pass] = ()
+    """Passes to make random pipelines with."""
+    backoff: Backoff = field(default_factory=Backoff)
+    spent: float = 0
+    turns: int = 0
+
+
+def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...]) -> list[Lane]:
+    lanes: list[Lane] = []
+    if "dominance" in checks or not (checks or pipelines):
+        lanes.append(Lane("dominance", [()], ["placed-uses"], ("dominance",), 0.3))
+    rest = tuple(name for name in checks if name != "dominance")
+    if pipelines:
+        lanes += [_pipeline_lane(pipeline, rest) for pipeline in pipelines]
+    elif not checks or any(name not in ON_REQUEST for name in rest):
+        lanes += _catalogue_lanes(target, rest)
+    if not lanes:
+        raise UserError(f"{target.name} has none of the passes that we know. Name one with --pipeline")
+    return lanes
+
+
+def _pipeline_lane(pipeline: Pipeline, checks: tuple[str, ...]) -> Lane:
+    avoids = {
+        k: v for each in pipeline if each.name in CATALOGUE for k, v in CATALOGUE[each.name].avoids.items()
+    }
+    name = str(pipeline[0]) if len(pipeline) == 1 else pipeline_text(pipeline)
+    return Lane(name, [pipeline], profiles_for(pipeline), checks, avoids=avoids)
+
+
+def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
+    entries = list(CATALOGUE.values())
+    if checks and set(checks) <= {"cse"}:
+        entries = [CATALOGUE["cse"]]
+    names = {each.name for each in target.available(entry.variants()[0] for entry in entries)}
+    usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
+    partners = [each for each in usable if CATALOGUE[each.name].mixes]
+    return [
+        Lane(
+            entry.name,
+            [(each,) for each in usable if each.name == entry.name],
+            entry.profiles,
+            checks,
+            entry.weight,
+            entry.avoids,
+            partners if entry.mixes and not checks else (),
+        )
+        for entry in entries
+        if entry.name in names
+    ]
+
+
+class Plan:
+    def __init__(
+        self, lanes: Sequence[Lane], seed: int, programs: int | None, largest: int, *, seeds: bool
+    ) -> None:
+        self.lanes = {lane.name: lane for lane in lanes}
+        self.seed = seed
+        self.left = programs
+        self.largest = largest
+        self.seeds = seeds
+        self.issued = 0
+        self.absorbed = 0
+        self.waiting: dict[int, tuple[str, list[tuple[frozenset[str], int]]]] = {}
+
+    def note(self, harvest: Harvest) -> None:
+        self.waiting[harvest.batch.number] = harvest.batch.lane, harvest.samples
+
+    def absorb(self, count: int) -> bool:
+        """Learn from the first `count` batches, and say whether they were all in."""
+        while self.absorbed < count and self.absorbed in self.waiting:
+            name, samples = self.waiting.pop(self.absorbed)
+            self.lanes[name].backoff.learn(samples)
+            self.lanes[name].spent += sum(waste for _, waste in samples)
+            self.absorbed += 1
+        return self.absorbed >= count
+
+    def next(self) -> Batch | None:
+        """None when all are out, or while a harvest that the next one depends on is."""
+        # The distance starts short, to learn early, and grows to keep any number of workers busy.
+        distance = min(3 + len(self.lanes) // 2 + self.issued // 3, 512)
+        if self.left == 0 or not self.absorb(self.issued - distance):
+            return None
+        rng = random.Random(f"{self.seed} {self.issued}")
+        lane = min(self.lanes.values(), key=lambda each: each.spent / each.weight)
+        # One crash makes an executable do a batch again, so a lane that hits often takes small ones.
+        count = max(16, min(self.largest, round(10 / (lane.backoff.recent + 0.01))))
+        if self.left is not None:
+            count = min(count, self.left)
+            self.left -= count
+        pipelines = [rng.choice(lane.variants)]
+        if lane.partners and rng.random() < 0.4:
+            mixed = [*pipelines[0], *rng.choices(lane.partners, k=rng.randint(1, 3))]
+            pipelines.append(tuple(rng.sample(mixed, len(mixed))))
+        profile = lane.profiles[lane.turns % len(lane.profiles)]
+        if self.seeds and pipelines[0] and (lane.turns + lane.turns // len(lane.profiles) // 2) % 2 == 0:
+            profile = SEEDS
+        damping = lane.backoff.damping()
+        damping |= {name: factor * damping.get(name, 1) for name, factor in lane.avoids.items()}
+        lane.spent += count + 16
+        lane.turns += 1
+        self.issued += 1
+        return Batch(self.issued - 1, lane.name, tuple(pipelines), lane.checks, profile, damping, count)

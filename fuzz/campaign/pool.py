@@ -1,0 +1,120 @@
+"""Worker processes on this machine."""
+
+import contextlib
+import gc
+import multiprocessing
+import os
+import signal
+import tempfile
+import traceback
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import NoReturn, Protocol
+
+from ..errors import UserError
+from ..targets.process import die_with_parent
+from . import engines
+from .jobs import Job, Result, Setup
+from .worker import Worker
+
+_MAX_RETRIES = 2
+
+
+class Pool(Protocol):
+    def idle(self) -> int:
+        """How many more jobs can start now."""
+        ...
+
+    def submit(self, job: Job) -> None: ...
+
+    def results(self, timeout: float) -> list[Result]:
+        """Those that are ready, waiting at most `timeout` for the first."""
+        ...
+
+    def close(self) -> None: ...
+
+
+class WorkerFault(Exception):
+    """A fault in mlirfuzz itself, inside a worker."""
+
+
+def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
+    def fail(error: BaseException) -> NoReturn:
+        if not isinstance(error, EOFError | BrokenPipeError):
+            connection.send(error if isinstance(error, UserError) else WorkerFault(traceback.format_exc()))
+        os._exit(0)
+
+    die_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a signal to the whole group is the parent's to handle
+    gc.freeze()
+    gc.set_threshold(50_000, 2, 4)  # IR is full of cycles, and dies a batch at a time
+    try:
+        worker = Worker(setup)
+        if setup.engine == "atheris":
+            engines.atheris_engine(worker, connection.recv, connection.send, fail, scratch)
+        elif setup.engine == "hypothesis":
+            engines.hypothesis_engine(worker, connection.recv, connection.send, scratch)
+        else:
+            engines.random_engine(worker, connection.recv, connection.send)
+    except BaseException as error:
+        fail(error)
+
+
+class LocalPool:
+    def __init__(self, setup: Setup, size: int) -> None:
+        self.setup = setup
+        self.scratch = tempfile.TemporaryDirectory(prefix="mlirfuzz-")
+        self.processes: dict[Connection, BaseProcess] = {}
+        self.busy: dict[Connection, tuple[Job, int]] = {}
+        for _ in range(size):
+            self._start()
+
+    def _start(self) -> Connection:
+        ours, theirs = multiprocessing.Pipe()
+        context = multiprocessing.get_context("fork")
+        process = self.processes[ours] = context.Process(
+            target=_serve, args=(theirs, self.setup, self.scratch.name)
+        )
+        process.start()
+        theirs.close()
+        return ours
+
+    def idle(self) -> int:
+        return len(self.processes) - len(self.busy)
+
+    def submit(self, job: Job, retries: int = 0) -> None:
+        connection = next(each for each in self.processes if each not in self.busy)
+        self.busy[connection] = job, retries
+        with contextlib.suppress(OSError):  # the worker has died, which `results` deals with
+            connection.send(job)
+
+    def results(self, timeout: float) -> list[Result]:
+        ready = wait(list(self.busy), timeout)
+        found: list[Result] = []
+        for connection in [each for each in self.busy if each in ready]:
+            job, retries = self.busy.pop(connection)
+            try:
+                result: Result | Exception = connection.recv()
+            except (EOFError, OSError):
+                self._end(connection)
+                if retries == _MAX_RETRIES:
+                    raise UserError("a worker keeps dying. Is the machine out of memory?") from None
+                self._start()
+                self.submit(job, retries + 1)
+                continue
+            if isinstance(result, Exception):
+                raise result
+            found.append(result)
+        return found
+
+    def _end(self, connection: Connection) -> None:
+        process = self.processes.pop(connection)
+        process.kill()
+        process.join()
+        connection.close()
+
+    def close(self) -> None:
+        for connection in list(self.processes):
+            self._end(connection)
+        self.scratch.cleanup()

@@ -1,0 +1,254 @@
+"""The parent's loop."""
+
+import contextlib
+import importlib.util
+import signal
+import time
+from collections import Counter
+from collections.abc import Callable, Generator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ...generators.context import BUILDERS
+from ...generators.programs import Limits
+from ..checks import Checker
+from ..errors import UserError
+from ..findings import Json
+from ..pipeline import parse_pipeline
+from ..sources import expand, read_chunks
+from ..targets import Target, TargetSpec, open_target
+from . import known
+from .backoff import Backoff
+from .jobs import Batch, Harvest, Job, Setup, Tally, Triage
+from .ledger import Ledger
+from .plan import Plan, lanes_for
+from .pool import LocalPool, Pool
+from .store import Store
+
+ENGINES = ("random", "atheris", "hypothesis")
+_CHECKPOINT_SECONDS = 5
+_LONGEST_REDUCTION = 60
+_MAX_SEED_OPS = 2000
+
+
+@dataclass(frozen=True)
+class Settings:
+    target: TargetSpec
+    out: Path
+    seed: int
+    jobs: int
+    pipelines: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    seconds: float | None = None
+    programs: int | None = None
+    engine: str = ENGINES[0]
+    corpus: str | None = None
+    reduce: bool = True
+    known_bugs: Path | None = None
+    scheduler: str | None = None
+    plugins: tuple[str, ...] = ()
+
+
+@dataclass
+class Progress:
+    target: Json
+    programs: int = 0
+    seconds: float = 0
+    tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
+    findings: list[Json] = field(default_factory=list[Json])
+    skipped: dict[str, str] = field(default_factory=dict[str, str])
+    """Checks and seeds that could not be used, and why."""
+    unsettled: Counter[str] = field(default_factory=Counter[str])
+
+    def total(self) -> Tally:
+        total = Tally(inconclusive=+self.unsettled)
+        for tally in self.tallies.values():
+            total.add(tally)
+        return total
+
+
+class Campaign:
+    def __init__(
+        self, settings: Settings, on_progress: Callable[[Progress], None], on_bug: Callable[[Json], None]
+    ) -> None:
+        if settings.engine not in ENGINES:
+            raise UserError(f"there is no engine '{settings.engine}'. Choose from: {', '.join(ENGINES)}")
+        if settings.engine == "atheris" and not importlib.util.find_spec("atheris"):
+            raise UserError(
+                "atheris is not installed; it has no wheel for this platform. Try: --engine random"
+            )
+        self.settings, self.on_progress = settings, on_progress
+        pipelines = [parse_pipeline(text) for text in settings.pipelines]
+        users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
+        with open_target(settings.target) as target:
+            self.started = time.monotonic()  # installing the target is not part of the time
+            self.progress = Progress({"name": target.name, "version": target.version})
+            checker = Checker(target, settings.checks)
+            lanes = lanes_for(target, [target.resolve(pipeline) for pipeline in pipelines], settings.checks)
+            seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
+            limits = Limits(
+                target.major, target.missing_dialects(filter(None, (b.dialect for b in BUILDERS.values())))
+            )
+            self.store = Store(settings.out, create=True)
+            self.memory = _memory_name(target)
+            self.run_id = self.store.start_run(target.name, target.version, settings.seed)
+            labels = known.shipped(target.release) | users_bugs
+        corpus = self.store.corpus() if settings.engine == "atheris" else ()
+        self.setup = Setup(
+            settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins
+        )
+        self.learned = self.store.recall(self.memory, "backoff")
+        for lane in lanes:
+            lane.backoff = Backoff(**self.learned.get(lane.name, {}))
+        largest = min(64 + 6 * target.batch_size, max(32, (settings.programs or 10**6) // 8))
+        self.plan = Plan(lanes, settings.seed, settings.programs, largest, seeds=bool(seeds))
+        self.ledger = Ledger(self.store, self.run_id, self.memory, labels, on_bug, reducing=settings.reduce)
+        self.stopping = False
+        self.running: dict[int | str, tuple[Job, float]] = {}
+        self.fuzzing = self.triaging = 0.0
+        self.next_harvest = 0
+        self.early: dict[int, Harvest] = {}
+        self.kept: list[bytes] = []
+
+    def _seeds(self, checker: Checker, folder: str) -> tuple[str, ...]:
+        texts: list[str] = []
+        for path in expand([folder]):
+            try:
+                chunks = read_chunks(path, checker.target)
+            except UserError as error:
+                self.progress.skipped[path] = str(error)
+                continue
+            for chunk, outcome in zip(
+                chunks, checker.target.run([chunk.text for chunk in chunks], ()), strict=True
+            ):
+                if outcome.status != "ok":
+                    self.progress.skipped[chunk.place] = outcome.first_error()
+                elif outcome.text.count("\n") > _MAX_SEED_OPS:
+                    self.progress.skipped[chunk.place] = f"a seed has at most {_MAX_SEED_OPS} ops"
+                else:
+                    texts.append(outcome.text)
+        if not texts:
+            raise UserError(
+                f"{checker.target.name} can read no seed in {folder}: {next(iter(self.progress.skipped.values()))}"
+            )
+        return tuple(texts)
+
+    def run(self) -> Progress:
+        pool: Pool = LocalPool(self.setup, self.settings.jobs)
+        with contextlib.closing(self.store), contextlib.closing(pool), self._signals():
+            saved = time.monotonic()
+            while self._step(pool):
+                self.progress.seconds = time.monotonic() - self.started
+                self.on_progress(self.progress)
+                if time.monotonic() > saved + _CHECKPOINT_SECONDS:
+                    self._checkpoint()
+                    saved = time.monotonic()
+            self._finish()
+        return self.progress
+
+    @contextlib.contextmanager
+    def _signals(self) -> Generator[None]:
+        def stop(*_: object) -> None:
+            self.stopping = True
+
+        previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+    def _left(self) -> float:
+        return (self.settings.seconds or float("inf")) - (time.monotonic() - self.started)
+
+    def _step(self, pool: Pool) -> bool:
+        """Hand out jobs and take in results. False when the run is over."""
+        # The last moments go to confirming hits that would otherwise be left unreported.
+        reserve = min((self.settings.seconds or 0) / 10, 5)
+        closing = self._left() <= reserve
+        if self.stopping or self._left() <= -1:
+            return False
+        if closing:
+            self._take_early()
+        while pool.idle() and (job := self._next_job(self._left() - reserve)):
+            self.running[_name(job)] = job, time.monotonic()
+            pool.submit(job)
+        if not self.running or (self._left() <= 0 and self.progress.programs and not self.ledger.groups.busy):
+            return False
+        for result in pool.results(0.1):
+            job = result.batch if isinstance(result, Harvest) else result.job
+            took = time.monotonic() - self.running.pop(_name(job))[1]
+            if isinstance(result, Harvest):
+                self.fuzzing += took
+                self._harvest(result)
+            else:
+                self.triaging += took
+                self.ledger.settle(result)
+        return True
+
+    def _next_job(self, left: float) -> Job | None:
+        """Triage goes first, while it has had no more than its half of the time."""
+        groups = self.ledger.groups
+        if left <= 0:
+            hit = groups.next(only_first=True)
+            return hit and Triage(hit, 0)
+        hit = (
+            groups.next(only_first=self.triaging > self.fuzzing / 2)
+            if self.triaging <= self.fuzzing + 10
+            else None
+        )
+        job = None if hit else self.plan.next()
+        if not job and (hit := hit or groups.next(only_first=False)):
+            return Triage(hit, min(_LONGEST_REDUCTION, left) if self.settings.reduce else 0)
+        return job
+
+    def _harvest(self, harvest: Harvest) -> None:
+        self.progress.programs += harvest.batch.count
+        for name, tally in harvest.tallies.items():
+            self.progress.tallies.setdefault(name, Tally()).add(tally)
+        self.kept += harvest.kept
+        self.plan.note(harvest)
+        self.early[harvest.batch.number] = harvest
+        while self.next_harvest in self.early:  # groups see hits in one order, whoever finished first
+            self.ledger.groups.add(self.early.pop(self.next_harvest).hits)
+            self.next_harvest += 1
+
+    def _take_early(self) -> None:
+        for harvest in self.early.values():
+            self.ledger.groups.add(harvest.hits)
+            harvest.hits = []
+
+    def _checkpoint(self) -> None:
+        progress = self.progress
+        self.store.checkpoint(
+            self.run_id, progress.seconds, progress.programs, progress.tallies, self.ledger.take_counts()
+        )
+        self.learned |= {name: asdict(lane.backoff) for name, lane in self.plan.lanes.items()}
+        self.store.remember(self.memory, {"backoff": self.learned})
+        self.ledger.save()
+        self.store.extend_corpus(self.kept)
+        self.kept = []
+
+    def _finish(self) -> None:
+        self._take_early()
+        groups = self.ledger.groups
+        cut_off = [job.hit for job, _ in self.running.values() if isinstance(job, Triage)]
+        left_over = [hit for hit in cut_off if not groups.groups[hit.finding.group].bugs] + groups.flush()
+        self.ledger.postpone(left_over)
+        self.progress.unsettled["a failure did not repeat alone"] = self.ledger.unconfirmed
+        self.progress.unsettled["a failure was left for the next run to confirm"] = len(
+            {h.finding.group for h in left_over}
+        )
+        self.progress.seconds = time.monotonic() - self.started
+        self.plan.absorb(self.plan.issued)
+        self._checkpoint()
+        self.progress.findings = self.ledger.entries()
+
+
+def _name(job: Job) -> int | str:
+    return job.number if isinstance(job, Batch) else job.hit.finding.group
+
+
+def _memory_name(target: Target) -> str:
+    """What a campaign learned holds for one target, and stays good across its nightly builds."""
+    return f"{target.name} {target.major}"

@@ -1,0 +1,115 @@
+"""Does one job at a time, in any process on any machine."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ...generators.choices import seeded_bytes
+from ...generators.mutators import mutate
+from ...generators.placed_uses import placed_use
+from ...generators.programs import generate
+from ...oracle.ir import Module, parse
+from ..checks import Case, Checker, Report
+from ..findings import Finding, stable_id
+from ..identity import Identity, identify, op_families
+from ..jit import second_opinion
+from ..reduce import reduce_finding
+from ..reproducer import issue_text, readable, reproducer_text, title
+from ..targets import open_target
+from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Triage, Triaged
+
+# What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.
+_WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4}
+_MIXED = "(random pipelines)"
+Sample = tuple[Case, frozenset[str]]
+
+
+class Worker:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.target = open_target(setup.target)
+
+    @cached_property
+    def seeds(self) -> list[Module]:
+        return [parse(text) for text in self.setup.seeds]
+
+    def do(self, job: Job) -> Result:
+        """With the random engine's programs."""
+        if isinstance(job, Triage):
+            return self.triage(job)
+        data = (seeded_bytes(self.setup.seed, job.number, index) for index in range(job.count))
+        return self.check(job, [self.sample(job, each) for each in data])[0]
+
+    def sample(self, batch: Batch, data: bytes) -> Sample:
+        if batch.profile == SEEDS:
+            return Case(mutate(data, self.seeds)), frozenset()
+        if batch.profile == "placed-uses":
+            return Case(placed_use(data).module), frozenset()
+        program = generate(data, batch.profile, replace(self.setup.limits, damping=batch.damping))
+        return Case(program.module, reference=program.reference), program.features
+
+    def check(self, batch: Batch, samples: Sequence[Sample]) -> tuple[Harvest, list[Report]]:
+        """Also gives the reports on the first pipeline."""
+        # A hang is confirmed later with the whole timeout, so here a part of it will do.
+        checker = Checker(self.target, batch.checks, timeout=self.target.spec.timeout / 5)
+        harvest, cases = Harvest(batch), [case for case, _ in samples]
+        first = checker.check(cases, batch.pipelines[0])
+        harvest.samples = [
+            (features, _waste(report)) for (_, features), report in zip(samples, first, strict=True)
+        ]
+        self.record(harvest, batch.lane, checker, first)
+        sound = [case for case, report in zip(cases, first, strict=True) if not _waste(report)]
+        for pipeline in batch.pipelines[1:]:  # a few are enough, since their hits teach no lane to back off
+            self.record(harvest, _MIXED, checker, checker.check(sound[: batch.count // 3], pipeline))
+        return harvest, first
+
+    def record(self, harvest: Harvest, name: str, checker: Checker, reports: Sequence[Report]) -> None:
+        tally = harvest.tallies.setdefault(name, Tally())
+        for report in reports:
+            if report.rejected:
+                if harvest.batch.profile != SEEDS:  # a mutant need not be valid
+                    tally.inconclusive["the target rejects the program"] += 1
+                continue
+            tally.ran += 1
+            tally.changed += report.changed
+            tally.refused += bool(report.refused)
+            tally.failed += bool(report.findings)
+            tally.inconclusive.update(report.inconclusive[:1])
+        for finding in checker.blame([finding for report in reports for finding in report.findings]):
+            slim = replace(finding, output="", detail="")
+            harvest.hits.append(Hit(slim, frozenset(op_families(parse(finding.program))), checker.checks))
+
+    def triage(self, job: Triage) -> Triaged:
+        deadline = time.monotonic() + job.seconds
+        checker = Checker(self.target, job.hit.checks)
+        original = checker.confirm(job.hit.finding)
+        if not original:
+            return Triaged(job, None)
+        finding, finished = (
+            reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
+        )
+        identity = identify(finding) if finished else Identity(finding.group, frozenset())
+        return Triaged(job, self.write_up(finding, original, identity, finished))
+
+    def write_up(self, finding: Finding, original: Finding, identity: Identity, finished: bool) -> Bug:
+        if native := second_opinion(self.target, finding):
+            finding.extra["jit"] = native
+        files = {
+            "repro.mlir": reproducer_text(self.target, finding),
+            "report.md": issue_text(self.target, finding),
+        }
+        if finding.output:
+            files["output.mlir"] = readable(self.target, finding.output)
+        if finding.program != original.program:
+            files["original.mlir"] = reproducer_text(self.target, original)
+        files["generic.mlir"] = finding.program
+        id = stable_id(identity.key)
+        fields = finding.to_json(
+            id, title=title(finding), ops=parse(finding.program).size(), reduced=finished
+        )
+        return Bug(id, identity.key, sorted(identity.trigger), fields, files, finished)
+
+
+def _waste(report: Report) -> int:
+    return max([int(bool(report.refused)), *(_WASTE.get(finding.kind, 2) for finding in report.findings)])

@@ -1,0 +1,143 @@
+"""Runs the chosen checks, and makes sure of what they find."""
+
+import copy
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+
+from ...oracle.ir import ParseError, equal, parse
+from ...oracle.refinement import QUICK, Effort
+from ..errors import UserError
+from ..findings import Finding
+from ..pipeline import Pipeline
+from ..targets import Target
+from . import cse, dominance, semantics, verify
+from .case import Case, Report, Trial
+
+# These judge a pipeline's output, each where its condition holds.
+_ON_OUTPUT: dict[str, tuple[Callable[[Target, Trial], None], Callable[[Pipeline], bool]]] = {
+    "semantics": (semantics.check, lambda pipeline: True),
+    "cse": (cse.check, cse.applies),
+}
+# These drive the target themselves, and run only on request.
+ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Report]], None]] = {
+    "dominance": dominance.check,
+}
+CHECKS = ("verify", *_ON_OUTPUT, *ON_REQUEST)
+NEEDS_NO_PIPELINE = frozenset({"dominance"})
+_OPS_PER_TIMEOUT = 10_000
+_AFFINE = re.compile(r"affine_(?:map|set)<.*?\)>")
+
+
+class Checker:
+    def __init__(self, target: Target, checks: Collection[str] = (), *, timeout: float | None = None) -> None:
+        """With no `checks`, those that run by default."""
+        if unknown := [name for name in checks if name not in CHECKS]:
+            raise UserError(f"there is no check '{unknown[0]}'. Choose from: {', '.join(CHECKS)}")
+        self.target = target
+        self.checks = tuple(checks)
+        self.timeout = timeout or target.spec.timeout
+
+    def load(self, text: str, effort: Effort = QUICK, call: tuple[str, str] | None = None) -> Case | None:
+        """A case from text in any syntax, or None if the target does not take it."""
+        outcome = self.target.run_one(text)
+        if outcome.status != "ok" and "dominance" not in self.checks:
+            return None
+        generic = outcome.text or text  # an illegal use is the point of some dominance cases
+        try:
+            return Case(parse(generic), effort, text=generic, call=call)
+        except ParseError:
+            return None
+
+    def with_timeout(self, timeout: float) -> "Checker":
+        other = copy.copy(self)
+        other.timeout = timeout
+        return other
+
+    def check(self, cases: Sequence[Case], pipeline: Pipeline) -> list[Report]:
+        return list(self.reports(cases, pipeline))
+
+    def reports(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
+        """MLIR gets all the cases at once. Each is judged only when its report is asked for."""
+        reports = [Report() for _ in cases]
+        for name, check in ON_REQUEST.items():
+            if name in self.checks and cases:
+                check(self.target, cases, pipeline, reports)
+        if not pipeline or not cases:
+            yield from reports
+            return
+        lines = max(case.text.count("\n") for case in cases)
+        timeout = self.timeout * max(1, lines / _OPS_PER_TIMEOUT)
+        outcomes = self.target.run([case.text for case in cases], pipeline, timeout=timeout)
+        for case, outcome, report in zip(cases, outcomes, reports, strict=True):
+            self._judge(Trial(case, pipeline, outcome, report))
+            yield report
+
+    def _judge(self, trial: Trial) -> None:
+        outcome, report = trial.outcome, trial.report
+        if outcome.status == "rejected":
+            report.rejected = outcome.diagnostics or "rejected"
+        elif outcome.status == "refused":
+            report.refused = outcome.first_error() or "no reason given"
+        elif outcome.status != "ok":
+            verify.check(self.target, trial)
+        else:
+            try:
+                report.output = trial.output
+                report.changed = not trial.unchanged and not _same_but_for_maps(trial)
+            except ParseError as error:
+                report.inconclusive.append(f"unreadable output: {str(error).partition(': ')[2] or error}")
+                return
+            for name, (check, applies) in _ON_OUTPUT.items():
+                if name in self.checks and not applies(trial.pipeline):
+                    report.inconclusive.append(f"the {name} check has no model of this pipeline")
+                elif name in self.checks or (not self.checks and applies(trial.pipeline)):
+                    check(self.target, trial)
+
+    def again(self, finding: Finding, effort: Effort = QUICK) -> Finding | None:
+        """The same failure from a run of the program alone, in the form that the target gives it."""
+        case = self.load(finding.program, effort, finding.call)
+        found = self.check([case], finding.pipeline)[0].findings if case else []
+        alike = [other for other in found if (other.kind, other.check) == (finding.kind, finding.check)]
+        return next(
+            (other for other in alike if other.signature == finding.signature), alike[0] if alike else None
+        )
+
+    def confirm(self, finding: Finding, effort: Effort = QUICK) -> Finding | None:
+        """The finding as it shows alone, marked flaky unless it shows each time. None if it never does."""
+        tries = [self.again(finding, effort) for _ in range(1 if finding.kind == "hang" else 2)]
+        if not all(tries) and finding.kind != "hang":
+            tries += [self.again(finding, effort) for _ in range(3)]
+        shown = next(filter(None, tries), None)
+        return shown and replace(shown, flaky=not all(tries))
+
+    def blame(self, findings: Sequence[Finding], effort: Effort = QUICK) -> list[Finding]:
+        """Replace each finding of one pipeline by one of a single pass, where a single pass is wrong.
+
+        The passes before the guilty one are applied to the program.
+        """
+        blamed = list(findings)
+        if not findings or len(findings[0].pipeline) < 2:
+            return blamed
+        texts = dict(enumerate(finding.program for finding in findings))
+        for each in findings[0].pipeline:
+            cases = {
+                i: Case(parse(text), effort, text=text, call=findings[i].call) for i, text in texts.items()
+            }
+            for index, report in zip(cases, self.check(list(cases.values()), (each,)), strict=True):
+                if report.findings:
+                    same = [found for found in report.findings if found.kind == findings[index].kind]
+                    blamed[index] = (same or report.findings)[0]
+                    del texts[index]
+            outcomes = self.target.run(list(texts.values()), (each,), timeout=self.timeout)
+            texts = {
+                i: outcome.text for i, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"
+            }
+        return blamed
+
+
+def _same_but_for_maps(trial: Trial) -> bool:
+    """MLIR's parser simplifies the affine maps of a generated program. That is no change by the pass."""
+    if "affine_" not in trial.case.text or trial.case.module.size() != trial.output.size():
+        return False
+    return equal(*(parse(_AFFINE.sub("unit", str(module))) for module in (trial.case.module, trial.output)))

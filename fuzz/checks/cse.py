@@ -1,0 +1,78 @@
+"""The `cse` check: MLIR's output is structurally the model's."""
+
+from collections.abc import Collection
+
+from ...oracle.cse import eliminate
+from ...oracle.dialects import OPS
+from ...oracle.ir import Op, diff, equal
+from ...oracle.runtime import Inconclusive
+from ...oracle.versions import Variant
+from ..pipeline import Pipeline
+from ..targets import Target
+from .case import Trial
+from .variants import NO_VARIANT, anchors, unregistered_in, variant_of
+
+
+def applies(pipeline: Pipeline) -> bool:
+    return bool(pipeline) and all(each.name == "cse" for each in pipeline)
+
+
+def check(target: Target, trial: Trial) -> None:
+    variant = variant_of(target)
+    if not variant:
+        trial.report.inconclusive.append(NO_VARIANT)
+        return
+    model, actual = trial.case.module.op.clone(), trial.output.op
+    unregistered = unregistered_in(target, model)
+    unknown: dict[Op, str] = {}
+    try:
+        for each in trial.pipeline:
+            for root in anchors(model, each):
+                _eliminate_what_we_can(root, variant, unregistered, unknown)
+    except Inconclusive as reason:
+        trial.report.inconclusive.append(str(reason))
+        return
+    trial.report.inconclusive += unknown.values()
+    pairs = _comparable(model, actual, unknown) if unknown else [(model, actual)]
+    for ours, theirs in pairs:
+        if not equal(ours, theirs):
+            surplus = len(theirs.walk()) - len(ours.walk())
+            how = (
+                "keeps more ops than"
+                if surplus > 0
+                else "keeps fewer ops than"
+                if surplus
+                else "differs from"
+            )
+            message = f"MLIR's CSE {how} the model"
+            trial.find(
+                "oracle-mismatch", "cse", message, signature=how, detail=diff(ours, theirs, "model", "MLIR")
+            )
+            return
+
+
+def _eliminate_what_we_can(
+    root: Op, variant: Variant, unregistered: Collection[str], unknown: dict[Op, str]
+) -> None:
+    """Where a module holds only symbols, an unknown op spoils its own function and no other."""
+    try:
+        eliminate(root, variant, unregistered)
+    except Inconclusive as reason:
+        parts = root.regions[0].entry.ops if root.name == "builtin.module" else []
+        if parts and all(part.name in OPS and OPS[part.name].symbol for part in parts):
+            for part in parts:
+                _eliminate_what_we_can(part, variant, unregistered, unknown)
+        elif root.block:
+            unknown[root] = str(reason)
+        else:
+            raise
+
+
+def _comparable(ours: Op, theirs: Op, unknown: Collection[Op]) -> list[tuple[Op, Op]]:
+    if ours in unknown:
+        return []
+    if ours.name == theirs.name == "builtin.module" and any(op in unknown for op in ours.walk()):
+        mine, others = ours.regions[0].entry.ops, theirs.regions[0].entry.ops
+        if len(mine) == len(others):
+            return [pair for a, b in zip(mine, others, strict=True) for pair in _comparable(a, b, unknown)]
+    return [(ours, theirs)]

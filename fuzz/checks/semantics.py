@@ -1,0 +1,55 @@
+"""The `semantics` check: the output refines the input."""
+
+from collections.abc import Sequence
+
+from ...oracle.heap import HeapFault
+from ...oracle.refinement import Mismatch
+from ...oracle.runtime import POISON, Datum
+from ..catalogue import promises_of
+from ..targets import Target
+from . import witness
+from .case import Trial
+
+
+def check(target: Target, trial: Trial) -> None:
+    promises = promises_of(trial.pipeline)
+    if trial.unchanged and not promises.frees_everything:
+        return
+    # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
+    verdict = trial.case.reference(callees_write=not promises.frees_everything).judge(trial.output, promises)
+    trial.report.inconclusive += verdict.inconclusive
+    if mismatch := verdict.mismatch:
+        stop = mismatch.actual.stop
+        kind = (
+            stop.kind
+            if isinstance(stop, HeapFault)
+            else "leak"
+            if mismatch.aspect == "leak"
+            else "miscompile"
+        )
+        trial.find(
+            kind,
+            "semantics",
+            witness.sentence(mismatch),
+            signature=_signature(mismatch),
+            witness=witness.to_json(mismatch),
+            call=witness.call(mismatch),
+        )
+
+
+def _signature(mismatch: Mismatch) -> str:
+    """Where a wrong value ends up is chance, but whether it is poison or undefined is the bug's doing."""
+    expected, actual = mismatch.expected, mismatch.actual
+    problem = str(actual.stop) if mismatch.aspect in ("ub", "heap") else ""
+    if "poison" in problem or _poisoned(actual.results, expected.results):
+        return "poison"
+    if any(
+        _poisoned(contents.elements, expected.buffers.get(name, contents).elements)
+        for name, contents in actual.buffers.items()
+    ):
+        return "poison"
+    return problem or ("aliases an argument" if mismatch.aspect == "aliasing" else "")
+
+
+def _poisoned(actual: Sequence[Datum], expected: Sequence[Datum]) -> bool:
+    return any(new is POISON and old is not POISON for new, old in zip(actual, expected, strict=False))

@@ -1,0 +1,78 @@
+"""Fits the exact models to a target."""
+
+from functools import lru_cache
+
+from ...oracle.cse import eliminate
+from ...oracle.dialects import OPS
+from ...oracle.ir import Op, ParseError, equal, parse
+from ...oracle.versions import VARIANTS, Variant
+from ..pipeline import Pass
+from ..targets import Target
+
+NO_VARIANT = "the target behaves like no MLIR version that the exact models know"
+
+# One program per difference between the variants.
+_PROBES = [
+    """func.func @dead_execute_region(%a: i32) {
+      %r = scf.execute_region -> i32 { scf.yield %a : i32 }
+      return
+    }""",
+    """%a = "fuzz.source"() : () -> i32
+    %c = "fuzz.source"() : () -> i1
+    %dead = scf.if %c -> i32 {
+      %inner = arith.addi %a, %a : i32
+      %only_user = arith.muli %twin, %inner : i32
+      scf.yield %only_user : i32
+    } else { scf.yield %a : i32 }
+    %twin = arith.subi %a, %a : i32""",
+    """func.func @twin_after_dead_load(%c: i1, %m: memref<i32>, %a: i32) -> (i32, i32) {
+      %x = scf.if %c -> i32 { %l = memref.load %m[] : memref<i32>  scf.yield %a : i32 } else { scf.yield %a : i32 }
+      %y = scf.if %c -> i32 { scf.yield %a : i32 } else { scf.yield %a : i32 }
+      return %x, %y : i32, i32
+    }""",
+    """func.func @commuted_within(%c: i1, %a: i32, %b: i32) -> (i32, i32) {
+      %x = scf.if %c -> i32 { %s = arith.addi %a, %b : i32  scf.yield %s : i32 } else { scf.yield %a : i32 }
+      %y = scf.if %c -> i32 { %s = arith.addi %b, %a : i32  scf.yield %s : i32 } else { scf.yield %a : i32 }
+      return %x, %y : i32, i32
+    }""",
+]
+
+
+@lru_cache(maxsize=16)
+def variant_of(target: Target) -> Variant | None:
+    """A known release's own. Any other target is tried on a few programs, and gets the newest that fits."""
+    if target.release:
+        return VARIANTS[target.release]
+    before, after = target.run(_PROBES, ()), target.run(_PROBES, (Pass("cse", "", ()),))
+    if any(outcome.status != "ok" for outcome in before + after):
+        return None
+    for variant in reversed(VARIANTS.values()):
+        try:
+            models = [parse(outcome.text) for outcome in before]
+            for model in models:
+                eliminate(model.op, variant, ["fuzz.source"])
+            if all(equal(model, parse(outcome.text)) for model, outcome in zip(models, after, strict=True)):
+                return variant
+        except ParseError:
+            return None
+    return None
+
+
+def unregistered_in(target: Target, root: Op) -> set[str]:
+    names = {op.name for op in root.walk()} - OPS.keys()
+    return target.unregistered(names) if names else names
+
+
+def anchors(module: Op, each: Pass) -> list[Op]:
+    """The ops that a pass manager runs a pass on."""
+    ops = [module]
+    for anchor in each.nesting or ():
+        inner = [
+            op for outer in ops for region in outer.regions for block in region.blocks for op in block.ops
+        ]
+        ops = [
+            op
+            for op in inner
+            if op.name == anchor or (anchor == "any" and op.name in OPS and OPS[op.name].isolated)
+        ]
+    return ops

@@ -1,0 +1,53 @@
+"""The `verify` check: a pass neither crashes, nor hangs, nor leaves invalid IR."""
+
+import re
+
+from ..targets import Target
+from .case import Trial
+
+_FRAME = re.compile(r"^\s*#?\d+ +(?:\S+ +)?0x[0-9a-f]+ +([^(\s].*?)(?: \+ \d+| \(/.*| /\S+)?$", re.MULTILINE)
+# Frames that say nothing of where the fault is: signal handling below it, and the pass manager above.
+_NOISE = re.compile(
+    r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk"
+)
+# Errors that land on whichever op happens to use a broken value.
+_ANY_OP = "null operand|operand #|using value defined outside|branch has|type mismatch for bb"
+_PASS_MANAGER = "OpToOpPassAdaptor"
+
+
+def check(target: Target, trial: Trial) -> None:
+    outcome = trial.outcome
+    if outcome.status == "hang":
+        trial.find("hang", "verify", f"the pass {outcome.diagnostics}")
+    elif outcome.status == "invalid-ir":
+        error = outcome.first_error()
+        message = f"the output does not verify: {error}"
+        trial.find("invalid-ir", "verify", message, signature=generalize(error), detail=outcome.diagnostics)
+    elif outcome.status == "crash":
+        stack = target.stack_of(trial.case.text, trial.pipeline, outcome)
+        site = crash_site(stack)
+        where = f"in {site}" if site else f"({stack.rpartition(chr(10))[2]})"
+        trial.find("crash", "verify", f"the pass crashes {where}", signature=site, detail=stack)
+
+
+def generalize(error: str) -> str:
+    """A diagnostic without its numbers, names and types, which change from one program to the next."""
+    error = re.sub(r"'[^']*'(?! op)|@\S+|\b(?:i\d+|b?f\d+|index)\b|memref<.*>|\d+", "_", error)
+    error = re.sub(rf"^'[^']*' op (?={_ANY_OP})", "", error)
+    return re.sub(r"\(_(?:, _)*\)|\(\)", "_", error)[:160]
+
+
+def crash_site(stack: str) -> str:
+    """A failed assertion, or else the innermost named functions of MLIR."""
+    if said := re.search(r"Assertion [`'](.*)' failed|LLVM ERROR: (.*)", stack):
+        return generalize(said[1] or said[2])
+    names: list[str] = []
+    for frame in _FRAME.findall(stack):
+        if _PASS_MANAGER in frame:
+            break
+        while (bare := re.sub(r"<[^<>]*>", "", frame)) != frame:
+            frame = bare
+        name = frame.replace("(anonymous namespace)::", "").partition("(")[0].split(" ")[-1]
+        if name and not _NOISE.match(name):
+            names.append(name.removeprefix("mlir::"))
+    return " < ".join(list(dict.fromkeys(names))[:2])

@@ -1,0 +1,194 @@
+"""The commands and their options."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from ..targets import TargetSpec
+
+app = typer.Typer(
+    help="Differential testing and fuzzing for MLIR.\n\n"
+    "Exit status: 0 no finding, 1 findings, 2 bad usage or input, 3 a fault in mlirfuzz.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_TARGET_HELP = "An mlir-opt-like program, conda:21, or python:EXE[:PACKAGE]. Default: MLIR 19's bindings."
+_PIPELINE_HELP = "'cse,canonicalize', 'builtin.module(...)' or mlir-opt's flags."
+_CHECKS_HELP = "verify, semantics, cse, buffers, dominance, listener, threads or dynamic. Repeatable."
+TargetName = Annotated[str | None, Option("--target", metavar="T", help=_TARGET_HELP)]
+TargetArgs = Annotated[
+    list[str] | None, Option("--target-arg", metavar="ARG", help="Passed to the target. Repeatable.")
+]
+Timeout = Annotated[
+    float, Option(min=0.01, max=86400, metavar="SECONDS", help="How long MLIR may take on a program.")
+]
+Memory = Annotated[
+    int, Option(min=0, metavar="MIB", help="MLIR's memory cap. 0 lifts it, as a sanitizer needs.")
+]
+OwnPipeline = Annotated[str | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: the file's own.")]
+Checks = Annotated[list[str] | None, Option("--check", metavar="NAME", help=_CHECKS_HELP)]
+Function = Annotated[str | None, Option(metavar="NAME", help="Run only this public function.")]
+Args = Annotated[
+    str | None, Option(metavar="3,-1", help="Arguments to try first. A memref is a list: [1,2].")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE", help="Declares your ops. Repeatable.")
+]
+Jobs = Annotated[
+    int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")
+]
+
+
+def _spec(name: str | None, args: list[str] | None, timeout: float, memory: int) -> "TargetSpec":
+    from ..targets import TargetSpec
+
+    return TargetSpec(name, tuple(args or ()), timeout, memory)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"mlirfuzz {version('mlirfuzz')}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    target: TargetName = None,
+    pipeline: Annotated[
+        list[str] | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: all that we know.")
+    ] = None,
+    check: Checks = None,
+    time: Annotated[
+        str | None, Option(metavar="60s", help="How long to run, in s, m or h. Default: 60s.")
+    ] = None,
+    programs: Annotated[int | None, Option(min=1, metavar="N", help="How many programs to run.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Default: a random one, which is printed.")] = None,
+    jobs: Jobs = None,
+    engine: Annotated[str, Option(metavar="NAME", help="random, atheris or hypothesis.")] = "random",
+    corpus: Annotated[
+        str | None, Option(metavar="DIR", help="Your .mlir files, to mutate and splice.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The campaign folder to make or resume.")] = None,
+    reduce: Annotated[bool, Option(help="Reduce what is found.")] = True,
+    exit_zero: Annotated[
+        bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")
+    ] = False,
+    known_bugs: Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")] = None,
+    timeout: Timeout = 3,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    json: Json = False,
+) -> None:
+    """Generate programs, run them through MLIR, and report what goes wrong."""
+    from ..campaign.run import Settings
+    from . import run as command
+    from .output import cores
+
+    settings = Settings(
+        _spec(target, target_arg, timeout, memory),
+        out or command.fresh_folder(),
+        command.random_seed() if seed is None else seed,
+        jobs or cores(),
+        tuple(pipeline or ()),
+        tuple(check or ()),
+        command.duration(time) if time is not None else None if programs else 60,
+        programs,
+        engine,
+        corpus,
+        reduce,
+        known_bugs,
+    )
+    status = command.run(settings, json)
+    raise typer.Exit(0 if exit_zero else status)
+
+
+@app.command()
+def check(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    target: TargetName = None,
+    pipeline: OwnPipeline = None,
+    check: Checks = None,
+    args: Args = None,
+    function: Function = None,
+    timeout: Timeout = 10,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    json: Json = False,
+) -> None:
+    """Run your own files through a pipeline, and check the results."""
+    from ..inspection import Request
+    from . import check as command
+
+    request = Request(pipeline, tuple(check or ()), function, args)
+    raise typer.Exit(command.run(paths, _spec(target, target_arg, timeout, memory), request, json))
+
+
+@app.command()
+def reduce(
+    file: Annotated[str, Argument(metavar="FILE", help="A file that fails, or - for standard input.")],
+    target: TargetName = None,
+    pipeline: OwnPipeline = None,
+    test: Annotated[
+        str | None,
+        Option(metavar="COMMAND", help="Your own test. It gets a path, and exits with 0 to keep it."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Default: NAME.reduced.mlir.")
+    ] = None,
+    check: Checks = None,
+    args: Args = None,
+    function: Function = None,
+    jobs: Jobs = None,
+    timeout: Timeout = 10,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    json: Json = False,
+) -> None:
+    """Shrink a failing file, and write a report that is ready to file."""
+    from ..inspection import Request
+    from . import reduce as command
+
+    request = Request(pipeline, tuple(check or ()), function, args)
+    raise typer.Exit(
+        command.run(file, _spec(target, target_arg, timeout, memory), request, test, output, jobs, json)
+    )
+
+
+@app.command()
+def generate(
+    seed: Annotated[int, Option(metavar="N")] = 0,
+    count: Annotated[int, Option(min=1, metavar="N")] = 1,
+    profile: Annotated[str, Option(metavar="NAME", help="The kind of program.")] = "default",
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write a file each, not standard output.")] = None,
+) -> None:
+    """Print random programs, in generic form."""
+    from . import generate as command
+
+    command.run(seed, count, profile, out)
+
+
+@app.command()
+def targets(json: Json = False) -> None:
+    """Show the MLIR builds on this machine, and what each can do."""
+    from . import targets as command
+
+    command.run(json)

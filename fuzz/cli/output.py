@@ -1,0 +1,71 @@
+"""What the commands print alike."""
+
+import json
+import os
+import sys
+import textwrap
+from collections.abc import Mapping
+
+from ..findings import Json
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def print_json(document: Json) -> None:
+    print(json.dumps(document, indent=1))
+
+
+def summary(
+    target: Json,
+    programs: int,
+    checks: int,
+    seconds: float,
+    refused: int,
+    inconclusive: Mapping[str, int],
+    findings: list[Json],
+) -> Json:
+    return {
+        "target": target,
+        "programs": programs,
+        "checks": checks,
+        "seconds": round(seconds, 2),
+        "refused": refused,
+        "inconclusive": dict(sorted(inconclusive.items(), key=lambda item: -item[1])),
+        "findings": findings,
+    }
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def finding_text(finding: Json, place: str) -> str:
+    labels = ["flaky"] * bool(finding.get("flaky"))
+    if finding["known"]:
+        labels.append(
+            " ".join(dict.fromkeys(filter(None, ("known:", finding["known"], finding.get("link")))))
+        )
+    elif finding.get("new") is False:
+        labels.append("seen before")
+    if (finding.get("jit") or {}).get("confirms"):
+        labels.append("the JIT confirms it")
+    under = f" under {finding['pipeline']}" if finding["pipeline"] != "builtin.module()" else ""
+    head = f"{place}: {finding['kind']}{under}" + (f" ({'; '.join(labels)})" if labels else "")
+    return f"{head}\n{textwrap.indent(finding['message'][:1000], '    ')}"
+
+
+def totals_text(document: Json) -> str:
+    target, inconclusive = document["target"], document["inconclusive"]
+    lines = [f"    {count:,} inconclusive: {reason}" for reason, count in list(inconclusive.items())[:12]]
+    lines.append(
+        f"{counted(document['programs'], 'program')}, {counted(document['checks'], 'check')} on {target['name']} "
+        f"(MLIR {target['version']}) in {document['seconds']:.1f} s: {counted(len(document['findings']), 'finding')}, "
+        f"{document['refused']:,} refused, {sum(inconclusive.values()):,} inconclusive"
+    )
+    return "\n".join(lines)

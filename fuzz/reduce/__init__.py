@@ -1,0 +1,7 @@
+"""Shrinks a failing program. Passes propose edits and know nothing of targets; one test judges them."""
+
+from .driver import Reducer
+from .failure import reduce_finding
+from .subject import Subject
+
+__all__ = ["Reducer", "Subject", "reduce_finding"]

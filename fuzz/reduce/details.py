@@ -1,0 +1,131 @@
+"""Reduces flags, attributes, constants, types and the witness's arguments."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from ...oracle.interpreter import Contents
+from ...oracle.ir import Op, Value, attributes
+from ...oracle.ir.core import erase_all
+from ...oracle.ir.types import FLOAT_WIDTHS, int_width
+from ...oracle.literals import scalar, scalar_text
+from ...oracle.runtime import Datum, wrap
+from .subject import Draft, Edit, Impossible, Subject, is_scalar
+
+# An op cannot do without these, so there is no point in asking.
+_ESSENTIAL = re.compile(
+    r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step"
+)
+_CASTS = ("arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui")
+
+
+def _set(op: Op, holder: str, name: str, text: str | None, draft: Draft) -> None:
+    entries = {key: text if key == name else old for key, old in getattr(op, holder).items()}
+    setattr(draft[op], holder, {key: value for key, value in entries.items() if value is not None})
+
+
+def attributes_and_flags(subject: Subject) -> Iterator[Edit]:
+    for op in [subject.module.op, *subject.ops]:
+        for holder in ("attrs", "props"):
+            for name, text in getattr(op, holder).items():
+                if not text.endswith("<none>") and (holder == "attrs" or not _ESSENTIAL.fullmatch(name)):
+                    yield partial(_set, op, holder, name, None)
+                if text.startswith("#arith.") and len(flags := attributes.flags(text)) > 1:
+                    for flag in sorted(flags):
+                        yield partial(_set, op, holder, name, f"{text.partition('<')[0]}<{flag}>")
+                if text.startswith(("affine_map", "affine_set")):
+                    for simpler in _simpler_maps(text):
+                        yield partial(_set, op, holder, name, simpler)
+
+
+def _simpler_maps(text: str) -> Iterator[str]:
+    """Leave out one term, one operation with a constant, or one of several results."""
+    head, arrow, body = re.split(r"( -> | : )", text, maxsplit=1)
+    patterns = (
+        r" (?:[-+*]|mod|floordiv|ceildiv) -?\w+",
+        r"\w+ [-+] ",
+        r", [^,]*(?=,|\)>$)",
+        r"(?<=^\()[^,]*, ",
+    )
+    for pattern in patterns:
+        for match in re.finditer(pattern, body):
+            yield head + arrow + body[: match.start()] + body[match.end() :]
+
+
+def _simpler(datum: Datum, type: str) -> list[Datum]:
+    if isinstance(datum, Contents):
+        return [datum._replace(elements=[element * 0 for element in datum.elements])]
+    if type in FLOAT_WIDTHS:
+        return [0.0, 1.0]
+    smaller = [
+        0,
+        1,
+        -1,
+        2,
+        -2,
+        3,
+        -datum,
+        datum >> 32,
+        datum >> 8,
+        int(datum / 2),
+        1 << datum.bit_length() >> 1,
+    ]
+    return [wrap(value, int_width(type)) for value in dict.fromkeys(smaller) if value != datum]
+
+
+def numbers(subject: Subject) -> Iterator[Edit]:
+    for op in subject.ops:
+        if op.name.endswith(".constant") and op.props.get("value") and is_scalar(type := op.result.type):
+            if re.fullmatch(rf"\S+ : {type}", op.props["value"]):
+                for datum in _simpler(scalar(op.props["value"], type), type):
+                    yield partial(_set, op, "props", "value", scalar_text(datum, type))
+    for arg, old in subject.arguments.items():
+        for datum in _simpler(old, arg.type):
+            yield partial(_pass, arg, datum)
+
+
+def _pass(arg: Value, datum: Datum, draft: Draft) -> None:
+    draft.arguments[draft[arg]] = datum
+
+
+def types(subject: Subject) -> Iterator[Edit]:
+    """Change one integer type throughout to another, and drop the casts that then do nothing."""
+    found = list(
+        dict.fromkeys(re.findall(r"\b(?:i\d+|index)\b", " ".join(v.type for v in _values(subject.module.op))))
+    )
+    for old in found:
+        for new in dict.fromkeys([*found, "i32", "i8"]):
+            if new != old and new != "i1":
+                yield partial(_retype, old, new)
+
+
+def _values(root: Op) -> list[Value]:
+    return [v for block in root.blocks() for v in (*block.args, *(r for op in block.ops for r in op.results))]
+
+
+def _retype(old: str, new: str, draft: Draft) -> None:
+    word, width = re.compile(rf"(?:\b|(?<=\dx)|(?<=\?x)){old}\b"), int_width(new)
+    for arg, datum in draft.arguments.items():
+        if isinstance(datum, Contents) and word.search(arg.type):
+            draft.arguments[arg] = datum._replace(
+                elements=[wrap(element, width) for element in datum.elements]
+            )
+        elif arg.type == old:
+            draft.arguments[arg] = wrap(datum, width)
+    ops = draft.module.op.walk()
+    for op in ops:
+        if op.name.endswith(".constant") and op.results and op.result.type == old and "value" in op.props:
+            if not re.fullmatch(r"-?\d+ : \w+|true|false", op["value"]):
+                raise Impossible
+            op.props = {**op.props, "value": scalar_text(wrap(scalar(op["value"], old), width), new)}
+        else:
+            op.props = {
+                k: word.sub(new, v) if k in ("function_type", "case_values") else v
+                for k, v in op.props.items()
+            }
+    for value in _values(draft.module.op):
+        value.type = word.sub(new, value.type)
+    idle = [op for op in ops if op.name in _CASTS and op.result.type == op.operands[0].type]
+    for op in idle:
+        op.result.replace_with(op.operands[0])
+    erase_all(idle)

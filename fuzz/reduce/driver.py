@@ -1,0 +1,92 @@
+"""Runs the reduction passes to a fixpoint."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+
+from ...oracle.dominance import Dominance
+from . import details, functions, graphs, ops, regions
+from .subject import Draft, Edit, Impossible, ReductionPass, Subject
+
+Test = Callable[[Sequence[Subject]], Subject | None]
+"""Gives a candidate that still fails, perhaps with a new witness, or None if none does."""
+
+# From coarse to fine. A tier runs only once those before it have nothing left to give.
+TIERS: list[list[ReductionPass]] = [
+    [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
+    [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
+    [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, details.types],
+    [details.numbers],
+]
+
+
+class Reducer:
+    def __init__(
+        self,
+        subject: Subject,
+        test: Test,
+        batch_size: int,
+        *,
+        on_progress: Callable[[Subject], None] = lambda subject: None,
+        deadline: float = float("inf"),
+        legal_only: bool = True,
+    ) -> None:
+        """`deadline` is on the monotonic clock. `legal_only` spares the test candidates with illegal uses."""
+        self.best = subject
+        self.test = test
+        self.batch_size = batch_size
+        self.on_progress = on_progress
+        self.deadline = deadline
+        self.legal_only = legal_only
+        self.tried: set[bytes] = set()
+
+    def run(self) -> bool:
+        """Whether it reached the fixpoint in time."""
+        tier = 0
+        while tier < len(TIERS) and time.monotonic() < self.deadline:
+            progressed = [self.apply(each) for each in TIERS[tier]]
+            tier = 0 if any(progressed) else tier + 1
+        return time.monotonic() < self.deadline
+
+    def apply(self, reduction: ReductionPass) -> bool:
+        """One sweep. After a success it goes on from the same place in the new program's edits."""
+        start, position, edits = self.best, 0, list(reduction(self.best))
+        while position < len(edits) and time.monotonic() < self.deadline:
+            # A large program takes long enough on its own, and any success wastes the rest of a batch.
+            wanted = max(1, min(self.batch_size, self.batch_size * 40 // self.best.size[0]))
+            batch: dict[int, Subject] = {}
+            while position < len(edits) and len(batch) < wanted:
+                if candidate := self.candidate(edits[position]):
+                    batch[position] = candidate
+                position += 1
+            ordered = sorted(batch.items(), key=lambda item: item[1].size)
+            winner = self.test([candidate for _, candidate in ordered]) if batch else None
+            for _, candidate in ordered:
+                if winner and candidate.module is winner.module:
+                    break
+                self.tried.add(_fingerprint(candidate))
+            if winner:
+                self.best = winner
+                self.on_progress(winner)
+                position, edits = min(batch), list(reduction(winner))
+        return self.best is not start
+
+    def candidate(self, edit: Edit) -> Subject | None:
+        draft = Draft(self.best)
+        try:
+            edit(draft)
+            candidate = draft.finish()
+        except Impossible:
+            return None
+        if candidate.size >= self.best.size or _fingerprint(candidate) in self.tried:
+            return None
+        dominance = Dominance()
+        if self.legal_only and not all(
+            dominance.verifier_accepts(v, op) for op in candidate.ops for v in op.operands
+        ):
+            return None
+        return candidate
+
+
+def _fingerprint(subject: Subject) -> bytes:
+    return hashlib.blake2b(f"{subject.call}{subject.text}".encode(), digest_size=16).digest()

@@ -1,0 +1,156 @@
+"""Reduces a finding while it stays the same failure: the same kind, check, passes and signature."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...oracle.ir import parse
+from ...oracle.refinement import Effort
+from ..checks import Case, Checker
+from ..findings import Finding
+from ..pipeline import Pipeline
+from .driver import Reducer
+from .subject import Subject, halves
+
+# The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
+_EFFORT = Effort(6, 20_000, 30_000)
+_FLAKY_TRIES = 4
+_SHORT_TIMEOUT = 0.25
+
+
+class Reduced(NamedTuple):
+    finding: Finding
+    finished: bool
+    """False if time ran out first."""
+
+
+def reduce_finding(
+    checker: Checker,
+    finding: Finding,
+    *,
+    on_progress: Callable[[Finding], None] = lambda finding: None,
+    deadline: float = float("inf"),
+) -> Reduced:
+    failure = _Failure(checker, finding, on_progress)
+    while True:
+        before = failure.best
+        failure.shorten_pipeline()
+        subject = Subject(parse(failure.best.program), failure.best.call)
+        legal_only = finding.check != "dominance"
+        reducer = Reducer(
+            subject, failure.test, checker.target.batch_size, deadline=deadline, legal_only=legal_only
+        )
+        finished = reducer.run()
+        failure.settle()
+        # The target may word the result differently, which can open the way for more.
+        smaller = Subject(parse(failure.best.program), failure.best.call).size < subject.size
+        if not finished or not (smaller or failure.best.pipeline != before.pipeline) or failure.backed_off:
+            return Reduced(failure.best, finished and time.monotonic() < deadline)
+
+
+class _Failure:
+    def __init__(self, checker: Checker, finding: Finding, on_progress: Callable[[Finding], None]) -> None:
+        self.strict = checker
+        # Waiting in full for each hang would take minutes, so `settle` does that for the result only.
+        timeout = min(checker.timeout, _SHORT_TIMEOUT + finding.program.count("\n") / 1000)
+        self.checker = checker.with_timeout(
+            timeout if finding.kind == "hang" else min(checker.timeout, 4 * timeout)
+        )
+        self.best = finding
+        self.history = [finding]
+        self.on_progress = on_progress
+        self.flaky = finding.flaky
+        self.backed_off = False
+
+    def same(self, findings: Sequence[Finding]) -> Finding | None:
+        wanted = self.best.kind, self.best.check, self.best.signature
+        return next(
+            (found for found in findings if (found.kind, found.check, found.signature) == wanted), None
+        )
+
+    def accept(self, finding: Finding) -> None:
+        self.best = replace(finding, flaky=self.flaky)
+        self.history.append(self.best)
+        self.on_progress(self.best)
+
+    def case(self, subject: Subject) -> Case:
+        function = subject.call and subject.call[0]
+        return Case(subject.module, _EFFORT, text=subject.text, function=function, call=subject.call)
+
+    def first_failing(self, cases: Sequence[Case], pipeline: Pipeline) -> tuple[int, Finding] | None:
+        for _ in range(_FLAKY_TRIES if self.flaky else 1):
+            index = 0
+            while index < len(cases):
+                stop = len(cases)
+                if self.best.kind in ("crash", "hang"):  # each costs a process, so stop at the first
+                    texts = [case.text for case in cases[index:]]
+                    index += self.checker.target.survivors(texts, pipeline, self.checker.timeout)
+                    stop = index + 1
+                for report in self.checker.reports(cases[index:stop], pipeline):
+                    if found := self.same(report.findings):
+                        return index, found
+                    index += 1
+        return None
+
+    def test(self, candidates: Sequence[Subject]) -> Subject | None:
+        hit = self.first_failing([self.case(candidate) for candidate in candidates], self.best.pipeline)
+        if not hit:
+            return None
+        winner = Subject(candidates[hit[0]].module, hit[1].call)
+        if winner.size >= Subject(parse(self.best.program), self.best.call).size:
+            return None  # only the witness was simpler, and the failure needed another
+        self.accept(hit[1])
+        return winner
+
+    def attempt(self, program: str, pipeline: Pipeline) -> bool:
+        hit = self.first_failing([self.case(Subject(parse(program), self.best.call))], pipeline)
+        if hit:
+            self.accept(hit[1])
+        return hit is not None
+
+    def shorten_pipeline(self) -> None:
+        self.apply_innocent_prefix()
+        while len(self.best.pipeline) > 1:
+            passes = self.best.pipeline
+            shorter = [
+                tuple(p for i, p in enumerate(passes) if i not in part) for part in halves(range(len(passes)))
+            ]
+            if not any(pipeline and self.attempt(self.best.program, pipeline) for pipeline in shorter):
+                break
+        for index, each in enumerate(self.best.pipeline):
+            for option in each.option_list():
+                passes = list(self.best.pipeline)
+                rest = " ".join(other for other in passes[index].option_list() if other != option)
+                passes[index] = each._replace(options=rest)
+                self.attempt(self.best.program, tuple(passes))
+
+    def apply_innocent_prefix(self) -> None:
+        """Find the first pass that fails alone on what those before it made."""
+        passes, program = self.best.pipeline, self.best.program
+        inputs: list[str] = []
+        for each in passes if len(passes) > 1 else ():
+            inputs.append(program)
+            if self.attempt(program, (each,)):
+                return
+            outcome = self.checker.target.run([program], (each,), timeout=self.strict.timeout)[0]
+            if outcome.status != "ok":
+                break
+            program = outcome.text
+        for start in range(len(inputs) - 1, 0, -1):  # it takes several passes: keep as few as will do
+            if self.attempt(inputs[start], passes[start:]):
+                return
+
+    def settle(self) -> None:
+        """Go back to the last step that fails alone, as the target words it and with the whole timeout."""
+        steps = self.history
+        back = 1
+        while len(steps) > 1:
+            confirmed = self.strict.confirm(steps[-1], _EFFORT)
+            if confirmed and self.same([confirmed]):
+                steps[-1] = replace(confirmed, flaky=confirmed.flaky or self.flaky)
+                break
+            del steps[max(1, len(steps) - back) :]
+            back, self.backed_off = back * 2, True
+        self.best = steps[-1]
+        self.history = [self.best]

@@ -1,0 +1,181 @@
+"""Reduces symbols, calls and signatures."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...oracle.dominance import Dominance
+from ...oracle.flows import remove_operand
+from ...oracle.ir import Op, Value, attributes
+from ...oracle.ir.core import erase_all
+from ...oracle.ir.syntax import function_type, scan_function_type
+from .graphs import prune
+from .regions import inline
+from .subject import (
+    Draft,
+    Edit,
+    Impossible,
+    Subject,
+    halves,
+    is_function,
+    is_scalar,
+    remove_blocks,
+    symbols_in,
+)
+
+
+def _functions(subject: Subject) -> list[Op]:
+    return [op for op in subject.ops if is_function(op) and op.regions[0].blocks]
+
+
+def symbols(subject: Subject) -> Iterator[Edit]:
+    """Erase symbols, except for those that the rest still need."""
+    named = [op for op in subject.ops if op.get("sym_name") and op is not subject.function]
+    for part in halves(named):
+        yield partial(_erase_symbols, part)
+    if subject.module.resources:
+        yield lambda draft: setattr(draft.module, "resources", "")
+
+
+def _erase_symbols(symbols: Sequence[Op], draft: Draft) -> None:
+    doomed = {attributes.symbol(op["sym_name"]): op for op in symbols}
+    inside = {inner for op in symbols for inner in op.walk()}
+    needed = [name for op in draft.subject.ops if op not in inside for name in symbols_in(op)]
+    while needed:
+        if kept := doomed.pop(needed.pop(), None):
+            needed += [name for op in kept.walk() for name in symbols_in(op)]
+    erase_all([draft[op] for op in doomed.values()])
+
+
+def calls(subject: Subject) -> Iterator[Edit]:
+    """Observe a callee directly, inline it, or leave only its declaration."""
+    for function in _functions(subject):
+        users = subject.users_of(function)
+        if users and function is not subject.function:
+            yield partial(_declare, function)
+        if len(users) == 1 and users[0].name == "func.call" and function not in users[0].ancestors():
+            yield partial(_inline_call, users[0], function)
+            yield partial(_promote, function)
+
+
+def _declare(function: Op, draft: Draft) -> None:
+    copy = draft[function]
+    remove_blocks(copy.regions[0], list(copy.regions[0].blocks))
+    copy.props = {**copy.props, "sym_visibility": '"private"'}
+
+
+def _inline_call(call: Op, function: Op, draft: Draft) -> None:
+    inline(draft[call], draft[function].regions[0], draft[call].operands)
+    draft[function].erase()
+
+
+def _promote(function: Op, draft: Draft) -> None:
+    """Make a callee the one function, which the witness calls as its caller last did."""
+    subject, copy = draft.subject, draft[function]
+    callers = [op for op in subject.users_of(function)[0].ancestors() if is_function(op)]
+    args = function.regions[0].entry.args
+    if not callers or subject.users_of(callers[0]):
+        raise Impossible
+    if callers[0] is subject.function:
+        if not all(is_scalar(arg.type) for arg in args):
+            raise Impossible
+        draft.function, draft.arguments = copy, {draft[arg]: draft.held(arg) for arg in args}
+    draft[callers[0]].erase()
+    copy.props = {k: v for k, v in copy.props.items() if k != "sym_visibility"} | {
+        "sym_name": callers[0]["sym_name"]
+    }
+
+
+def _returns(function: Op) -> list[Op]:
+    ends = [block.ops[-1] for block in function.regions[0].blocks if block.ops]
+    return [op for op in ends if op.name.endswith(".return")]
+
+
+def results(subject: Subject) -> Iterator[Edit]:
+    for function in _functions(subject):
+        returns = _returns(function)
+        count = len(returns[0].operands) if returns else 0
+        if count > 2:
+            for kept in range(count):
+                yield partial(_drop_results, function, [i for i in range(count) if i != kept])
+        for index in range(count):
+            yield partial(_drop_results, function, [index])
+
+
+def _drop_results(function: Op, positions: list[int], draft: Draft) -> None:
+    for position in reversed(positions):
+        for op in _returns(draft[function]):
+            remove_operand(op, position)
+        for call in draft.subject.users_of(function):
+            if call.name != "func.call":
+                raise Impossible
+            if call.results[position].users:
+                draft[call.results[position]].replace_with(draft.stand_in(call.results[position]))
+            del draft[call].results[position]
+
+
+def observations(subject: Subject) -> Iterator[Edit]:
+    """Return some earlier value and nothing else: it may be the one that goes wrong."""
+    for function in _functions(subject):
+        if function.name != "func.func" or subject.users_of(function):
+            continue
+        blocks = function.regions[0].blocks
+        values = [
+            v
+            for b in blocks
+            for v in (*(b.args if b is not blocks[0] else ()), *(r for o in b.ops for r in o.results))
+        ]
+        values = [v for v in values if is_scalar(v.type) and (not v.op or v.op.operands or v.op.regions)]
+        step = max(1, len(values) // 32)
+        for value in values[::step]:
+            yield partial(_return_early, function, value)
+
+
+def _return_early(function: Op, value: Value, draft: Draft) -> None:
+    copy, body = draft[value], draft[function].regions[0]
+    block = copy.block
+    erase_all(block.ops[block.ops.index(copy.op) + 1 if copy.op else 0 :])
+    block.append(Op("func.return", (copy,)))
+    prune(body)
+    dominance, spare = Dominance(), None
+    for other in _returns(draft[function]):
+        if not dominance.value_properly_dominates(copy, other):
+            spare = spare or draft.argument(value)
+        other.set_operands([copy if dominance.value_properly_dominates(copy, other) or not spare else spare])
+
+
+def arguments(subject: Subject) -> Iterator[Edit]:
+    """Drop the unused ones, and let one argument serve for another."""
+    for function in [op for op in subject.ops if is_function(op) and op["function_type"].startswith("(")]:
+        if not function.regions[0].blocks:
+            for index in range(len(scan_function_type(function["function_type"])[0])):
+                yield partial(_drop_arguments, function, [index])
+            continue
+        args = function.regions[0].entry.args
+        for part in halves([index for index, arg in enumerate(args) if not arg.users]):
+            yield partial(_drop_arguments, function, part)
+        for index, arg in enumerate(args if len(args) < 12 else ()):
+            for other in [
+                other for other in args if other.type == arg.type and other is not arg and arg.users
+            ]:
+                yield partial(_merge_arguments, function, index, other)
+
+
+def _merge_arguments(function: Op, index: int, other: Value, draft: Draft) -> None:
+    draft[function].regions[0].entry.args[index].replace_with(draft[other])
+    _drop_arguments(function, [index], draft)
+
+
+def _drop_arguments(function: Op, positions: Sequence[int], draft: Draft) -> None:
+    copy = draft[function]
+    inputs, outputs, _ = scan_function_type(function["function_type"])
+    for position in reversed(positions):
+        del inputs[position]
+        if copy.regions[0].blocks:
+            del copy.regions[0].entry.args[position]
+            copy.regions[0].entry.arg_locs = None
+        for call in draft.subject.users_of(function):
+            if position >= len(draft[call].operands):
+                raise Impossible
+            remove_operand(draft[call], position)
+    if not copy.regions[0].blocks:
+        copy.props = {**copy.props, "function_type": function_type(inputs, outputs)}

@@ -1,0 +1,243 @@
+"""The program being reduced, and a copy of it to edit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from ...oracle.dialects import OPS
+from ...oracle.inputs import choose, parse_arguments
+from ...oracle.interpreter import Interpreter, Run
+from ...oracle.ir import Block, Module, Op, Region, Value, attributes
+from ...oracle.ir.core import erase_all
+from ...oracle.ir.syntax import function_type, scan_function_type
+from ...oracle.ir.types import FLOAT_WIDTHS, int_width
+from ...oracle.literals import scalar_text
+from ...oracle.refinement import THOROUGH, argument_types, public_functions
+from ...oracle.registry import Effect
+from ...oracle.runtime import Datum, Inconclusive
+from ..checks.witness import arguments_text
+
+T = TypeVar("T", Op, Block, Value)
+Size = tuple[int, ...]
+Call = tuple[str, str]
+_TRACELESS = Effect.READ | Effect.ALLOCATE | Effect.NESTED
+
+
+class Subject:
+    def __init__(self, module: Module, call: Call | None = None) -> None:
+        """`call` is the witness's function and arguments, if the failure has a witness."""
+        self.module = module
+        self.call = call
+        self.function = public_functions(module).get(call[0]) if call else None
+
+    @cached_property
+    def text(self) -> str:
+        return str(self.module)
+
+    @cached_property
+    def ops(self) -> list[Op]:
+        """All but the module."""
+        return self.module.op.walk()[1:]
+
+    @cached_property
+    def size(self) -> Size:
+        """What "simpler" means: fewer ops, then less structure, then fewer types and smaller numbers."""
+        blocks = self.module.op.blocks()
+        values = [
+            *(arg for block in blocks for arg in block.args),
+            *(r for op in self.ops for r in op.results),
+        ]
+        edges = sum(len(op.operands) + len(op.successors) for op in self.ops)
+        texts = [
+            name + text
+            for op in (self.module.op, *self.ops)
+            for name, text in (*op.props.items(), *op.attrs.items())
+        ]
+        texts = [
+            text for text in texts if not text.endswith("<none>") and not text.startswith("function_type")
+        ]
+        types = {value.type for value in values}
+        odd = sum(int_width(type) not in (0, 1, 8, 16, 32, 64) for type in types)
+        numbers = re.findall(r"(?<![\w.])-?\d{1,30}", " ".join([*texts, self.call[1] if self.call else ""]))
+        magnitude = sum(2 * abs(int(number)).bit_length() + (number[0] == "-") for number in numbers)
+        wording = sum(len(re.sub(r"[-\d]", "", text)) for text in texts) + len(self.module.resources)
+        return len(self.ops) + 1, len(blocks), len(values) + edges, len(types) + odd, wording, magnitude
+
+    @cached_property
+    def arguments(self) -> dict[Value, Datum]:
+        if not self.function or not self.call:
+            return {}
+        given = parse_arguments(self.call[1], argument_types(self.function))
+        return dict(zip(self.function.regions[0].entry.args, given, strict=True))
+
+    @cached_property
+    def run(self) -> Run:
+        """The witness's run of the program."""
+        if not self.function:
+            return Run()
+        return Interpreter(self.module).run(self.function, list(self.arguments.values()), THOROUGH.fuel)
+
+    @cached_property
+    def references(self) -> dict[str, list[Op]]:
+        """The ops that mention each symbol."""
+        found: dict[str, list[Op]] = {}
+        for op in self.ops:
+            for name in symbols_in(op):
+                found.setdefault(name, []).append(op)
+        return found
+
+    def users_of(self, symbol: Op) -> list[Op]:
+        return self.references.get(attributes.symbol(symbol.get("sym_name") or ""), [])
+
+
+def symbols_in(op: Op) -> list[str]:
+    texts = [text for text in (*op.props.values(), *op.attrs.values()) if "@" in text]
+    return [attributes.symbol(name) for text in texts for name in re.findall(r'@(?:"[^"]*"|[\w$.]+)', text)]
+
+
+def is_function(op: Op | None) -> bool:
+    return bool(op and op.get("function_type") and op.get("sym_name") and op.regions)
+
+
+def is_scalar(type: str) -> bool:
+    return type in FLOAT_WIDTHS or int_width(type) > 0
+
+
+def is_terminator(op: Op) -> bool:
+    """For an op that we do not know, whether it stands where a terminator would."""
+    if op.name in OPS:
+        return OPS[op.name].terminator
+    parent = op.parent
+    return bool(
+        op.block and op.block.ops[-1] is op and not op.results and parent and parent.name != "builtin.module"
+    )
+
+
+class Impossible(Exception):
+    """The edit does not apply after all."""
+
+
+class Draft:
+    """A copy of the subject. Edits name the subject's objects, and `draft[...]` gives their copies."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self._copies: dict[Any, Any] = {}
+        self.module = subject.module.clone(self._copies)
+        self.function = subject.function and self[subject.function]
+        self.arguments = {self[arg]: datum for arg, datum in subject.arguments.items()}
+        self.tidy = True
+        """Also erase the ops that lose their last use by the edit. Ops that were dead before always stay."""
+
+    def __getitem__(self, original: T) -> T:
+        return self._copies[original]
+
+    def held(self, value: Value) -> Datum:
+        """What one of the subject's scalars last held in the witness's run, or else zero."""
+        datum = self.subject.run.values.get(value)
+        return datum if datum is not None else 0.0 if value.type in FLOAT_WIDTHS else 0
+
+    def constant(self, value: Value, datum: Datum = None) -> Value:
+        """A constant to stand for one of the subject's values, placed where that is defined."""
+        if not is_scalar(value.type):
+            raise Impossible
+        text = scalar_text(self.held(value) if datum is None else datum, value.type)
+        op, copy = Op("arith.constant", (), (value.type,), {"value": text}), self[value]
+        copy.block.insert(copy.block.ops.index(copy.op) if copy.op else 0, op)
+        return op.result
+
+    def argument(self, value: Value) -> Value:
+        """A new argument to stand for one of the subject's values. The witness passes what that held."""
+        owner = value.block.parent
+        function = owner and next((op for op in owner.ancestors() if is_function(op)), None)
+        if not function or self.subject.users_of(function):
+            raise Impossible
+        arg = self[function].regions[0].entry.add_argument(value.type)
+        if function is self.subject.function:
+            try:
+                self.arguments[arg] = (
+                    self.held(value) if is_scalar(value.type) else next(choose([value.type], ()))[0]
+                )
+            except Inconclusive:
+                raise Impossible from None
+        return arg
+
+    def stand_in(self, value: Value, *, constant: bool = False) -> Value:
+        """An argument or a constant, whichever is possible, trying first as asked."""
+        first, second = (self.constant, self.argument) if constant else (self.argument, self.constant)
+        try:
+            return first(value)
+        except Impossible:
+            return second(value)
+
+    def finish(self) -> Subject:
+        if self.tidy:
+            self._erase_orphans()
+        ops = self.module.op.walk()
+        for op in ops:
+            if is_function(op) and op.regions[0].blocks:
+                self._update_signature(op)
+        present: set[object] = {*ops, *self.module.op.blocks()}
+        if any(v.owner not in present for op in ops for v in op.operands) or any(
+            block not in present for op in ops for block in op.successors
+        ):
+            raise Impossible
+        if not self.function or not self.subject.call:
+            return Subject(self.module)
+        if self.function not in present or not self.function.regions[0].blocks:
+            raise Impossible
+        args = self.function.regions[0].entry.args
+        given = [self.arguments[arg] for arg in args]
+        return Subject(self.module, (self.subject.call[0], arguments_text(given, [arg.type for arg in args])))
+
+    def _erase_orphans(self) -> None:
+        were_dead = {self[op] for op in self.subject.ops if op.results and not op.is_used()}
+        orphans: list[Op] = []
+        for op in reversed(self.module.op.walk()):
+            if op.results and op not in were_dead and not op.is_used() and _leaves_no_trace(op):
+                op.drop_uses()
+                orphans.append(op)
+        erase_all(orphans)
+
+    def _update_signature(self, function: Op) -> None:
+        """Make a function's type follow its entry block and its returns."""
+        holder = "props" if "function_type" in function.props else "attrs"
+        old: str = function["function_type"]
+        if not old.startswith("("):  # another dialect's own kind of function type
+            return
+        inputs, results, _ = scan_function_type(old)
+        returns = [
+            b.ops[-1] for b in function.regions[0].blocks if b.ops and b.ops[-1].name.endswith(".return")
+        ]
+        types = argument_types(function), [v.type for v in returns[0].operands] if returns else results
+        if types != (inputs, results):
+            kept = {k: v for k, v in getattr(function, holder).items() if k not in ("arg_attrs", "res_attrs")}
+            setattr(function, holder, kept | {"function_type": function_type(*types)})
+
+
+def _leaves_no_trace(root: Op) -> bool:
+    """An op that we do not know is given the benefit of the doubt, since the test has the last word."""
+    return all(op.name not in OPS or not OPS[op.name].effects & ~_TRACELESS for op in root.walk())
+
+
+Edit = Callable[[Draft], None]
+ReductionPass = Callable[[Subject], Iterable[Edit]]
+
+
+def halves(items: Sequence[Any], smallest: int = 1, most: int = 64) -> Iterator[Sequence[Any]]:
+    """All the items, then their halves, quarters and so on, from the back, in up to `most` parts."""
+    size = len(items)
+    while size >= smallest and size * most >= len(items):
+        for end in range(len(items), 0, -size):
+            yield items[max(0, end - size) : end]
+        size = (size + 1) // 2 if size > 1 else 0
+
+
+def remove_blocks(region: Region, blocks: Iterable[Block]) -> None:
+    gone = set(blocks)
+    for block in gone:
+        erase_all(block.ops)
+    region.blocks = [block for block in region.blocks if block not in gone]

@@ -1,0 +1,92 @@
+"""A finding as a file that `check` and `mlir-opt` take as it is, and as the text of an issue."""
+
+import re
+import shlex
+
+from ..oracle.ir import parse
+from .checks.checker import ON_REQUEST
+from .checks.variants import unregistered_in
+from .findings import Finding
+from .pipeline import pipeline_text
+from .targets import Target
+
+
+def readable(target: Target, generic: str) -> str:
+    """In custom syntax, unless the target turns the text down."""
+    outcome = target.run_one(generic, custom=True) if generic else None
+    return (outcome.text if outcome and outcome.status == "ok" else generic).rstrip() + "\n"
+
+
+def command(target: Target, finding: Finding, file: str) -> str:
+    flags = list(target.spec.args)
+    if unregistered_in(target, parse(finding.program).op):
+        flags.append("--allow-unregistered-dialect")
+    words = [target.tool, file, *map(shlex.quote, flags)]
+    if finding.pipeline:
+        words.append(f"--pass-pipeline={shlex.quote(pipeline_text(finding.pipeline))}")
+    return _one_line(" ".join(words))
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s*[\r\n]\s*", " ", text)
+
+
+def reproducer_text(target: Target, finding: Finding, body: str | None = None) -> str:
+    """`body` is the program as it should appear, where that is at hand."""
+    fields = {
+        "RUN": command(target, finding, "%s"),
+        "kind": finding.kind + " (flaky)" * finding.flaky,
+        "check": finding.check if finding.check in (*ON_REQUEST, "buffers") else "",
+        **{name: str(finding.extra.get(name, "")) for name in ("driver", "erasure_rule")},
+        "seen on": f"MLIR {target.version}",
+        "witness" if finding.call else "failure": finding.message,
+    }
+    header = "".join(f"// {name}: {_one_line(value)}\n" for name, value in fields.items() if value)
+    return header + (body or readable(target, finding.program))
+
+
+def title(finding: Finding) -> str:
+    what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
+    what = what or finding.kind.replace("-", " ").capitalize()
+    where = f"from `{finding.passes}`" if finding.pipeline else f"in the {finding.check} check"
+    return f"[mlir] {what} {where}" + (f": {finding.signature}" if finding.signature else "")
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def issue_text(target: Target, finding: Finding) -> str:
+    parts = [
+        f"# {title(finding)}",
+        f"Found by fuzzing with mlirfuzz, on MLIR {target.version}."
+        + " It does not happen on every run." * finding.flaky,
+        fenced(finding.message),
+        "## Command",
+        fenced(command(target, finding, "repro.mlir"), "sh"),
+        "## Input",
+        fenced(readable(target, finding.program), "mlir"),
+    ]
+    if finding.output:
+        parts += ["## Wrong output", fenced(readable(target, finding.output), "mlir")]
+    if finding.witness and finding.call:
+        lines = ["call:     {}({})".format(*finding.call)]
+        lines += [f"{side + ':':9} {finding.witness[side]}" for side in ("expected", "actual")]
+        lines += [
+            f"{name}: {finding.witness[name]}"
+            for name in ("buffers", "calls", "heap")
+            if name in finding.witness
+        ]
+        parts += ["## Expected and actual values", fenced("\n".join(lines).replace("'", ""))]
+        parts.append("The input has no undefined behaviour on this call.")
+    native = finding.extra.get("jit")
+    if native and native["confirms"]:
+        parts.append(
+            f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}."
+        )
+    if finding.detail:
+        # The arguments hold this machine's paths, and the command above says the same.
+        lines = [line[:300] for line in finding.detail.splitlines() if "Program arguments:" not in line]
+        parts += ["## Details", fenced("\n".join(lines[:60]))]
+    return "\n\n".join(parts) + "\n"

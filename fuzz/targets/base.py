@@ -1,0 +1,169 @@
+"""What every target can do, however it reaches its MLIR."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ...oracle.registry import dialect_of
+from ...oracle.versions import VARIANTS
+from ..errors import UserError
+from ..pipeline import Pass, Pipeline, pipeline_text
+
+EMPTY_MODULE = '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'
+Status = Literal["ok", "rejected", "refused", "invalid-ir", "crash", "hang"]
+
+
+class Outcome(NamedTuple):
+    status: Status
+    """`rejected`: the input does not parse or verify. `refused`: a pass declined it."""
+    text: str = ""
+    """The output, if there is one. It may be there for `invalid-ir` too."""
+    diagnostics: str = ""
+
+    def first_error(self) -> str:
+        found = re.search(r"error: *(\S.*)", self.diagnostics)
+        return found[1].strip() if found else self.diagnostics.strip().partition("\n")[0]
+
+
+@dataclass(frozen=True)
+class TargetSpec:
+    """All that another process needs to open the same target."""
+
+    name: str | None = None
+    args: tuple[str, ...] = ()
+    timeout: float = 10.0
+    """Seconds for one program."""
+    memory: int = 4096
+    """MiB; 0 for no cap."""
+
+
+class Target(ABC):
+    name: str
+    tool: str
+    """What a RUN line calls it."""
+    batch_size: int
+    """How many small programs take as long as the overhead of one call."""
+
+    def __init__(self, spec: TargetSpec) -> None:
+        self.spec = spec
+        self._registered: dict[str, bool] = {}
+        self._resolved: dict[Pipeline, Pipeline] = {}
+
+    @abstractmethod
+    def run(
+        self,
+        programs: Sequence[str],
+        pipeline: Pipeline,
+        *,
+        custom: bool = False,
+        timeout: float | None = None,
+    ) -> list[Outcome]:
+        """One outcome per program, in generic form unless `custom`. A lone program has a process to itself."""
+
+    @abstractmethod
+    def pipeline_error(self, pipeline: Pipeline) -> str:
+        """What MLIR says against the pipeline, or "" if it can run."""
+
+    @abstractmethod
+    def bytecode_to_text(self, data: bytes) -> Outcome: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @cached_property
+    def version(self) -> str:
+        """Such as `22.1.8`, or `unknown`."""
+        return "unknown"
+
+    @cached_property
+    def tools(self) -> Path | None:
+        """The folder of the build's other programs."""
+        return None
+
+    def run_one(self, program: str, pipeline: Pipeline = (), *, custom: bool = False) -> Outcome:
+        return self.run([program], pipeline, custom=custom)[0]
+
+    def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
+        """A number of leading programs that surely neither crash nor hang, if that is cheap to learn."""
+        return 0
+
+    def stack_of(self, program: str, pipeline: Pipeline, crash: Outcome) -> str:
+        """The best account there is of a crash."""
+        return crash.diagnostics
+
+    @property
+    def release(self) -> str | None:
+        """The major version, if this is a release that our models know."""
+        known = re.fullmatch(r"(\d+)\.[1-9]\d*\.\d+", self.version)
+        return known[1] if known and known[1] in VARIANTS else None
+
+    @property
+    def major(self) -> int:
+        """For choosing syntax. The oldest supported where the version is unknown."""
+        number = re.match(r"\d+", self.version)
+        return int(number[0]) if number else 19
+
+    def missing_dialects(self, dialects: Iterable[str]) -> frozenset[str]:
+        """MLIR takes any attribute of a dialect that it lacks, and turns down a made-up one otherwise."""
+        wanted = set(dialects)
+        new = sorted(name for name in wanted - self._registered.keys() if re.fullmatch(r"\w+", name))
+        probes = [
+            f'"builtin.module"() ({{\n^bb0:\n}}) {{a.b = #{name}.no_such}} : () -> ()\n' for name in new
+        ]
+        for name, outcome in zip(new, self.run(probes, ()), strict=True):
+            self._registered[name] = outcome.status != "ok"
+        return frozenset(name for name in wanted if not self._registered.get(name))
+
+    def unregistered(self, op_names: Iterable[str]) -> set[str]:
+        names = set(op_names)
+        missing = self.missing_dialects(map(dialect_of, names))
+        return {name for name in names if dialect_of(name) in missing}
+
+    def resolve(self, pipeline: Pipeline) -> Pipeline:
+        """Nest each pass as its flag would be: on the module, unless it is restricted to another op."""
+        if pipeline not in self._resolved:
+            nested = tuple(each._replace(nesting=each.nesting or ()) for each in pipeline)
+            error = self.pipeline_error(nested)
+            if error and any(each.nesting is None for each in pipeline):
+                nested = tuple(self._nest(each) if each.nesting is None else each for each in pipeline)
+                error = self.pipeline_error(nested)
+            if error:
+                raise UserError(self._explain(nested, error))
+            self._resolved[pipeline] = nested
+        return self._resolved[pipeline]
+
+    def _nest(self, each: Pass) -> Pass:
+        error = self.pipeline_error((each._replace(nesting=()),))
+        if restricted := re.search(r"restricted to '([\w.]+)'", error):
+            return each._replace(nesting=(restricted[1],))
+        return each._replace(nesting=("func.func",) if "unable to schedule" in error else ())
+
+    def _explain(self, pipeline: Pipeline, error: str) -> str:
+        if missing := missing_pass(error):
+            return f"{self.name} has no pass '{missing}'.\nIts passes are listed by: {self.tool} --help"
+        return f"{self.name} cannot run '{pipeline_text(pipeline)}': {Outcome('refused', '', error).first_error()}"
+
+    def available(self, passes: Iterable[Pass]) -> list[Pass]:
+        """Those of these nested passes that the target has."""
+        left = list(passes)
+        while left and (error := self.pipeline_error(tuple(left))):
+            name = missing_pass(error)
+            if not any(each.name == name for each in left):
+                return [each for each in left if not self.pipeline_error((each,))]
+            left = [each for each in left if each.name != name]
+        return left
+
+    def __enter__(self) -> "Target":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def missing_pass(error: str) -> str | None:
+    found = re.search(r"'([^']*)' does not refer to a registered pass", error)
+    return found[1] if found else None

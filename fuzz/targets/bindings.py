@@ -1,0 +1,138 @@
+"""MLIR's Python bindings as a target, in a long-lived worker."""
+
+import base64
+import contextlib
+import json
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError
+from ..pipeline import Pipeline, pipeline_text
+from .base import EMPTY_MODULE, Outcome, Target, TargetSpec
+from .executable import Executable, crash, pipeline_complaint
+from .process import kill, spawn
+
+_WORKER = Path(__file__).with_name("worker.py")
+
+
+class Bindings(Target):
+    batch_size = 6
+
+    def __init__(self, spec: TargetSpec, python: str, package: str, name: str, *, ours: bool = False) -> None:
+        """`ours` is an environment that we installed, which the user's PYTHONPATH must not reach into."""
+        super().__init__(spec)
+        path = shutil.which(python)
+        if not path:
+            raise UserError(f"the Python interpreter '{python}' was not found")
+        if spec.args:
+            raise UserError("--target-arg goes to an executable. Try: --target conda:19, or your mlir-opt")
+        self.name = name
+        self.tool = "iree-opt" if package.startswith("iree") else "mlir-opt"
+        self.python = Path(path).absolute()
+        self.command = [str(self.python), *["-I"] * ours, str(_WORKER), package]
+        self.process: subprocess.Popen[bytes] | None = None
+        self.location = Path()
+        self.start()
+
+    def start(self) -> subprocess.Popen[bytes]:
+        with tempfile.TemporaryFile() as errors:
+            # The worker's folder is no place to import from. One thread keeps it safe to fork.
+            env = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+            process = self.process = spawn(self.command, self.spec.memory, stderr=errors, env=env)
+            assert process.stdout
+            for line in process.stdout:
+                if line.startswith(b'["ready"'):
+                    self.location = Path(json.loads(line)[1])
+                    return process
+            self.close()
+            errors.seek(0)
+            said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise UserError(
+            f"{self.python} cannot load the MLIR bindings '{self.command[-1]}': {said}\n"
+            "Name their package with: --target python:EXE:PACKAGE"
+        )
+
+    def close(self) -> None:
+        if self.process:
+            kill(self.process)
+            self.process = None
+
+    @cached_property
+    def beside(self) -> Executable | None:
+        """The `mlir-opt` of the same build: in a conda environment, an LLVM build tree, or IREE's wheel."""
+        folders = [folder / "bin" for folder in self.location.parents[:7] if len(folder.parts) > 2]
+        candidates = [self.location.parent / "_mlir_libs" / "iree-opt"]
+        candidates += [folder / "mlir-opt" for folder in folders if self.command[-1] == "mlir"]
+        path = next((path for path in candidates if path.is_file()), None)
+        return path and Executable(self.spec, str(path))
+
+    @cached_property
+    def version(self) -> str:
+        for record in (self.python.parent.parent / "conda-meta").glob("mlir-python-bindings-*.json"):
+            if self.python.parent.parent in self.location.parents:
+                return record.name.split("-")[3]
+        return self.beside.version if self.beside else "unknown"
+
+    @cached_property
+    def tools(self) -> Path | None:
+        return self.beside and self.beside.tools
+
+    def stack_of(self, program: str, pipeline: Pipeline, crash: Outcome) -> str:
+        again = self.beside and self.beside.run_one(program, pipeline)
+        return again.diagnostics if again and again.status == "crash" else crash.diagnostics
+
+    def pipeline_error(self, pipeline: Pipeline) -> str:
+        outcome = self.run_one(EMPTY_MODULE, pipeline)
+        return pipeline_complaint(outcome.diagnostics) if outcome.status != "ok" else ""
+
+    def bytecode_to_text(self, data: bytes) -> Outcome:
+        return self.request([base64.b64encode(data).decode()], (), bytecode=True)[0]
+
+    def run(
+        self,
+        programs: Sequence[str],
+        pipeline: Pipeline,
+        *,
+        custom: bool = False,
+        timeout: float | None = None,
+    ) -> list[Outcome]:
+        return self.request(programs, pipeline, custom=custom, timeout=timeout or self.spec.timeout)
+
+    def request(self, programs: Sequence[str], pipeline: Pipeline, **options: object) -> list[Outcome]:
+        defaults = {"pipeline": pipeline_text(pipeline), "custom": False, "timeout": self.spec.timeout}
+        replies: list[Any] = []
+        for _ in range(2):  # something outside, such as the kernel short of memory, may end the worker
+            process = self.process or self.start()
+            assert process.stdin and process.stdout
+            try:
+                with contextlib.suppress(BrokenPipeError):
+                    message = {**defaults, **options, "programs": programs[len(replies) :]}
+                    process.stdin.write(json.dumps(message).encode() + b"\n")
+                    process.stdin.flush()
+                while len(replies) < len(programs) and (line := process.stdout.readline()).endswith(b"\n"):
+                    replies.append(json.loads(line))
+            finally:
+                if len(replies) < len(programs):
+                    self.close()
+            if len(replies) == len(programs):
+                return [_outcome(*reply) for reply in replies]
+        raise UserError(f"the worker for {self.name} keeps dying. Is the machine out of memory?")
+
+
+def _outcome(status: Any, text: Any, diagnostics: str) -> Outcome:
+    if status != "died":
+        # Word a diagnostic as mlir-opt does: first the place, then the severity.
+        place = r'(?m)^ ?(error|note|warning): (?:"-":(\d+:\d+)|unknown|\S.*?[)\]]|"[^"]*"[:\d]*): '
+        return Outcome(status, text, diagnostics and re.sub(place, r"<stdin>:\2: \1: ", diagnostics))
+    return (
+        Outcome("hang", "", "does not finish in time")
+        if text == -signal.SIGALRM
+        else crash(text, diagnostics)
+    )

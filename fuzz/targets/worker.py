@@ -1,0 +1,106 @@
+"""Runs inside the interpreter that has MLIR's Python bindings. Needs only them and the standard library.
+
+The bindings are loaded once, and each request is served by a fork. So every batch starts from the same
+clean context, and a crash costs a fork rather than a restart. Messages are lines of JSON.
+"""
+
+from __future__ import annotations
+
+import base64
+import ctypes
+import importlib
+import json
+import mmap
+import os
+import signal
+import sys
+import tempfile
+from typing import Any
+
+
+class Worker:
+    def __init__(self, package: str) -> None:
+        self.ir: Any = importlib.import_module(f"{package}.ir")
+        self.passmanager: Any = importlib.import_module(f"{package}.passmanager")
+        self.context = self.ir.Context()
+        self.context.allow_unregistered_dialects = True
+        self.context.enable_multithreading(False)
+        self.replies = os.fdopen(os.dup(1), "w")
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.answered = memoryview(mmap.mmap(-1, 8)).cast("Q")
+
+    def reply(self, *message: object) -> None:
+        self.replies.write(json.dumps(message) + "\n")
+        self.replies.flush()
+        self.answered[0] += 1
+
+    def serve(self) -> None:
+        self.reply("ready", self.ir.__file__)
+        for stream in (1, 2):  # passes print to both
+            os.dup2(self.log.fileno(), stream)
+        for line in sys.stdin:
+            request = json.loads(line)
+            self.answered[0] = 0
+            while self.answered[0] < len(request["programs"]):
+                self.log.seek(0)
+                self.log.truncate()
+                child = os.fork()
+                if not child:
+                    self.work(request)
+                status = os.waitpid(child, 0)[1]
+                if self.answered[0] < len(request["programs"]):
+                    self.log.seek(0)
+                    said = self.log.read()[-20_000:].decode(errors="replace")
+                    self.reply("died", os.waitstatus_to_exitcode(status), said)
+
+    def work(self, request: dict[str, Any]) -> None:
+        try:
+            if sys.platform == "linux":
+                ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # die with the parent
+            try:
+                manager = self.passmanager.PassManager.parse(request["pipeline"], self.context)
+            except ValueError as error:
+                self.reply("refused", "", str(error))
+                return
+            for program in request["programs"][self.answered[0] :]:
+                signal.setitimer(signal.ITIMER_REAL, request["timeout"])  # its default action ends us
+                outcome = self.run(program, manager, request)
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                self.reply(*outcome)
+        except BaseException as error:
+            print(repr(error), file=sys.stderr, flush=True)
+        finally:
+            os._exit(70)
+
+    def run(self, program: str, manager: Any, request: dict[str, Any]) -> tuple[str, str, str]:
+        source = base64.b64decode(program) if request.get("bytecode") else program
+        try:
+            module = self.ir.Module.parse(source, self.context)
+        except self.ir.MLIRError as error:
+            return "rejected", "", str(error)
+        try:
+            manager.run(module.operation)
+        except self.ir.MLIRError as error:
+            return self.failure(source, manager, str(error))
+        return (
+            "ok",
+            module.operation.get_asm(print_generic_op_form=not request["custom"], assume_verified=True),
+            "",
+        )
+
+    def failure(self, source: str | bytes, manager: Any, diagnostics: str) -> tuple[str, str, str]:
+        """A refusal and an invalid result raise the same error. Only a refusal recurs without the verifier."""
+        module = self.ir.Module.parse(source, self.context)
+        manager.enable_verifier(False)
+        try:
+            manager.run(module.operation)
+        except self.ir.MLIRError as error:
+            same = str(error).split("\n")[:2] == diagnostics.split("\n")[:2]
+            return "refused" if same else "invalid-ir", "", diagnostics
+        finally:
+            manager.enable_verifier(True)
+        return "invalid-ir", module.operation.get_asm(print_generic_op_form=True), diagnostics
+
+
+if __name__ == "__main__":
+    Worker(sys.argv[1]).serve()
