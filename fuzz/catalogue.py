@@ -70,7 +70,7 @@ _ENTRIES = [
     ),
     Entry("fold-memref-alias-ops", FUNCTION, ["views"]),
     Entry("scf-for-loop-peeling", FUNCTION, ["loops"], ["", "peel-front=true", "skip-partial=false"]),
-    Entry("scf-for-loop-range-folding", FUNCTION, ["loops"]),
+    Entry("scf-for-loop-range-folding", FUNCTION, ["scaled", "scaled", "loops"]),
     Entry("scf-for-loop-specialization", FUNCTION, ["tiles"]),
     Entry("scf-for-to-while", FUNCTION, ["loops"]),
     Entry("affine-loop-coalescing", FUNCTION, ["nests"]),

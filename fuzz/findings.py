@@ -28,6 +28,8 @@ class Finding:
     extra: Json = field(default_factory=dict[str, Any])
     """More fields for `--json`."""
     flaky: bool = False
+    scattered: bool = False
+    """One bug shows under many signatures like this one."""
 
     @property
     def passes(self) -> str:
@@ -36,7 +38,7 @@ class Finding:
     @property
     def group(self) -> str:
         """Findings that agree in this may well be one bug."""
-        return f"{self.kind} {self.check} {self.passes} {self.signature}".strip()
+        return f"{self.kind} {self.check} {self.passes} {'' if self.scattered else self.signature}".strip()
 
     def to_json(self, id: str, **placement: object) -> Json:
         fields: Json = {

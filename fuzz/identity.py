@@ -62,7 +62,7 @@ def identify(finding: Finding) -> Identity:
     before = op_families(subject.module)
     if finding.check == "semantics":
         marks, trigger = _rewrite(finding, subject, before)
-    elif finding.kind == "hang" or (finding.check == "verify" and _VAGUE.match(finding.signature)):
+    elif finding.kind == "hang" or (finding.check == "verify" and (finding.scattered or _VAGUE.match(finding.signature))):
         marks = trigger = _telling(set(before))
     else:
         marks = trigger = set[str]()

@@ -35,7 +35,9 @@ class Choices:
         return low + self.below(high - low + 1)
 
     def chance(self, probability: float) -> bool:
-        return self.below(256) >= 256 - 256 * probability
+        position = self.position  # not by way of `below`: this is the generator's hottest line
+        self.position = position + 1
+        return (self.data[position] if position < len(self.data) else 0) >= 256 - 256 * probability
 
     def pick(self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]

@@ -139,7 +139,9 @@ class Context:
         successors: Sequence[Block] = (),
     ) -> Op:
         """Append an op and bring its results into scope."""
-        op = self.block.append(Op(name, operands, types, props, regions, successors))
+        op = Op(name, operands, types, props, regions, successors)
+        op.block = self.block
+        self.block.ops.append(op)
         self.offer(op.results)
         return op
 
@@ -261,7 +263,7 @@ class Context:
     # Keeping values alive
 
     def unused(self, mark: int) -> list[Value]:
-        return [v for v in self.scope[mark:] if not v.users and v.op and not is_memref(v.type)]
+        return [v for v in self.scope[mark:] if not v.users and v.owner.__class__ is Op and not is_memref(v.type)]
 
     def gather(self, types: Sequence[str], mark: int) -> list[Value]:
         """Values of these types that depend on whatever is still unused since `mark`."""

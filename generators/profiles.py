@@ -35,6 +35,7 @@ OPTIONS = {
     "spin-loops": 0.04,
     "graph-regions": 0.0,
     # Loops
+    "carried-values": 0.75,
     "lower-bounds": 0.6,
     "dynamic-steps": 0.3,
     "narrow-loops": 0.3,
@@ -89,7 +90,7 @@ PROFILES = {
     "loops": Profile(
         {"binary": 3, "for": 4},
         _LOOP_BODY | {"while": 1, "affine-for": 1, "nest": 1, "reduction": 1, "affine-apply": 1},
-        _FLAT | {"affine-bounds": 0.35, "scaled-indices": 0.5},
+        _FLAT | {"affine-bounds": 0.35, "memref-arguments": 0.6},
         7,
     ),
     "branches": Profile(
@@ -99,8 +100,9 @@ PROFILES = {
         12,
     ),
     "tiles": Profile(
-        {"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"affine-bounds": 1.0, "narrow-loops": 0.0}, 6
+        {"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"affine-bounds": 1.0, "narrow-loops": 0.0, "memref-arguments": 0.8}, 6
     ),
+    "scaled": Profile({"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"scaled-indices": 1.0}, 6),
     "nests": Profile({"binary": 2, "nest": 3}, _LOOP_BODY | {"affine-for": 4, "affine-access": 2}, _FLAT, 4),
     "parallel": Profile(
         {"binary": 2, "parallel": 3}, _LOOP_BODY | {"reduction": 3}, _FLAT | {"affine-bounds": 0.5}, 4
@@ -120,7 +122,7 @@ PROFILES = {
     "calls": Profile(
         {"binary": 4, "call": 3},
         _REGIONS | _MEMORY | _CALLS | {"select": 1, "dead": 2, "affine-for": 1, "affine-access": 1},
-        {"graphs": 0.25, "dead-values": 0.6},
+        {"graphs": 0.2, "dead-values": 0.75},
         10,
     ),
 }

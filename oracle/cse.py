@@ -57,14 +57,15 @@ class Eliminator:
     def __init__(self, variant: Variant, unregistered: Collection[str] = ()) -> None:
         self.variant = variant
         self.unregistered = unregistered
+        self.definitions: dict[str, OpDef] = {}
         self.events: list[Event] = []
         self.doomed: list[Op] = []
         self.writes: Counter[Block | None] = Counter()  # the ops passed so far that may write
         self.writes_before: dict[Op, int] = {}  # per read in the table
 
     def run(self, root: Op) -> list[Event]:
-        for op in root.walk()[1:]:
-            self.definition(op)  # give up on an unknown op before anything changes
+        # Looking all of them up first gives up on an unknown op before anything changes.
+        self.definitions = {name: self.definition(name) for name in dict.fromkeys([op.name for op in root.walk()[1:]])}
         table = Table()
         for region in root.regions:
             self.visit_region(region, table)
@@ -86,7 +87,7 @@ class Eliminator:
 
     def visit_block(self, block: Block, table: Table, graph: bool) -> None:
         for op in block.ops:
-            definition = self.definition(op)
+            definition = self.definitions[op.name]
             if op.regions:
                 if self.variant.cse_skips_dead_regions and self.is_dead(op, definition):
                     self.erase(op)
@@ -100,7 +101,7 @@ class Eliminator:
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
         effects = self.effects(op) if op.regions else definition.effects
-        if self.is_dead(op, definition) and not (op.regions and self.variant.cse_skips_dead_regions):
+        if not (op.regions and self.variant.cse_skips_dead_regions) and self.is_dead(op, definition):
             self.erase(op)
         elif effects is not Effect.NONE and definition.effects is not Effect.READ:
             self.writes[op.block] += bool(effects & _MAY_WRITE)
@@ -120,7 +121,7 @@ class Eliminator:
         """In a graph region, a user that is in the table already, or has a twin there, is left alone."""
 
         def is_new(user: Op) -> bool:
-            return not graph or not self.find(self.key(user, self.definition(user)), user, table)
+            return not graph or not self.find(self.key(user, self.definitions[user.name]), user, table)
 
         announcements = sum(all(map(is_new, result.users)) for result in op.results) if graph else 1
         self.events += [Event("replaced", op, twin)] * announcements
@@ -161,7 +162,7 @@ class Eliminator:
     def key(self, op: Op, definition: OpDef) -> object:
         operands = sorted(op.operands, key=id) if definition.commutative else op.operands
         types = [result.type for result in op.results]
-        return op.name, *operands, *types, frozenset(op.props.items()), frozenset(op.attrs.items())
+        return op.name, *operands, *types, *op.props.items(), *op.attrs.items()  # MLIR keeps them sorted
 
     def find(self, key: object, op: Op, table: Table) -> Op | None:
         commutes = self.commutes if self.variant.cse_commutes_within_regions else None
@@ -171,7 +172,7 @@ class Eliminator:
         return None
 
     def commutes(self, op: Op) -> bool:
-        return self.definition(op).commutative
+        return self.definitions[op.name].commutative
 
     def is_dead(self, op: Op, definition: OpDef) -> bool:
         if op.is_used() or definition.terminator or definition.symbol:
@@ -179,7 +180,7 @@ class Eliminator:
         return not self.effects(op) & _LEAVES_A_TRACE
 
     def effects(self, op: Op) -> Effect:
-        effects = self.definition(op).effects
+        effects = self.definitions[op.name].effects
         if Effect.NESTED in effects:
             effects &= ~Effect.NESTED
             for region in op.regions:
@@ -188,12 +189,12 @@ class Eliminator:
                         effects |= self.effects(inner)
         return effects
 
-    def definition(self, op: Op) -> OpDef:
-        if op.name == "scf.execute_region" and not self.variant.execute_region_declares_effects:
+    def definition(self, name: str) -> OpDef:
+        if name == "scf.execute_region" and not self.variant.execute_region_declares_effects:
             return _UNDECLARED
-        found = OPS.get(op.name)
+        found = OPS.get(name)
         if found:
             return found
-        if op.name in self.unregistered:
+        if name in self.unregistered:
             return _UNREGISTERED
-        raise Inconclusive(f"unknown op {op.name}")
+        raise Inconclusive(f"unknown op {name}")

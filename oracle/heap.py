@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from .ir import Op
@@ -72,6 +73,16 @@ class MemRef(NamedTuple):
             buffer.grain = grain
         return position
 
+    def is_whole(self) -> bool:
+        """Whether it is all of a modest buffer, in order."""
+        buffer = self.buffer
+        return (
+            not (self.offset or self.view)
+            and buffer.grain in (None, "elements")
+            and math.prod(self.sizes) == buffer.size <= MAX_ELEMENTS
+            and self.strides == row_major(self.sizes)
+        )
+
     def address(self) -> int:
         """The aligned pointer, which `memref.view` alone moves."""
         return self.buffer.address + (self.view.shift if self.view else 0)
@@ -85,6 +96,8 @@ class MemRef(NamedTuple):
         if self.buffer.freed_by:
             raise dangling(self.buffer)
         cells = self.buffer.cells
+        if self.is_whole():
+            return list(map(cells.get, range(self.buffer.size)))
         return [cells.get(self.cell(index)) for index in self.indices()]
 
 
@@ -93,7 +106,8 @@ def dangling(buffer: Buffer) -> HeapFault:
     return HeapFault("use-after-free", gone, buffer)
 
 
-def row_major(sizes: Sequence[int]) -> tuple[int, ...]:
+@lru_cache(maxsize=1024)
+def row_major(sizes: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
 
 
@@ -125,7 +139,8 @@ class Heap:
         self.watchers: list[Accesses] = []
 
     def allocate(self, origin: Origin, sizes: Sequence[Datum], op: Op | None = None) -> MemRef:
-        if any(size is POISON or size < 0 for size in sizes):
+        sizes = tuple(sizes)
+        if POISON in sizes or (sizes and min(sizes) < 0):
             raise Undefined("allocation of a negative or poison size")
         count = math.prod(sizes)
         if count >= 1 << 32:
@@ -134,7 +149,7 @@ class Heap:
         self.buffers.append(buffer)
         if origin == "stack":
             self.stack.append(buffer)
-        return MemRef(buffer, 0, tuple(sizes), row_major(sizes))
+        return MemRef(buffer, 0, sizes, row_major(sizes))
 
     def free(self, memref: MemRef | None, op: Op) -> None:
         buffer = defined(memref).buffer
@@ -167,8 +182,10 @@ class Heap:
 
     def fill(self, memref: MemRef, values: Sequence[Datum]) -> MemRef:
         """Give a new buffer its contents."""
-        for index, value in zip(memref.indices(), values, strict=True):
-            memref.buffer.cells[memref.cell(index)] = value
+        if memref.is_whole():
+            memref.buffer.cells, memref.buffer.grain = dict(enumerate(values)), "elements"
+        else:
+            memref.buffer.cells = dict(zip(map(memref.cell, memref.indices()), values, strict=True))
         return memref
 
 

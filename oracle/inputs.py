@@ -22,8 +22,12 @@ _CONSTANT_HOLDERS = ("value", "cases", "case_values", "map", "condition", "upper
 
 
 def constants_in(root: Op) -> list[int]:
-    texts = [text for op in root.walk() for name, text in op.props.items() if name in _CONSTANT_HOLDERS]
-    return sorted({number for text in texts for number in _numbers(text)})
+    found: set[int] = set()
+    for op in root.walk():
+        for name in op.props:
+            if name in _CONSTANT_HOLDERS:
+                found.update(_numbers(op.props[name]))
+    return sorted(found)
 
 
 @lru_cache(maxsize=8192)
@@ -41,32 +45,46 @@ def boundaries(width: int) -> list[int]:
 
 def choose(types: Sequence[str], constants: Sequence[int]) -> Iterator[Arguments]:
     """Distinct argument lists: all of them where there are few, else without end."""
-    widths = [int_width(type) for type in types]
-    if all(widths) and sum(widths) <= 8 and set(widths) <= {1}:
+    if len(types) <= 8 and all(type == "i1" for type in types):
         yield from itertools.product((0, -1), repeat=len(types))
         return
-    picker = _Picker(constants, len(types))
-    seen: set[str] = set()
+    picker = _Picker(constants, sum(constants) + len(types))
+    seen: set[object] = set()
     repeats = 0
     for round_ in itertools.count():
-        flags = itertools.count()  # booleans count up in binary, so that their combinations all occur
-        args = tuple(
-            -(round_ >> next(flags) & 1) if type == "i1" and round_ < 16 else picker.value(type, round_)
-            for type in types
+        args: list[Datum] = []
+        flags = round_  # booleans count up in binary, so that their combinations all occur
+        for type in types:
+            if type == "i1" and round_ < 16:
+                args.append(-(flags & 1))
+                flags >>= 1
+            else:
+                args.append(picker.value(type, round_))
+        key = tuple(
+            [
+                arg if arg.__class__ is int else repr(arg) if arg.__class__ is float else tuple(arg.elements)
+                for arg in args
+            ]
         )
-        key = repr(args)
         repeats = repeats + 1 if key in seen else 0
         if repeats > 100:
             return
         if not repeats:
             seen.add(key)
-            yield args
+            yield tuple(args)
+
+
+# Seeding a generator costs as much as running a small function, so all pickers read from one table.
+_RANDOM = [generator.random() for generator in [random.Random(0)] for _ in range(8191)]
 
 
 class _Picker:
-    def __init__(self, constants: Sequence[int], salt: int) -> None:
+    def __init__(self, constants: Sequence[int], seed: int) -> None:
         self.constants = constants or [0]
-        self.random = random.Random(sum(constants) + salt).random
+        start = seed * 7919 % len(_RANDOM)
+        self.random = itertools.chain(
+            map(_RANDOM.__getitem__, range(start, len(_RANDOM))), itertools.cycle(_RANDOM)
+        ).__next__
 
     def one_of(self, items: Sequence[Datum]) -> Datum:
         return items[int(self.random() * len(items))]
@@ -78,14 +96,20 @@ class _Picker:
             kind = self.random()
             value = self.one_of(_FLOATS if kind < 0.7 else _SPECIAL_FLOATS)
             return round_float(value if kind < 0.85 else (self.random() - 0.5) * 1000, type)
+        # All dynamic sizes of a call agree, since functions tend to assume so.
+        size = 2 + (round_ + 2) % 3
+        if round_ < 12:
+            return _stock_contents(type, size, int(self.random() * 32))
+        return self.contents(type, size)
+
+    def contents(self, type: str, dynamic_size: int) -> Contents:
         memref = memref_type(type)
         if not memref or (not int_width(memref.element) and memref.element not in FLOAT_WIDTHS):
             raise unsupported(memref.element if memref else type)
-        # All dynamic sizes of a call agree, since functions tend to assume so.
-        sizes = tuple(2 + (round_ + 2) % 3 if size is None else size for size in memref.shape)
+        sizes = tuple(dynamic_size if size is None else size for size in memref.shape)
         if math.prod(sizes) > MAX_ARGUMENT_ELEMENTS:
             raise Inconclusive("memref argument too large")
-        return Contents(sizes, [self.value(memref.element, 3) for _ in range(math.prod(sizes))])
+        return Contents(sizes, [self.value(memref.element, 4) for _ in range(math.prod(sizes))])
 
     def integer(self, width: int, round_: int) -> int:
         # The first rounds each stay with one kind of value. Later ones mix the kinds.
@@ -100,8 +124,13 @@ class _Picker:
             return self.one_of(self.constants) + self.one_of((0, 0, 1, -1))
         if kind < 0.85:  # equal to a constant only once it is truncated
             return self.one_of(self.constants) + (1 << self.one_of((8, 16, 32, 32)))
-        bits = self.one_of((6, 8, width, width))
+        bits = min(self.one_of((6, 8, width, width)), 1000)
         return int((self.random() - 0.5) * 2**bits) ^ int(self.random() * 64)
+
+
+@lru_cache(maxsize=8192)
+def _stock_contents(type: str, dynamic_size: int, number: int) -> Contents:
+    return _Picker((-5, 9, 12, 100), number).contents(type, dynamic_size)
 
 
 def parse_arguments(text: str, types: Sequence[str]) -> Arguments:

@@ -1,15 +1,15 @@
 """Runs functions. The meaning of each op is in `dialects/`; this file only moves between them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from .dialects import OPS
 from .heap import Buffer, Heap, MemRef, strided
 from .ir import Block, Module, Op, Region, Value, attributes
 from .ir.types import FLOAT_WIDTHS, int_width, memref_type
 from .literals import unsupported
 from .runtime import POISON, Datum, Inconclusive, Jump, OpenResult, OutOfFuel, OversizedShift, Stop, wrap
+from .steps import BINARY, ONE_RESULT, UNARY, Prepared, prepare
 
 MAX_CALL_DEPTH = 200
 _EXTERNAL_RESULTS = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
@@ -27,31 +27,26 @@ class Call(NamedTuple):
     args: list[Datum]
 
 
-@dataclass(slots=True)
 class Run:
     """All that can be observed of one call. If `stop` is set, only `calls` and `path` are complete."""
 
-    results: list[Datum] = field(default_factory=list[Datum])
-    buffers: dict[str, Contents] = field(default_factory=dict[str, Contents])
+    results: Sequence[Datum] = ()
+    buffers: Mapping[str, Contents] = MappingProxyType({})
     """The final contents of memref arguments (`arg0`) and public globals (`@name`)."""
-    calls: list[Call] = field(default_factory=list[Call])
-    """To functions that are only declared."""
-    leaks: list[Buffer] = field(default_factory=list[Buffer])
-    returns_argument: bool = False
-    stop: Stop | None = None
-    steps: int = 0
-    open: str = ""
+    leaks: Sequence[Buffer] = ()
+    returns_argument = False
+    steps = 0
+    open = ""
     """Why some poison in this run stands for a result that is merely unspecified."""
-    oversized_shift: bool = False
-    path: list[Block] = field(default_factory=list[Block])
-    values: dict[Value, Datum] = field(default_factory=dict[Value, Datum])
-    """The last value of everything that was computed."""
+    oversized_shift = False
 
-
-_CONSTANT, _UNARY, _BINARY, _GENERAL = range(4)
-# kind, op, function (or the constant), first operand, second operand, result
-_Step = tuple[int, Op, Any, Any, Any, Any]
-_FUNCTIONS: dict[tuple[object, ...], Any] = {}
+    def __init__(self, stop: Stop | None = None) -> None:
+        self.stop = stop
+        self.calls: list[Call] = []
+        """To functions that are only declared."""
+        self.path: list[Block] = []
+        self.values: dict[Value, Datum] = {}
+        """The last value of everything that was computed."""
 
 
 class Interpreter:
@@ -60,7 +55,7 @@ class Interpreter:
     def __init__(self, module: Module, *, callees_write: bool = True) -> None:
         self.module = module
         self.callees_write = callees_write
-        self.steps: dict[Block, list[_Step]] = {}
+        self.prepared: dict[Block, Prepared] = {}
         self._symbols: dict[Op, dict[str, Op]] = {}
 
     def lookup(self, user: Op, reference: str) -> Op:
@@ -74,11 +69,13 @@ class Interpreter:
         return found
 
     def run(self, function: Op, args: Sequence[Datum], fuel: int) -> Run:
-        machine = Machine(self, fuel, sum(arg for arg in args if isinstance(arg, int)))
+        machine = Machine(self, fuel, args)
         run = machine.run
         try:
-            parameters = function.regions[0].entry.args
-            actual = [machine.argument(arg, p.type) for arg, p in zip(args, parameters, strict=True)]
+            actual = list(args)
+            for index, arg in enumerate(args):
+                if arg.__class__ is Contents:
+                    actual[index] = machine.argument(arg, function.regions[0].entry.args[index].type)
             machine.finish(function, actual, machine.call(function, actual))
         except Stop as stop:
             run.stop = stop.with_traceback(None)
@@ -89,14 +86,14 @@ class Interpreter:
 class Machine:
     """The state of one run, and what an op's meaning may ask of it."""
 
-    def __init__(self, interpreter: Interpreter, fuel: int, salt: int) -> None:
+    def __init__(self, interpreter: Interpreter, fuel: int, args: Sequence[Datum]) -> None:
         self.interpreter = interpreter
         self.fuel = fuel
-        self.salt = salt
+        self.args = args
         self.heap = Heap()
         self.globals: dict[Op, MemRef] = {}
         self.run = Run()
-        self.values = self.run.values
+        self.values, self.path = self.run.values, self.run.path
         self.active: list[Op] = []
 
     def burn(self, fuel: int) -> None:
@@ -106,27 +103,31 @@ class Machine:
 
     def enter(self, region: Region, args: Sequence[Datum] = ()) -> Sequence[Datum]:
         """Run a region from its entry block, and give what it yields."""
-        values, prepared, block = self.values, self.interpreter.steps, region.blocks[0]
+        values, prepared, block = self.values, self.interpreter.prepared, region.blocks[0]
         while True:
-            steps = prepared.get(block) or prepared.setdefault(block, [_prepare(op) for op in block.ops])
-            self.burn(len(steps))
-            self.run.path.append(block)
+            constants, steps = prepared.get(block) or prepared.setdefault(block, prepare(block))
+            self.fuel -= len(block.ops)
+            if self.fuel < 0:
+                raise OutOfFuel("out of fuel")
+            self.path.append(block)
+            if constants:
+                values.update(constants)
             if args:
-                values.update(zip(block.args, args, strict=True))
+                values.update(zip(block.args, args))  # noqa: B905 (`strict` takes longer than an op)
             answer: Any = ()
             for kind, op, function, first, second, result in steps:
                 try:
-                    if kind == _BINARY:
+                    if kind is BINARY:
                         a, b = values[first], values[second]
                         values[result] = POISON if a is POISON or b is POISON else function(a, b)
-                    elif kind == _CONSTANT:
-                        values[result] = function
-                    elif kind == _UNARY:
+                    elif kind is UNARY:
                         a = values[first]
                         values[result] = POISON if a is POISON else function(a)
                     else:
-                        answer = function(self, op, [values[operand] for operand in first])
-                        if result:
+                        answer = function(self, op, first(values) if first else (values[second],))
+                        if kind is ONE_RESULT:
+                            values[result] = answer[0]
+                        elif result:
                             values.update(zip(result, answer, strict=True))
                 except OpenResult as reason:
                     self.run.open = str(reason)
@@ -157,7 +158,8 @@ class Machine:
         results = self.enter(function.regions[0], args)
         self.active.pop()
         self.values = caller_values
-        self.heap.unwind(depth, function)
+        if self.heap.stack:
+            self.heap.unwind(depth, function)
         return results
 
     def call_external(self, call: Op, callee: str, args: Sequence[Datum]) -> list[Datum]:
@@ -176,12 +178,11 @@ class Machine:
     def invent(self, type: str) -> Datum:
         if not _is_scalar(type):
             raise unsupported(type)
-        value = _EXTERNAL_RESULTS[(self.salt + 5 * len(self.run.calls)) % len(_EXTERNAL_RESULTS)]
+        salt = sum(arg for arg in self.args if isinstance(arg, int))
+        value = _EXTERNAL_RESULTS[(salt + 5 * len(self.run.calls)) % len(_EXTERNAL_RESULTS)]
         return float(wrap(value, 8)) if type in FLOAT_WIDTHS else wrap(value, int_width(type))
 
-    def argument(self, arg: Datum, type_text: str) -> Datum:
-        if not isinstance(arg, Contents):
-            return arg
+    def argument(self, arg: Contents, type_text: str) -> MemRef:
         type = memref_type(type_text)
         assert type
         memref = self.heap.allocate("argument", arg.sizes)
@@ -191,7 +192,10 @@ class Machine:
 
     def observe(self, value: Datum) -> Datum:
         if isinstance(value, MemRef):
-            return Contents(value.sizes, [self.observe(element) for element in value.elements()])
+            elements = value.elements()
+            if MemRef in map(type, elements):
+                elements = [self.observe(element) for element in elements]
+            return Contents(value.sizes, elements)
         return value.get("sym_name") if isinstance(value, Op) else value
 
     def finish(self, function: Op, args: Sequence[Datum], results: Sequence[Datum]) -> None:
@@ -229,39 +233,3 @@ def _reachable(roots: list[Buffer]) -> set[Buffer]:
             seen.add(buffer)
             roots += [cell.buffer for cell in buffer.cells.values() if isinstance(cell, MemRef)]
     return seen
-
-
-def _prepare(op: Op) -> _Step:
-    definition = OPS.get(op.name)
-    operands = op.operands
-    if definition and definition.execute:
-        return _GENERAL, op, definition.execute, operands, None, op.results
-    if not definition or not definition.compute:
-        return _GENERAL, op, _stops(f"unknown op {op.name}"), (), None, ()
-    result = op.results[0]
-    key = (op.name, result.type, operands[0].type if operands else "", *op.props.items(), *op.attrs.items())
-    function = _FUNCTIONS.get(key)
-    if function is None:
-        try:
-            function = definition.compute(op)
-        except Inconclusive as reason:
-            return _GENERAL, op, _stops(str(reason)), (), None, ()
-        if len(_FUNCTIONS) > 50_000:
-            _FUNCTIONS.clear()
-        _FUNCTIONS[key] = function
-    if not operands:
-        return _CONSTANT, op, function(), None, None, result
-    if definition.takes_poison:
-        return _GENERAL, op, _lifted(function), operands, None, op.results
-    return _UNARY if len(operands) == 1 else _BINARY, op, function, operands[0], operands[-1], result
-
-
-def _lifted(function: Callable[..., Datum]) -> Callable[[Machine, Op, list[Datum]], Sequence[Datum]]:
-    return lambda machine, op, operands: (function(*operands),)
-
-
-def _stops(reason: str) -> Callable[..., Any]:
-    def stop(*_: object) -> Any:
-        raise Inconclusive(reason)
-
-    return stop

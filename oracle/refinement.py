@@ -179,11 +179,11 @@ def _difference(expected: Run, actual: Run, promises: Promises) -> Aspect | None
         return "diverges"
     if (expected.stop is None) != (actual.stop is None):
         return "aborts"
-    if not refines(expected.results, actual.results):
+    if not _same(expected.results, actual.results):
         return "results"
-    if not refines(expected.calls, actual.calls):
+    if not _same(expected.calls, actual.calls):
         return "calls"
-    if changed_buffers(expected, actual):
+    if expected.buffers and changed_buffers(expected, actual):
         return "buffers"
     if actual.leaks and (promises.frees_everything or not expected.leaks):
         return "leak"
@@ -195,8 +195,17 @@ def changed_buffers(expected: Run, actual: Run) -> list[str]:
     return [
         name
         for name, contents in expected.buffers.items()
-        if name in actual.buffers and not refines(contents, actual.buffers[name])
+        if name in actual.buffers
+        and not (
+            contents.sizes == actual.buffers[name].sizes
+            and _same(contents.elements, actual.buffers[name].elements)
+        )
     ]
+
+
+def _same(expected: Sequence[Datum], actual: Sequence[Datum]) -> bool:
+    """`refines`, with a short cut for equal integers. Equal floats may still be zeros of two signs."""
+    return (expected == actual and {int}.issuperset(map(type, expected))) or refines(expected, actual)
 
 
 def refines(expected: Datum, actual: Datum) -> bool:

@@ -37,8 +37,8 @@ class Flow(NamedTuple):
 
 
 Compute = Callable[[Op], Callable[..., Datum]]
-"""Given an op with one result and at most two operands, a function from operands to result."""
-Execute = Callable[["Machine", Op, list[Datum]], Sequence[Datum]]
+"""Given an op with one result, a function from operands to result."""
+Execute = Callable[["Machine", Op, Sequence[Datum]], Sequence[Datum]]
 """Runs an op and gives its results. A terminator gives a `Jump`, or what its region yields."""
 
 

@@ -25,12 +25,25 @@ class Case:
         call: tuple[str, str] | None = None,
     ) -> None:
         """`function` is the only one to run. `call` is a function and arguments to try first."""
-        self.module = module
+        self._module: Module | None = module
+        self._is_ours = reference is not None
         self.effort = effort
         self.text = text or str(module)
         self.function = function
         self.call = call
         self._references = {True: reference} if reference else {}
+
+    @property
+    def module(self) -> Module:
+        self._module = self._module or parse(self.text)
+        return self._module
+
+    def scratch_module(self) -> Module:
+        """For a model to edit. A generated program is seldom needed again, so it gives up its own."""
+        if not self._is_ours:
+            return self.module.clone()
+        module, self._module, self._references = self.module, None, {}
+        return module
 
     def reference(self, *, callees_write: bool = True) -> Reference:
         if callees_write not in self._references:

@@ -22,7 +22,7 @@ def check(target: Target, trial: Trial) -> None:
     if not variant:
         trial.report.inconclusive.append(NO_VARIANT)
         return
-    model, actual = trial.case.module.op.clone(), trial.output.op
+    model, actual = trial.case.scratch_module().op, trial.output.op
     unregistered = unregistered_in(target, model)
     unknown: dict[Op, str] = {}
     try:

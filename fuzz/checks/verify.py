@@ -12,6 +12,9 @@ _NOISE = re.compile(
 )
 # Errors that land on whichever op happens to use a broken value.
 _ANY_OP = "null operand|operand #|using value defined outside|branch has|type mismatch for bb"
+_AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
+# Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
+_CORE = re.compile(r"the verifier,|(detail::)?(Op(eration|erandStorage|Builder|Result\w*)|Type|Value\w*|Block|Region)\w*::")
 _PASS_MANAGER = "OpToOpPassAdaptor"
 
 
@@ -27,14 +30,16 @@ def check(target: Target, trial: Trial) -> None:
         stack = target.stack_of(trial.case.text, trial.pipeline, outcome)
         site = crash_site(stack)
         where = f"in {site}" if site else f"({stack.rpartition(chr(10))[2]})"
-        trial.find("crash", "verify", f"the pass crashes {where}", signature=site, detail=stack)
+        trial.find("crash", "verify", f"the pass crashes {where}", signature=site, detail=stack, scattered=bool(_CORE.match(site)))
 
 
 def generalize(error: str) -> str:
     """A diagnostic without its numbers, names and types, which change from one program to the next."""
-    error = re.sub(r"'[^']*'(?! op)|@\S+|\b(?:i\d+|b?f\d+|index)\b|memref<.*>|\d+", "_", error)
-    error = re.sub(rf"^'[^']*' op (?={_ANY_OP})", "", error)
-    return re.sub(r"\(_(?:, _)*\)|\(\)", "_", error)[:160]
+    said = re.sub(r"^'[^']*' op ", "", error)
+    subject = error.removesuffix(said)
+    said = re.sub(r"'[^']*'|@\S+|\b(?:i\d+|b?f\d+|index)\b|memref<.*>|\d+", "_", said)
+    said = re.sub(r"\(_(?:, _)*\)|\(\)", "_", said)[:160]
+    return said if re.match(_ANY_OP, said) else subject + said
 
 
 def crash_site(stack: str) -> str:
@@ -50,4 +55,6 @@ def crash_site(stack: str) -> str:
         name = frame.replace("(anonymous namespace)::", "").partition("(")[0].split(" ")[-1]
         if name and not _NOISE.match(name):
             names.append(name.removeprefix("mlir::"))
+    if any(_AFTERMATH.search(name) for name in names):
+        return "the verifier, on what the pass left"
     return " < ".join(list(dict.fromkeys(names))[:2])

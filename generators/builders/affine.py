@@ -103,8 +103,7 @@ def _for(ctx: Context, initial: Sequence[Value], inner_loops: int) -> list[Value
 
 @builder("affine-for", nests=True, needs="affine")
 def for_(ctx: Context) -> None:
-    initial = [] if ctx.may_write and ctx.choices.chance(0.35) else carried_values(ctx)
-    _for(ctx, initial, ctx.choices.pick((0, 0, 1)))
+    _for(ctx, carried_values(ctx), ctx.choices.pick((0, 0, 1)))
 
 
 @builder("affine-if", nests=True, needs="affine")

@@ -30,12 +30,21 @@ def _bounds(ctx: Context, type: str) -> Bounds:
 
 
 def carried_values(ctx: Context) -> list[Value]:
+    """A loop that carries nothing stores what it computes, into a memref that is in scope by then."""
+    if ctx.may_write and not ctx.option("carried-values", 0.85):
+        memory.some_memref(ctx)
+        return []
+    ctx.unit.used.add("carried-values")
     types = [ctx.int_type(), *(ctx.scalar_type() for _ in range(ctx.choices.pick((0, 0, 1, 2))))]
     return ctx.gather(types, len(ctx.scope))
 
 
 def end_iteration(ctx: Context, carried: Sequence[Value], mark: int) -> list[Value]:
     """What the next iteration gets: new values, but also a slot's own, another slot's, or the index."""
+    if not carried and ctx.may_write and (memref := memory.some_memref(ctx)):
+        position = memory.indices(ctx, memref)
+        total = ctx.emit("memref.load", (memref, *position), (memory.type_of(memref).element,)).result
+        ctx.emit("memref.store", (*ctx.gather([total.type], mark), memref, *position))
     values = ctx.gather([value.type for value in carried], mark)
     for slot, old in enumerate(carried):
         if slot == 0 and not old.users and values[0] is not old and ctx.choices.chance(0.8):
@@ -63,7 +72,7 @@ def _loop_type(ctx: Context) -> str:
 @builder("for", nests=True)
 def for_(ctx: Context) -> None:
     bounds = _, upper, step = _bounds(ctx, _loop_type(ctx))
-    factor = ctx.value(upper.type) if ctx.option("scaled-indices", 0.6) else None
+    factor = ctx.value(upper.type) if ctx.option("scaled-indices", 0.8) else None
 
     def fill(body: Block, mark: int) -> list[Value]:
         index = body.args[0]

@@ -55,7 +55,7 @@ def _steering(text: str, inputs: Sequence[Datum]) -> list[Datum]:
 
 
 def _extremum(pick: Callable[[list[int]], int]) -> Execute:
-    def execute(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
         values = _apply(op["map"], operands)
         if POISON in values:
             return (POISON,)
@@ -71,7 +71,7 @@ executes("affine.max")(_extremum(max))
 
 
 @executes("affine.for", effects=Effect.NESTED, loop=True, flows=carried)
-def for_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     split, first = affine_map(op["lowerBoundMap"]).inputs, len(operands) - len(op.results)
     lower = max(map(decided, _steering(op["lowerBoundMap"], operands[:split])))
     upper = min(map(decided, _steering(op["upperBoundMap"], operands[split:first])))
@@ -82,7 +82,7 @@ def for_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
 
 
 @executes("affine.if", effects=Effect.NESTED, flows=yielded)
-def if_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     values = [decided(value) for value in _steering(op["condition"], operands)]
     constraints = zip(values, affine_map(op["condition"]).equalities, strict=True)
     region = op.regions[0 if all(v == 0 if equality else v >= 0 for v, equality in constraints) else 1]
@@ -90,25 +90,25 @@ def if_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
 
 
 @executes("affine.load", effects=Effect.READ)
-def load(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def load(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     return (machine.heap.load(operands[0], _steering(op["map"], operands[1:])),)
 
 
 @executes("affine.store", effects=Effect.WRITE)
-def store(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def store(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     machine.heap.store(operands[0], operands[1], _steering(op["map"], operands[2:]))
     return ()
 
 
-def _basis(op: Op, dynamic: list[Datum]) -> list[int]:
+def _basis(op: Op, dynamic: Sequence[Datum]) -> list[int]:
     static, given = op.get("static_basis"), iter(dynamic)  # MLIR 19 has operands only
     if static is None:
-        return dynamic
+        return list(dynamic)
     return [next(given) if size == attributes.DYNAMIC else size for size in attributes.array(static)]
 
 
 @executes("affine.delinearize_index")
-def delinearize_index(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def delinearize_index(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     count = len(op.results)
     if POISON in operands:
         return [POISON] * count
@@ -127,7 +127,7 @@ def delinearize_index(machine: Machine, op: Op, operands: list[Datum]) -> Sequen
 
 
 @executes("affine.linearize_index")
-def linearize_index(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def linearize_index(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     if POISON in operands:
         return (POISON,)
     count = attributes.array(op["operandSegmentSizes"])[0]

@@ -54,7 +54,7 @@ def cmpi(op: Op) -> integers.Binary:
 
 
 @executes("arith.select", aliases=(1, 2))
-def select(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def select(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     condition, if_true, if_false = operands
     return (POISON if condition is POISON else if_true if condition else if_false,)
 
@@ -62,7 +62,7 @@ def select(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
 def _extended(function: Callable[[int, int], int], *, signed: bool) -> Execute:
     """The low half, and what did not fit in it."""
 
-    def execute(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
         width = width_of(op.result.type)
         if POISON in operands:
             return POISON, POISON

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 
 @executes("bufferization.clone", effects=Effect.READ | Effect.WRITE | Effect.ALLOCATE)
-def clone(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def clone(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     source = defined(operands[0])
     return (machine.heap.fill(allocate(machine, op, "heap", source.sizes), source.elements()),)
 
 
 @executes("bufferization.dealloc", effects=Effect.UNKNOWN)
-def dealloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def dealloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     """Frees each owned buffer once, unless it is retained; then its ownership passes on."""
     count = (len(operands) - len(op.results)) // 2
     memrefs, conditions, retained = operands[:count], operands[count : 2 * count], operands[2 * count :]

@@ -17,19 +17,19 @@ _after_selector = consecutive(1)
 
 
 @executes("cf.br", terminator=True, forwarded=consecutive(0))
-def br(machine: Machine, op: Op, operands: list[Datum]) -> Jump:
+def br(machine: Machine, op: Op, operands: Sequence[Datum]) -> Jump:
     return Jump(op.successors[0], operands)
 
 
 @executes("cf.cond_br", terminator=True, forwarded=_after_selector)
-def cond_br(machine: Machine, op: Op, operands: list[Datum]) -> Jump:
+def cond_br(machine: Machine, op: Op, operands: Sequence[Datum]) -> Jump:
     if_true, if_false = op.successors
     split = 1 + len(if_true.args)
     return Jump(if_true, operands[1:split]) if decided(operands[0]) else Jump(if_false, operands[split:])
 
 
 @executes("cf.switch", terminator=True, forwarded=_after_selector)
-def switch(machine: Machine, op: Op, operands: list[Datum]) -> Jump:
+def switch(machine: Machine, op: Op, operands: Sequence[Datum]) -> Jump:
     selector, cases = decided(operands[0]), case_values(op)
     taken = cases.index(selector) + 1 if selector in cases else 0
     positions = _after_selector(op)[taken]
@@ -45,7 +45,7 @@ _cases = lru_cache(maxsize=1024)(dense)
 
 
 @executes("cf.assert", effects=Effect.WRITE)
-def assert_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def assert_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     if not decided(operands[0]):
         raise Aborted("assertion failed")
     return ()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..interpreter import Machine
 
 
-def leave(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def leave(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     """The meaning of a terminator that hands its operands to the parent op."""
     return operands
 

@@ -40,7 +40,7 @@ def allocate(machine: Machine, op: Op, origin: Origin, sizes: Sequence[Datum]) -
 
 
 def _allocation(origin: Origin) -> Execute:
-    def execute(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+    def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
         type = result_type(op)
         if len(operands) > type.shape.count(None):
             raise Inconclusive("allocation with a symbolic layout")
@@ -54,13 +54,13 @@ executes("memref.alloca", effects=Effect.ALLOCATE)(_allocation("stack"))
 
 
 @executes("memref.dealloc", effects=Effect.FREE)
-def dealloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def dealloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     machine.heap.free(operands[0], op)
     return ()
 
 
 @executes("memref.realloc", effects=Effect.ALLOCATE | Effect.FREE)
-def realloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def realloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     new = allocate(machine, op, "heap", sizes_of(result_type(op), operands[1:]))
     for index, value in enumerate(defined(operands[0]).elements()[: new.sizes[0]]):
         machine.heap.store(value, new, (index,))
@@ -69,18 +69,18 @@ def realloc(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
 
 
 @executes("memref.load", effects=Effect.READ)
-def load(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def load(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     return (machine.heap.load(operands[0], operands[1:]),)
 
 
 @executes("memref.store", effects=Effect.WRITE)
-def store(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def store(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     machine.heap.store(operands[0], operands[1], operands[2:])
     return ()
 
 
 @executes("memref.copy", effects=Effect.READ | Effect.WRITE)
-def copy(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def copy(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     source, target = map(defined, operands)
     if source.sizes != target.sizes:
         raise Undefined("copy between different shapes")
@@ -95,7 +95,7 @@ def copy(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
 
 
 @executes("memref.get_global")
-def get_global(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def get_global(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     definition = machine.interpreter.lookup(op, op["name"])
     if definition not in machine.globals:
         type, initial = result_type(op), definition.get("initial_value")
@@ -112,7 +112,7 @@ def get_global(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datu
 
 
 @executes("memref.alloca_scope", effects=Effect.NESTED, flows=yielded)
-def alloca_scope(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def alloca_scope(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     depth = len(machine.heap.stack)
     results = machine.enter(op.regions[0])
     machine.heap.unwind(depth, op)

@@ -21,18 +21,18 @@ executes("scf.reduce.return", terminator=True)(leave)
 
 
 @executes("scf.if", effects=Effect.NESTED, flows=yielded)
-def if_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     region = op.regions[0 if decided(operands[0]) else 1]
     return machine.enter(region) if region.blocks else ()
 
 
 @executes("scf.execute_region", effects=Effect.NESTED, flows=yielded)
-def execute_region(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def execute_region(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     return machine.enter(op.regions[0])
 
 
 @executes("scf.index_switch", effects=Effect.NESTED, flows=yielded)
-def index_switch(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def index_switch(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     selector, cases = decided(operands[0]), attributes.array(op["cases"])
     return machine.enter(op.regions[cases.index(selector) + 1 if selector in cases else 0])
 
@@ -51,7 +51,7 @@ def _steps(lower: Datum, upper: Datum, step: Datum, width: int, *, signed: bool 
 
 
 @executes("scf.for", effects=Effect.NESTED, loop=True, flows=carried)
-def for_(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     lower, upper, step, *initial = operands
     width, signed = width_of(op.operands[0].type), op.get("unsignedCmp") is None
     return iterate(machine, op, _steps(lower, upper, step, width, signed=signed), initial)
@@ -94,11 +94,11 @@ def _is_order_free(reduction: Region) -> bool:
 
 
 @executes("scf.parallel", effects=Effect.NESTED, loop=True)
-def parallel(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def parallel(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     """Iterations run in order. Whatever another order could change is undefined or left open."""
     body, heap = op.regions[0], machine.heap
     rank, reductions = len(body.entry.args), body.entry.ops[-1].regions
-    totals = operands[3 * rank :]
+    totals = list(operands[3 * rank :])
     limit = machine.fuel + 1
     axes = [list(itertools.islice(_steps(*operands[i : 3 * rank : rank], 64), limit)) for i in range(rank)]
     machine.burn(sum(map(len, axes)))

@@ -20,7 +20,7 @@ from .memref import result_type, sizes_of
 if TYPE_CHECKING:
     from ..interpreter import Machine
 
-_Meaning = Callable[[Op, MemRef, list[int]], Sequence[Datum]]
+_Meaning = Callable[[Op, MemRef, Sequence[int]], Sequence[Datum]]
 
 
 def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Meaning]:
@@ -28,7 +28,7 @@ def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Mea
 
     def define(meaning: _Meaning) -> _Meaning:
         @executes(name, **traits)
-        def _(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+        def _(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
             if POISON in operands:
                 return [POISON] * len(op.results)
             return meaning(op, operands[0], operands[1:])
@@ -61,18 +61,18 @@ def _mixed(op: Op, name: str, dynamic: Iterator[int]) -> tuple[int, ...]:
     return tuple(next(dynamic) if item == attributes.DYNAMIC else item for item in attributes.array(op[name]))
 
 
-def _offsets_sizes_strides(op: Op, operands: list[int]) -> list[tuple[int, ...]]:
+def _offsets_sizes_strides(op: Op, operands: Sequence[int]) -> list[tuple[int, ...]]:
     dynamic = iter(operands)
     return [_mixed(op, f"static_{name}", dynamic) for name in ("offsets", "sizes", "strides")]
 
 
 @_on_memref("memref.cast", aliases=(0,))
-def cast(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     return _typed(op, source)
 
 
 @_on_memref("memref.subview", aliases=(0,))
-def subview(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     offsets, sizes, steps = _offsets_sizes_strides(op, operands)
     for start, size, step, extent in zip(offsets, sizes, steps, source.sizes, strict=True):
         if size > 0 and not (0 <= start < extent and 0 <= start + (size - 1) * step < extent):
@@ -90,7 +90,7 @@ def subview(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
 
 
 @_on_memref("memref.reinterpret_cast", aliases=(0,))
-def reinterpret_cast(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     (offset,), sizes, strides = _offsets_sizes_strides(op, operands)
     return _typed(op, source._replace(offset=offset, sizes=sizes, strides=strides))
 
@@ -101,7 +101,7 @@ def _groups(op: Op) -> list[list[int]]:
 
 
 @_on_memref("memref.collapse_shape", aliases=(0,))
-def collapse_shape(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     sizes: list[int] = []
     strides: list[int] = []
     for group in _groups(op):
@@ -118,11 +118,11 @@ def collapse_shape(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datu
 
 
 @_on_memref("memref.expand_shape", aliases=(0,))
-def expand_shape(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     sizes = _mixed(op, "static_output_shape", iter(operands))
     strides = [1] * len(sizes)
     for axis, group in enumerate(_groups(op)):
-        parts = [sizes[part] for part in group]
+        parts = tuple(sizes[part] for part in group)
         if math.prod(parts) != source.sizes[axis]:
             raise Undefined("expansion to another number of elements")
         for part, stride in zip(group, row_major(parts), strict=True):
@@ -131,14 +131,14 @@ def expand_shape(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]
 
 
 @_on_memref("memref.transpose", aliases=(0,))
-def transpose(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def transpose(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     order = [axis.position for axis in affine_map(op["permutation"]).results if isinstance(axis, Input)]
     sizes, strides = (tuple(values[axis] for axis in order) for values in (source.sizes, source.strides))
     return _typed(op, source._replace(sizes=sizes, strides=strides))
 
 
 @_on_memref("memref.view", aliases=(0,))
-def view(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def view(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     type = result_type(op)
     sizes = tuple(sizes_of(type, operands[1:]))
     size = ((FLOAT_WIDTHS.get(type.element) or width_of(type.element)) + 7) // 8
@@ -147,24 +147,24 @@ def view(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
 
 
 @_on_memref("memref.dim")
-def dim(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def dim(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     if not 0 <= operands[0] < len(source.sizes):
         raise Undefined("dimension out of bounds")
     return (source.sizes[operands[0]],)
 
 
 @_on_memref("memref.rank")
-def rank(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def rank(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     return (len(source.sizes),)
 
 
 @_on_memref("memref.extract_strided_metadata", aliases=(0,))
-def extract_strided_metadata(op: Op, source: MemRef, operands: list[int]) -> Sequence[Datum]:
+def extract_strided_metadata(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     return source._replace(offset=0, sizes=(), strides=()), source.offset, *source.sizes, *source.strides
 
 
 @executes("memref.extract_aligned_pointer_as_index")
-def aligned_pointer(machine: Machine, op: Op, operands: list[Datum]) -> Sequence[Datum]:
+def aligned_pointer(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     """Addresses are ours to choose, so all that a program may do with one is compare it for equality."""
     if not all(_only_compares(user) for user in op.result.users):
         raise Inconclusive("arithmetic on an address")

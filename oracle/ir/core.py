@@ -8,13 +8,14 @@ edit it.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import MappingProxyType
+from operator import attrgetter
 from typing import Any
 
 Attributes = Mapping[str, str]
 """Name to value. A unit attribute has the value ""."""
 
-NO_ATTRIBUTES: Attributes = MappingProxyType({})
+NO_ATTRIBUTES: Attributes = {}
+_users = attrgetter("users")
 
 
 class Value:
@@ -62,7 +63,9 @@ class Op:
     ) -> None:
         self.name = name
         self.operands = list(operands)
-        self.results = [Value(type, self) for type in result_types]
+        self.results: list[Value] = []
+        for type in result_types:
+            self.results.append(Value(type, self))
         self.props = props
         self.attrs = attrs
         self.regions = regions
@@ -105,7 +108,7 @@ class Op:
             operand.users[self] = None
 
     def is_used(self) -> bool:
-        return any(result.users for result in self.results)
+        return any(map(_users, self.results))
 
     def ancestors(self) -> Iterator[Op]:
         """This op, then each op around it."""
@@ -132,8 +135,10 @@ class Op:
 
     def drop_uses(self) -> None:
         """Take this op and all under it off the use lists."""
-        for op in self.walk():
-            op.set_operands(())
+        for op in self.walk() if self.regions else (self,):
+            for operand in op.operands:
+                operand.users.pop(op, None)
+            op.operands = []
 
     def erase(self) -> None:
         erase_all([self])

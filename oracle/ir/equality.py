@@ -29,7 +29,7 @@ def equivalent_regions(
     if not _pair_up(a, b, twin, pairs):
         return False
     for x, y in pairs:
-        operands = [twin.get(value, value) for value in x.operands]
+        operands = list(map(twin.get, x.operands, x.operands))
         if operands != y.operands and not (
             commutes and commutes(x) and Counter(operands) == Counter(y.operands)
         ):

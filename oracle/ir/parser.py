@@ -2,7 +2,8 @@
 
 import re
 import sys
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from .aliases import inline_aliases
 from .core import NO_ATTRIBUTES, Attributes, Block, Module, Op, Region, Value
@@ -13,9 +14,10 @@ MAX_NESTING = 500
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
 
 _ID = r"[\w$.-]++"
-_SKIP = r"(?:\s+|//[^\n]*)*+"
+_SKIP = r"\s*+(?://[^\n]*+\s*+)*+"
 _OP = re.compile(
-    rf"{_SKIP}(?:(%[^=\"\n]*[^=\"\s]) *+=\s*)?({STRING})\(([^()]*+)\)(?:\s*\[([^][]*+)\])?(?=([^\n]*+))"
+    rf'{_SKIP}(?:(%{_ID}(?:[:,][^="\n]*[^="\s])?) *+=\s*+)?("[^"\\\n]*+"|{STRING})'  # results, name
+    r"\(([^()]*+)\)(?: *+\[([^][]*+)\])?(?=([^\n]*+))"  # operands, successors, the rest of the line
 )
 _RESULT = re.compile(rf"\s*(%{_ID})(?::([1-9][0-9]{{0,5}}))?\s*")
 _LABEL = re.compile(rf"\^{_ID}")
@@ -34,6 +36,10 @@ class _Tail(NamedTuple):
 
 # Most lines end like one seen before, and scanning brackets is the slow part of parsing.
 _TAILS: dict[str, _Tail] = {}
+_OPENINGS: dict[str, Attributes] = {}  # the properties, by the rest of a line that ends in `({`
+_PUNCTUATION = re.compile(rf"{_SKIP}(?:(\}}, \{{)|(\}}\))([^\n]*+))")
+_SIMPLE_ARGUMENT = re.compile(rf"(%{_ID}): ([a-z]\w*+(?:<[\w?]++>)?)")
+_SIMPLE_BLOCK = re.compile(rf"\^{_ID}(?:\((?:{_SIMPLE_ARGUMENT.pattern}(?:, |(?=\))))+\))?:")
 
 
 def parse(text: str) -> Module:
@@ -88,76 +94,114 @@ class _Parser:
         while match := _OP.match(text, self.position):
             results, name, used, targets, rest = match.groups()
             self.position = match.end()
-            operands = (
-                [values.get(n) or self.forward(n) for n in used.replace(" ", "").split(",")] if used else []
-            )
-            regions: list[Region] = []
+            operands: list[Value] = []
+            if used:
+                for each in used.split(", "):
+                    operands += [values[each]] if each in values else map(self.forward, each.split(","))
+            regions: Sequence[Region] = ()
             if tail := _TAILS.get(rest):
                 self.position += len(rest)
+                props = tail.props
             else:
-                tail = self.tail(rest, regions)
+                props, regions, tail = self.rest_of_op(rest)
             if tail.operand_count != len(operands):
                 raise self.error(f"{name} has {len(operands)} operands and {tail.operand_count} types")
-            op = Op(name[1:-1], operands, tail.result_types, tail.props, regions, (), tail.attrs, tail.loc)
+            op = Op(name[1:-1], operands, tail.result_types, props, regions, (), tail.attrs, tail.loc)
             if targets:
                 op.successors = [self.labelled(labels, label.strip()) for label in targets.split(",")]
             if results:
                 names = self.result_names(results) if "," in results or ":" in results else (results,)
                 if len(names) != len(op.results):
                     raise self.error(f"{name} names {len(names)} results and has {len(op.results)}")
-                for index, result in enumerate(names):
-                    op.results[index] = self.define(result, op.results[index])
+                if len(names) == 1 and not self.pending and names[0] not in values:
+                    values[names[0]] = op.results[0]
+                else:
+                    op.results = [self.define(*pair) for pair in zip(names, op.results, strict=True)]
                 defined += names
-            block.append(op)
+            op.block = block
+            block.ops.append(op)
         self.position = skip_space(text, self.position)
 
-    def tail(self, rest_of_line: str, regions: list[Region]) -> _Tail:
-        text, start = self.text, self.position
-        props = attrs = NO_ATTRIBUTES
-        if self.peek("<{"):
-            props, self.position = scan_dictionary(text, self.position + 1)
-            self.expect(">")
-        elif self.peek("<"):  # an unregistered op's properties can be any attribute
-            end = scan_list(text, self.position)[1]
-            props, self.position = {"": text[self.position + 1 : end - 1]}, end
-        if self.accept("("):
+    def rest_of_op(self, line: str) -> tuple[Attributes, list[Region], _Tail]:
+        """From after the successors, where `line` begins."""
+        start, props = self.position, _OPENINGS.get(line)
+        if props is not None:
+            self.position += len(line)
+        else:
+            props = self.properties()
+            if not self.accept("("):
+                return props, [], self.tail(props, line, start)
+            self.expect("{")
+            if self.position == start + len(line):
+                _remember(_OPENINGS, line, props)
+        regions = [self.region()]
+        while True:
+            usual = _PUNCTUATION.match(self.text, self.position)
+            if usual and usual[2]:
+                if (tail := _TAILS.get(usual[3])) and not tail.props:
+                    self.position = usual.end()
+                    return props, regions, tail
+                self.position = usual.start(3)
+                return props, regions, self.tail(NO_ATTRIBUTES, usual[3], self.position)
+            if usual:
+                self.position = usual.end()
+            elif not self.accept("}"):
+                raise self.error("expected an op in generic form, or '}'")
+            elif self.accept(","):
+                self.expect("{")
+            else:
+                self.expect(")")
+                return props, regions, self.tail(NO_ATTRIBUTES, "", -1)
             regions.append(self.region())
-            while self.accept(","):
-                regions.append(self.region())
-            self.expect(")")
+
+    def properties(self) -> Attributes:
+        if self.peek("<{"):
+            props, self.position = scan_dictionary(self.text, self.position + 1)
+            self.expect(">")
+            return props
+        if self.peek("<"):  # an unregistered op's properties can be any attribute
+            start, self.position = self.position, scan_list(self.text, self.position)[1]
+            return {"": self.text[start + 1 : self.position - 1]}
+        return NO_ATTRIBUTES
+
+    def tail(self, props: Attributes, line: str, start: int) -> _Tail:
+        text, attrs = self.text, NO_ATTRIBUTES
         if self.peek("{"):
             attrs, self.position = scan_dictionary(text, self.position)
         self.expect(":")
         inputs, results, self.position = scan_function_type(text, skip_space(text, self.position))
         loc, self.position = _scan_location(text, self.position)
         tail = _Tail(props, attrs, len(inputs), [sys.intern(type) for type in results], loc)
-        if not regions and self.position == start + len(rest_of_line) and len(rest_of_line) < 300:
-            if len(_TAILS) > 20_000:
-                _TAILS.clear()
-            _TAILS[rest_of_line] = tail
+        if self.position == start + len(line):
+            _remember(_TAILS, line, tail)
         return tail
 
     def region(self) -> Region:
-        self.expect("{")
+        """What stands between the braces."""
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise self.error(f"regions nest deeper than the limit of {MAX_NESTING}")
         region = Region()
         labels: dict[str, Block] = {}
         defined: list[str] = []
-        if not self.peek("^") and not self.peek("}"):
+        self.position = skip_space(self.text, self.position)
+        if not self.text.startswith(("^", "}"), self.position):
             self.ops(region.append(Block()), labels, defined)
         while label := _LABEL.match(self.text, self.position):
-            self.position = label.end()
             block = self.labelled(labels, label[0])
             if block.region:
                 raise self.error(f"{label[0]} is defined twice")
-            if self.peek("("):
-                self.arguments(block, defined)
-            self.expect(":")
+            if simple := _SIMPLE_BLOCK.match(self.text, self.position):
+                for name, type in _SIMPLE_ARGUMENT.findall(simple[0]):
+                    block.args.append(self.define(name, Value(type, block)))
+                    defined.append(name)
+                self.position = simple.end()
+            else:
+                self.position = label.end()
+                if self.peek("("):
+                    self.arguments(block, defined)
+                self.expect(":")
             self.ops(region.append(block), labels, defined)
-        if not self.accept("}"):
-            raise self.error("expected an op in generic form, or '}'")
         for name, block in labels.items():
             if not block.region:
                 raise self.error(f"{name} is branched to but never defined")
@@ -208,6 +252,13 @@ class _Parser:
             early.type, early.owner, value = value.type, value.owner, early
         self.values[name] = value
         return value
+
+
+def _remember(cache: dict[str, Any], line: str, value: object) -> None:
+    if len(cache) > 20_000:
+        cache.clear()
+    if len(line) < 400:
+        cache[line] = value
 
 
 def _scan_location(text: str, position: int) -> tuple[str, int]:

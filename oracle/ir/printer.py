@@ -1,5 +1,8 @@
 """Prints MLIR's generic form. Values and blocks are numbered in order of first mention."""
 
+from functools import lru_cache
+from operator import attrgetter
+
 from .core import Attributes, Block, Module, Op, Region, Value
 from .syntax import function_type
 
@@ -33,6 +36,14 @@ def _dictionary(attributes: Attributes) -> str:
     return ", ".join([f"{name} = {value}" if value else name for name, value in attributes.items()])
 
 
+_type_of = attrgetter("type")
+
+
+@lru_cache(maxsize=4096)
+def _function_type(inputs: int, *types: str) -> str:
+    return function_type(list(types[:inputs]), list(types[inputs:]))
+
+
 class _ValueNames(dict[Value, str]):
     def __missing__(self, value: Value) -> str:
         name = self[value] = f"%{len(self)}"
@@ -47,11 +58,9 @@ class _Printer:
         self.locations = locations
 
     def op(self, op: Op, indent: str) -> None:
-        names = self.names
-        line = indent
-        if op.results:
-            line += ", ".join([names[result] for result in op.results]) + " = "
-        line += f'"{op.name}"({", ".join([names[operand] for operand in op.operands])})'
+        name_of = self.names.__getitem__
+        line = f"{indent}{', '.join(map(name_of, op.results))} = " if op.results else indent
+        line += f'"{op.name}"({", ".join(map(name_of, op.operands))})'
         if op.successors:
             line += f"[{', '.join([self.labels.get(block, '^unknown') for block in op.successors])}]"
         if op.props:
@@ -65,7 +74,7 @@ class _Printer:
             line = indent + "})"
         if op.attrs:
             line += f" {{{_dictionary(op.attrs)}}}"
-        type = function_type([operand.type for operand in op.operands], [r.type for r in op.results])
+        type = _function_type(len(op.operands), *map(_type_of, op.operands), *map(_type_of, op.results))
         self.lines.append(f"{line} : {type} {op.loc}" if op.loc and self.locations else f"{line} : {type}")
 
     def region(self, region: Region, indent: str) -> None:
