@@ -1,0 +1,1 @@
+"""Known bugs, as .mlir files."""

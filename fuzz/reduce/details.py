@@ -75,10 +75,10 @@ def _simpler(datum: Datum, type: str) -> list[Datum]:
 
 def numbers(subject: Subject) -> Iterator[Edit]:
     for op in subject.ops:
-        if op.name.endswith(".constant") and op.props.get("value") and is_scalar(type := op.result.type):
-            if re.fullmatch(rf"\S+ : {type}", op.props["value"]):
-                for datum in _simpler(scalar(op.props["value"], type), type):
-                    yield partial(_set, op, "props", "value", scalar_text(datum, type))
+        number, _, type = op.props.get("value", "").partition(" : ")
+        if op.name.endswith(".constant") and is_scalar(type):
+            for datum in _simpler(scalar(number, type), type):
+                yield partial(_set, op, "props", "value", scalar_text(datum, type))
     for arg, old in subject.arguments.items():
         for datum in _simpler(old, arg.type):
             yield partial(_pass, arg, datum)

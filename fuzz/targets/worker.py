@@ -17,6 +17,8 @@ import sys
 import tempfile
 from typing import Any
 
+_ROOM = 1 << 16
+
 
 class Worker:
     def __init__(self, package: str) -> None:
@@ -28,6 +30,8 @@ class Worker:
         self.replies = os.fdopen(os.dup(1), "w")
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.answered = memoryview(mmap.mmap(-1, 8)).cast("Q")
+        # Invalid IR can crash whatever touches it next, so the child leaves the error here first.
+        self.verifier_error = mmap.mmap(-1, _ROOM)
 
     def reply(self, *message: object) -> None:
         self.replies.write(json.dumps(message) + "\n")
@@ -44,11 +48,15 @@ class Worker:
             while self.answered[0] < len(request["programs"]):
                 self.log.seek(0)
                 self.log.truncate()
+                self.verifier_error[:] = b'[-1, ""]'.ljust(_ROOM)
                 child = os.fork()
                 if not child:
                     self.work(request)
                 status = os.waitpid(child, 0)[1]
-                if self.answered[0] < len(request["programs"]):
+                failed, diagnostics = json.loads(self.verifier_error[:])
+                if failed == self.answered[0]:
+                    self.reply("invalid-ir", "", diagnostics)
+                elif self.answered[0] < len(request["programs"]):
                     self.log.seek(0)
                     said = self.log.read()[-20_000:].decode(errors="replace")
                     self.reply("died", os.waitstatus_to_exitcode(status), said)
@@ -90,6 +98,7 @@ class Worker:
 
     def failure(self, source: str | bytes, manager: Any, diagnostics: str) -> tuple[str, str, str]:
         """A refusal and an invalid result raise the same error. Only a refusal recurs without the verifier."""
+        self.verifier_error[:] = json.dumps([self.answered[0], diagnostics[:4000]]).encode().ljust(_ROOM)
         module = self.ir.Module.parse(source, self.context)
         manager.enable_verifier(False)
         try:

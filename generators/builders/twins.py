@@ -55,7 +55,7 @@ def near_twin(ctx: Context) -> None:
     elif op.name in ("arith.subi", "arith.cmpi", "index.sub") and op is copy:
         op.set_operands(op.operands[::-1])
     else:
-        op.attrs = {"fuzz.tag": f"{ctx.choices.below(2)} : i32"}
+        op.attrs = {**op.attrs, "fuzz.tag": f"{ctx.choices.below(2)} : i32"}
 
 
 @builder("dead")

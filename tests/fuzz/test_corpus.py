@@ -1,0 +1,34 @@
+"""Each known bug shows on the versions that have it, and on no other."""
+
+import re
+
+import pytest
+from support import CORPUS
+
+from mlirfuzz.fuzz.inspection import Request, inspect
+from mlirfuzz.fuzz.sources import Chunk
+from mlirfuzz.fuzz.targets import TargetSpec, open_target
+
+
+def header(path, name):
+    return re.search(f"// {name}:(.*)", path.read_text())[1].split()
+
+
+CASES = [
+    pytest.param(path, release, id=f"{path.stem}-{release}")
+    for path in sorted(CORPUS.rglob("*.mlir"))
+    for release in ("19", "22")
+    if release in header(path, "bad") + header(path, "good") and "llocator-dependent" not in path.read_text()
+]
+
+
+@pytest.mark.parametrize(("path", "release"), CASES)
+def test_known_bug(request, path, release):
+    target = request.getfixturevalue("mlir" if release == "19" else "mlir22")
+    expected = header(path, "kind")[:1] if release in header(path, "bad") else []
+    text = re.sub(r"// witness.*\n", "", path.read_text())  # no hint but the pipeline
+    if expected == ["hang"]:
+        target = open_target(TargetSpec(target.spec.name, timeout=1))
+        request.addfinalizer(target.close)
+    report = next(inspect(target, Chunk(path.name, 1, text, text), Request())).report
+    assert sorted({finding.kind for finding in report.findings} - {"oracle-mismatch"}) == expected

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import find, settings
+from support import programs
+
+from mlirfuzz.generators import strategies
+from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.generators.context import BUILDERS
+from mlirfuzz.generators.mutators import mutate
+from mlirfuzz.generators.profiles import OPTIONS, PROFILES
+from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.oracle.ir import equal
+from mlirfuzz.oracle.refinement import proves_nothing
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_programs_verify_and_are_mostly_defined(any_mlir, profile):
+    made = programs(profile, 80, any_mlir.major)
+    assert [o.first_error() for o in any_mlir.run([str(p.module) for p in made], ()) if o.status != "ok"] == []
+    runs = [run for program in made for _, run in program.reference.runs("main")]
+    assert sum(not proves_nothing(run) for run in runs) > 0.85 * len(runs)
+
+
+def test_any_bytes_give_a_valid_program(mlir):
+    inputs = [b"", bytes(4096), b"\xff" * 4096, *(seeded_bytes(i)[: 16 * i] for i in range(20))]
+    texts = [str(generate(data, profile).module) for data in inputs for profile in ("default", "cse")]
+    assert {outcome.status for outcome in mlir.run(texts, ())} == {"ok"}
+
+
+def test_every_builder_and_option_occurs():
+    used = {feature for profile in PROFILES for p in programs(profile, 100, 22) for feature in p.features}
+    assert {*BUILDERS, *OPTIONS} - used == set()
+
+
+def test_damping_and_missing_dialects_keep_features_out():
+    limits = Limits(missing_dialects=frozenset({"index", "affine"}), damping={"external-call": 0})
+    text = "".join(str(generate(seeded_bytes(i), "default", limits).module) for i in range(150))
+    assert '"index.' not in text and '"affine.' not in text and "@external" not in text
+
+
+def test_the_strategy_shrinks():
+    small = find(strategies.programs(), lambda m: "scf.if" in str(m), settings=settings(max_examples=200))
+    assert small.size() <= 16
+
+
+def test_mutants_differ_and_often_verify(mlir):
+    seeds = [program.module for program in programs("default", 5)]
+    mutants = [mutate(seeded_bytes(i), seeds) for i in range(150)]
+    assert sum(not any(equal(mutant, seed) for seed in seeds) for mutant in mutants) > 90
+    assert sum(outcome.status == "ok" for outcome in mlir.run([str(m) for m in mutants], ())) > 110

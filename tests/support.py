@@ -1,0 +1,63 @@
+"""Helpers that several test files share."""
+
+import json
+import subprocess
+import sys
+from importlib import resources
+from pathlib import Path
+
+from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.targets import conda
+from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.refinement import THOROUGH
+
+CORPUS = Path(str(resources.files("mlirfuzz.corpus")))
+COMMAND = [sys.executable, "-m", "mlirfuzz.fuzz.cli"]
+
+
+def load(target, text):
+    outcome = target.run_one(text)
+    assert outcome.status == "ok", outcome.diagnostics
+    return parse(outcome.text)
+
+
+def report_on(target, text, pipeline, *checks):
+    passes = target.resolve(parse_pipeline(pipeline)) if pipeline else ()
+    return Checker(target, checks).check([Case(load(target, text), THOROUGH)], passes)[0]
+
+
+def programs(profile, count, release=19, **damping):
+    limits = Limits(release, damping={name.replace("_", "-"): factor for name, factor in damping.items()})
+    return [generate(seeded_bytes(profile, index), profile, limits) for index in range(count)]
+
+
+def cli(*args, cwd=None, stdin=""):
+    done = subprocess.run([*COMMAND, *map(str, args)], capture_output=True, text=True, cwd=cwd, input=stdin)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def cli_json(*args, **options):
+    done = cli(*args, "--json", **options)
+    assert done.stdout, done.stderr
+    return done.returncode, json.loads(done.stdout)
+
+
+def wrapper(folder, body):
+    """An mlir-opt with a planted fault. `body` is Python that sees `text` and `args`, and may call `real()`."""
+    real = conda.ensure(conda.DEFAULT) / "bin" / "mlir-opt"
+    path = folder / "faulty-opt"
+    path.write_text(
+        f"#!{sys.executable} -S\nimport os, subprocess, sys, time\n"
+        "args, text = sys.argv[1:], sys.stdin.read()\n"
+        "def real(edit=lambda out: out):\n"
+        f"    done = subprocess.run([{str(real)!r}, *args], input=text, stdout=subprocess.PIPE, text=True)\n"
+        "    print(edit(done.stdout), end='')\n"
+        "    sys.exit(done.returncode)\n"
+        f"{body}\nreal()\n"
+    )
+    path.chmod(0o755)
+    return str(path)
