@@ -8,13 +8,8 @@ from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.pipeline import parse_pipeline
 from mlirfuzz.generators.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.dominance import postorder, successors
+from mlirfuzz.oracle.dominance import has_cycle
 from mlirfuzz.oracle.runtime import Undefined
-
-
-def has_back_edge(region):
-    rank = {block: index for index, block in enumerate(postorder(region.entry, successors))}
-    return any(rank[following] >= rank[block] for block in rank for following in block.successors)
 
 
 def main():
@@ -35,7 +30,7 @@ def main():
                 counts["model equals MLIR"] += not (report.findings or report.inconclusive or report.rejected)
                 counts["changed by CSE"] += report.changed
                 counts["several blocks"] += bool(graphs)
-                counts["back edge"] += any(map(has_back_edge, graphs))
+                counts["back edge"] += any(map(has_cycle, graphs))
                 counts["nested regions"] += any(op.regions and op.name.startswith("scf.") for op in ops)
                 counts["mostly defined"] += 2 * sum(isinstance(run.stop, Undefined) for run in runs) < len(
                     runs

@@ -25,7 +25,7 @@ def long_function(ops, name="main"):
             lines.append(f"%v{index} = arith.constant {rng.randrange(999)} : index")
         else:
             left = values[-2] if index % 9 == 1 else values[-1]
-            right = values[-1] if index % 9 == 1 else rng.choice(values[-9:-1])
+            right = values[-1] if index % 9 == 1 else rng.choice(values[: min(len(values) - 1, ops // 2)])
             lines.append(f"%v{index} = arith.{rng.choice(('addi', 'xori', 'subi'))} {left}, {right} : index")
         values.append(f"%v{index}")
     return f"func.func @{name}(%a: index, %b: index) -> index {{\n" + "\n".join(lines) + f"\nreturn {values[-1]} : index\n}}\n"

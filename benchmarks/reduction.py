@@ -24,6 +24,7 @@ from mlirfuzz.fuzz.reproducer import readable
 from mlirfuzz.generators.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.refinement import THOROUGH
 
 PASSES = (
     *("canonicalize", "remove-dead-values", "int-range-optimizations", "arith-expand", "scf-for-loop-peeling"),
@@ -89,7 +90,7 @@ def with_mlir_reduce(target_name, finding, limit):
 
 def fails(target, finding):
     checker = Checker(target)
-    case = target.available(finding.pipeline) and checker.load(finding.program, call=finding.call)
+    case = target.available(finding.pipeline) and checker.load(finding.program, THOROUGH, finding.call)
     return bool(case and checker.check([case], finding.pipeline)[0].findings)
 
 

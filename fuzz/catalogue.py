@@ -1,8 +1,9 @@
 """The passes that a campaign fuzzes unasked. Supporting one more is one row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ..oracle.buffers import contracts
 from ..oracle.refinement import Promises
 from .pipeline import Pass, Pipeline
 
@@ -24,6 +25,10 @@ class Entry:
     mixes: bool = True
     """It may stand anywhere in a random pipeline."""
     promises: Promises = field(default_factory=Promises)
+    contract: Sequence[str] = ()
+    """What it assumes of its input without checking."""
+    prelude: Pipeline = ()
+    """The passes whose output it is meant for."""
 
     def variants(self) -> list[Pass]:
         return [Pass(self.name, options, self.nesting) for options in self.options]
@@ -31,6 +36,18 @@ class Entry:
 
 # These ops take a single block, so the scf ops inside them cannot be lowered to branches.
 _NO_SINGLE_BLOCK = dict.fromkeys(("affine-for", "affine-if", "alloca-scope"), 0.1)
+_HOISTING = (contracts.FREES, contracts.CYCLES, contracts.NESTED)
+_OWNERSHIP = Entry(
+    "ownership-based-buffer-deallocation",
+    (),
+    ["buffers", "buffers", "buffer-loops"],
+    ["", "private-function-dynamic-ownership=true"],
+    avoids={"switches": 0},
+    mixes=False,
+    promises=Promises(frees_everything=True, owns_results=True),
+    contract=(contracts.NESTED, contracts.REWRITES_RESULT),
+)
+_PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline")
 
 _ENTRIES = [
     Entry("cse", (), ["cse"]),
@@ -85,6 +102,31 @@ _ENTRIES = [
         ],
     ),
     Entry("scf-parallel-loop-fusion", FUNCTION, ["parallel"]),
+    Entry("buffer-hoisting", FUNCTION, ["buffers"], mixes=False, contract=_HOISTING),
+    Entry("buffer-loop-hoisting", FUNCTION, ["buffer-loops"], mixes=False, contract=_HOISTING),
+    Entry(
+        "promote-buffers-to-stack",
+        FUNCTION,
+        ["buffers", "buffer-loops"],
+        ["", "max-alloc-size-in-bytes=8"],
+        mixes=False,
+        contract=_HOISTING,
+    ),
+    Entry(
+        "buffer-deallocation",
+        FUNCTION,
+        ["buffers", "buffers", "buffer-loops"],
+        avoids={"rewrite": 0, "returned-buffers": 0},
+        mixes=False,
+        promises=Promises(frees_everything=True),
+        contract=(contracts.FREES, contracts.NESTED, contracts.RETURNS, contracts.REWRITES),
+    ),
+    _OWNERSHIP,
+    _PIPELINE,
+    *(
+        Entry(name, FUNCTION, _OWNERSHIP.profiles, avoids=_OWNERSHIP.avoids, mixes=False, contract=(contracts.NESTED,), prelude=(before.variants()[0],))
+        for name, before in (("buffer-deallocation-simplification", _OWNERSHIP), ("optimize-allocation-liveness", _PIPELINE))
+    ),
 ]
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 
@@ -105,3 +147,7 @@ def profiles_for(pipeline: Pipeline) -> list[str]:
 def promises_of(pipeline: Pipeline) -> Promises:
     made = [CATALOGUE[each.name].promises for each in pipeline if each.name in CATALOGUE]
     return Promises(any(p.frees_everything for p in made), any(p.owns_results for p in made))
+
+
+def contract_of(pipeline: Pipeline) -> list[str]:
+    return [term for each in pipeline if each.name in CATALOGUE for term in CATALOGUE[each.name].contract]

@@ -73,8 +73,9 @@ class _Graph:
         self.blocks = [ctx.block]
         for index in range(1, len(shape)):
             joins = sum(targets.count(index) for targets in shape) > 1
+            counts = (1, 0, 1, 2) if ctx.unit.buffer_type else (0, 0, 1, 2) if joins else (0, 0, 0, 1)
             extra = [
-                ctx.scalar_type() for _ in range(ctx.choices.pick((0, 0, 1, 2) if joins else (0, 0, 0, 1)))
+                ctx.carried_type() for _ in range(ctx.choices.pick(counts))
             ]
             types = [_FUEL] * (index in self.counted) + [ctx.int_type()] * joins + extra
             self.blocks.append(region.append(Block(types)))

@@ -12,7 +12,7 @@ from ..oracle.dialects.integers import PREDICATES
 from ..oracle.inputs import boundaries
 from ..oracle.ir import Attributes, Block, Op, Region, Value
 from ..oracle.ir.core import NO_ATTRIBUTES
-from ..oracle.ir.types import FLOAT_WIDTHS, int_width, is_memref
+from ..oracle.ir.types import FLOAT_WIDTHS, MemRefType, int_width, is_memref
 from ..oracle.literals import scalar_text
 from ..oracle.runtime import Datum, round_float, wrap
 from .choices import Choices
@@ -59,14 +59,19 @@ class Unit:
     budget: int
     int_types: list[str]
     float_type: str
+    buffer_type: MemRefType | None = None
+    """If set, buffers of this type flow through branches and regions as scalars do."""
     symbols: list[Op] = field(default_factory=list[Op])
     callees: list[Op] = field(default_factory=list[Op])
     used: set[str] = field(default_factory=set[str])
     names: int = 0
 
-    def fresh_name(self, stem: str) -> str:
+    def fresh_number(self) -> int:
         self.names += 1
-        return f"{stem}{self.names}"
+        return self.names
+
+    def fresh_name(self, stem: str) -> str:
+        return f"{stem}{self.fresh_number()}"
 
 
 @lru_cache(maxsize=4096)
@@ -83,6 +88,7 @@ class Context:
         self.top_level = {block}
         """The blocks directly in the function."""
         self.affine_indices: set[Value] = set()
+        self.sizes: set[Value] = set()
         self.may_write = True
         self.scope: list[Value] = []
         self.by_type: dict[str, list[Value]] = {}
@@ -196,6 +202,11 @@ class Context:
     def scalar_type(self) -> str:
         return self.unit.float_type if self.unit.float_type and self.choices.chance(0.35) else self.int_type()
 
+    def carried_type(self) -> str:
+        """For a block argument or a loop-carried value."""
+        buffer = self.unit.buffer_type
+        return str(buffer) if buffer and self.choices.chance(0.8) else self.scalar_type()
+
     def any_constant(self, type: str) -> Value:
         choices = self.choices
         if type in FLOAT_WIDTHS:
@@ -234,6 +245,11 @@ class Context:
         return self.cast(source, type, signed=not self.choices.chance(0.3))
 
     def value(self, type: str) -> Value:
+        if self.unit.buffer_type and is_memref(type):
+            if not self.by_type.get(type) or self.choices.chance(0.35):
+                BUILDERS["allocate"].build(self)
+                return self.by_type[type][-1]
+            return self.existing(type) or self.by_type[type][0]
         if self.choices.chance(0.2):
             return self.any_constant(type)
         return self.existing(type) or self.variable(type)
@@ -241,7 +257,7 @@ class Context:
     def condition(self) -> Value:
         if self.option("constant-conditions", 0.25):
             return self.constant(self.choices.below(2), "i1")
-        if self.choices.chance(0.3) and (value := self.existing("i1")):
+        if self.choices.chance(0.8 if self.unit.buffer_type else 0.3) and (value := self.existing("i1")):
             return value
         a = self.variable(self.int_type())
         b = self.value(a.type)
@@ -262,12 +278,19 @@ class Context:
 
     # Keeping values alive
 
+    def read(self, buffer: Value) -> Value:
+        assert self.unit.buffer_type
+        return self.emit("memref.load", (buffer, self.constant(0, "index")), (self.unit.buffer_type.element,)).result
+
     def unused(self, mark: int) -> list[Value]:
         return [v for v in self.scope[mark:] if not v.users and v.owner.__class__ is Op and not is_memref(v.type)]
 
     def gather(self, types: Sequence[str], mark: int) -> list[Value]:
         """Values of these types that depend on whatever is still unused since `mark`."""
         values: list[Value] = []
+        for buffer in self.scope[mark:] if self.unit.buffer_type else ():
+            if is_memref(buffer.type) and not buffer.users and self.choices.chance(0.6):
+                self.read(buffer)
         for type in types:
             fresh = [value for value in self.unused(mark) if value.type == type and value not in values]
             same = [value for value in values if value.type == type]
@@ -288,11 +311,13 @@ class Context:
                 values[slot] = self.arith(mixer, values[slot], self.cast(extra, types[slot]))
         return values
 
-    def natural_types(self, mark: int, most: int) -> list[str]:
+    def natural_types(self, mark: int, most: int, *, buffers: bool = True) -> list[str]:
         """Result types that let the unused values leave as they are."""
         types = [value.type for value in self.unused(mark)][-most:]
         if not any(int_width(type) > 1 for type in types) or self.choices.chance(0.2):
             types.append(self.int_type())
+        if self.unit.buffer_type and buffers and self.choices.chance(0.7):
+            types.append(str(self.unit.buffer_type))
         return types
 
 

@@ -22,9 +22,11 @@ def function(unit: Unit, name: str, statements: int, *, public: bool = True, dep
     ctx = Context(unit, Block(), depth)
     types = [ctx.scalar_type() for _ in range(ctx.choices.between(1, 3))]
     types += [type for type in dict.fromkeys(unit.int_types) if type not in types and not depth]
+    if unit.buffer_type:
+        types = [unit.int_types[0], "i1", "i1", *[str(unit.buffer_type)] * ctx.option("memref-arguments", 1)]
     if ctx.choices.chance(0.3):
         types.append("i1")
-    for _ in range(2):
+    for _ in range(0 if unit.buffer_type else 2):
         if ctx.option("memref-arguments", 0.3 if depth else 0.7):
             types.append(str(MemRefType(ctx.choices.pick(_ARGUMENT_SHAPES), ctx.scalar_type())))
     ctx.offer([ctx.block.add_argument(type) for type in types])
@@ -40,7 +42,11 @@ def body(ctx: Context, region: Region, statements: int, terminator: str, *, grap
 
     def leave() -> None:
         if not types:
-            types.extend(ctx.natural_types(mark, 2 if ctx.depth else 6))
+            # A stack buffer must not leave its function, and any buffer might be one.
+            leaves = terminator != "func.return" or (
+                "stack-buffers" not in ctx.unit.enabled and ctx.option("returned-buffers", 0.5)
+            )
+            types.extend(ctx.natural_types(mark, 2 if ctx.depth else 6, buffers=leaves))
         ctx.emit(terminator, ctx.gather(types, mark))
 
     ctx.statements(statements // 4 if graph else statements)

@@ -13,6 +13,8 @@ class Profile:
     options: Mapping[str, float] = field(default_factory=dict[str, float])
     """The chance that a program has an option, where it is not that in `OPTIONS`."""
     statements: int = 14
+    buffers: bool = False
+    """Heap buffers flow through it, and it is run on inputs until no new branch is taken."""
 
 
 OPTIONS = {
@@ -50,6 +52,10 @@ OPTIONS = {
     "public-callees": 0.3,
     "uncalled-functions": 0.2,
     "indirect-calls": 0.15,
+    "dynamic-sizes": 0.4,
+    "stack-buffers": 0.25,
+    "byte-views": 0.15,
+    "returned-buffers": 0.25,
 }
 
 _SCALARS = {
@@ -66,6 +72,9 @@ _EVERYTHING = _SCALARS | _REGIONS | _MEMORY | _VIEWS | _AFFINE | _CALLS | _REST
 _LOOP_BODY = {"division": 2, "select": 1, "casts": 1, "compare": 1, "if": 1, "load": 1, "store": 1}
 _RANGED = {"bounded": 5, "binary": 3, "compare": 4}
 _FLAT = {"graphs": 0.1}
+_BUFFERS = {"buffer-select": 2, "buffer-view": 1, "buffer-call": 1, "rewrite": 1, "size": 1}
+_PLAIN = dict.fromkeys(("odd-widths", "index-type", "flags", "spin-loops", "cycles", "wide-loops", "unsigned-loops"), 0.0)
+_PLAIN |= {"affine-bounds": 0.0, "unreachable": 0.1, "constant-conditions": 0.1}
 
 PROFILES = {
     "default": Profile({"binary": 4, "if": 1}, _EVERYTHING),
@@ -124,5 +133,19 @@ PROFILES = {
         _REGIONS | _MEMORY | _CALLS | {"select": 1, "dead": 2, "affine-for": 1, "affine-access": 1},
         {"graphs": 0.2, "dead-values": 0.75},
         10,
+    ),
+    "buffers": Profile(
+        {"allocate": 3, "read": 3, "if": 2},
+        _BUFFERS | {"for": 2, "while": 1, "index-switch": 1, "execute-region": 1},
+        _PLAIN | {"graphs": 0.5},
+        8,
+        buffers=True,
+    ),
+    "buffer-loops": Profile(
+        {"allocate": 4, "read": 2, "for": 3},
+        _BUFFERS | {"if": 2, "while": 2, "nest": 1, "reduction": 1},
+        _PLAIN | {"graphs": 0.2},
+        8,
+        buffers=True,
     ),
 }

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..oracle.ir import Module, Op
-from ..oracle.refinement import Reference
+from ..oracle.ir.types import MemRefType
+from ..oracle.refinement import COVERING, QUICK, Reference
 from . import builders as builders  # registers them
 from . import functions, graph_regions
 from .choices import Choices
@@ -41,7 +42,7 @@ def generate(data: bytes, profile: str = "default", limits: Limits | None = None
         unit.used.add("graph-regions")
         ops = graph_regions.graph_ops(unit.choices, unit.int_types[0]) + ops
     module = Module.of(ops)
-    return Program(module, frozenset(unit.used), steer(module))
+    return Program(module, frozenset(unit.used), steer(module, COVERING if unit.buffer_type else QUICK))
 
 
 def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
@@ -67,4 +68,8 @@ def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
         types[choices.pick((len(types), len(types), 0)) :] = ["index"]
     float_type = choices.pick(("f32", "f32", "f64", "f16", "bf16")) if "float" in menu else ""
     budget = choices.between(1 + profile.statements // 2, profile.statements * 3 // 2)
-    return Unit(choices, enabled, menu, limits.release, budget, types, float_type, used=used)
+    unit = Unit(choices, enabled, menu, limits.release, budget, types, float_type, used=used)
+    if profile.buffers:
+        used |= {"dynamic-sizes"} & enabled
+        unit.buffer_type = MemRefType((None if "dynamic-sizes" in used else 2,), types[0])
+    return unit

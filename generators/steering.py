@@ -3,14 +3,14 @@
 from ..oracle.interpreter import Run
 from ..oracle.ir import Module, Op
 from ..oracle.literals import scalar_text
-from ..oracle.refinement import Reference
+from ..oracle.refinement import Effort, Reference
 from ..oracle.runtime import POISON, OutOfFuel, Undefined
 
 _PROMISES = ("overflowFlags", "fastmath", "isExact")
 
 
-def steer(module: Module) -> Reference:
-    reference = Reference(module)
+def steer(module: Module, effort: Effort) -> Reference:
+    reference = Reference(module, effort)
     for _ in range(3):
         runs = [run for name in reference.functions for _, run in reference.runs(name)]
         spoiled = [
@@ -18,7 +18,7 @@ def steer(module: Module) -> Reference:
         ]
         if 2 * len(spoiled) < len(runs) or not _repair(module, spoiled):
             break
-        reference = Reference(module)
+        reference = Reference(module, effort)
     return reference
 
 

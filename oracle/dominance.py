@@ -35,6 +35,12 @@ def successors(block: Block) -> Sequence[Block]:
     return block.successors
 
 
+def has_cycle(region: Region) -> bool:
+    """Among the reachable blocks."""
+    rank = {block: index for index, block in enumerate(postorder(region.entry, successors))}
+    return any(rank[following] >= rank[block] for block in rank for following in block.successors)
+
+
 class DominatorTree:
     """Over the blocks that `edges` reaches from `root`, by Cooper, Harvey and Kennedy's iteration."""
 

@@ -28,9 +28,12 @@ class Effort(NamedTuple):
     """Ops that one run of the input may execute."""
     total_fuel: int
     """After this much, a function gets no more than six inputs."""
+    scouts: int = 0
+    """Further inputs to try. One is kept only if it takes a branch that none before it took."""
 
 
 QUICK = Effort(6, 3_000, 10_000)
+COVERING = Effort(6, 3_000, 10_000, 16)
 THOROUGH = Effort(400, 100_000, 400_000)
 
 
@@ -125,17 +128,29 @@ class Reference:
         if self._constants is None:
             self._constants = inputs.constants_in(self.module.op)
         useful = spent = 0
+        edges: set[object] = set()
         chosen = inputs.choose(argument_types(function), self._constants)
         for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
             # A run that never ends costs all its fuel, so after two of those each gets less.
             fuel = effort.fuel if spent < 2 * effort.fuel else max(effort.fuel // 50, QUICK.fuel // 3)
             run = self.interpreter.run(function, args, fuel)
             yield args, run
+            edges.update(itertools.pairwise(run.path) if effort.scouts else ())
             useful += not proves_nothing(run)
             spent += run.steps
             exhausted = spent > effort.total_fuel / len(self.functions) ** 0.5 and tried >= QUICK.inputs
             if useful >= effort.inputs or (exhausted and (useful >= QUICK.inputs or tried >= 60)):
-                return
+                break
+        for args in itertools.islice(chosen, effort.scouts):
+            run = self.interpreter.run(function, args, effort.fuel)
+            if not edges.issuperset(itertools.pairwise(run.path)):
+                edges.update(itertools.pairwise(run.path))
+                yield args, run
+
+    def _frees_everything(self, name: str) -> bool:
+        """Until a deallocation pass has run, a missing free is no fault, and so neither is one more."""
+        frees = any(op.name.endswith(".dealloc") for op in self.module.op.walk())
+        return frees and not any(run.leaks for _, run in self.runs(name))
 
     def judge(self, output: Module, promises: Promises = Promises()) -> Verdict:
         verdict = Verdict()
@@ -158,13 +173,16 @@ class Reference:
                     continue
                 actual = interpreter.run(other, args, DIVERGENCE_FACTOR * max(expected.steps, 100))
                 aspect = _difference(expected, actual, promises)
+                if not aspect and actual.leaks and (promises.frees_everything or self._frees_everything(name)):
+                    aspect = "leak"
                 if isinstance(actual.stop, Inconclusive) or (aspect and actual.open):
                     reason = actual.open or str(actual.stop)
                     continue
                 verdict.compared += 1
-                if aspect:
+                if aspect and (aspect != "leak" or not verdict.mismatch):
                     verdict.mismatch = Mismatch(name, function, args, aspect, expected, actual)
-                    return verdict
+                    if aspect != "leak":  # which must not hide something worse
+                        return verdict
             if compared == verdict.compared:
                 verdict.inconclusive.append(reason)
         return verdict
@@ -185,8 +203,6 @@ def _difference(expected: Run, actual: Run, promises: Promises) -> Aspect | None
         return "calls"
     if expected.buffers and changed_buffers(expected, actual):
         return "buffers"
-    if actual.leaks and (promises.frees_everything or not expected.leaks):
-        return "leak"
     return "aliasing" if promises.owns_results and actual.returns_argument else None
 
 

@@ -61,3 +61,7 @@ def wrapper(folder, body):
     )
     path.chmod(0o755)
     return str(path)
+
+
+def case_text(name):
+    return (Path(__file__).parent / "cases" / f"{name}.mlir").read_text()

@@ -49,6 +49,7 @@ class Tally:
     refused: int = 0
     failed: int = 0
     inconclusive: Counter[str] = field(default_factory=Counter[str])
+    differences: Counter[str] = field(default_factory=Counter[str])
 
     def add(self, other: "Tally") -> None:
         self.ran += other.ran
@@ -56,6 +57,7 @@ class Tally:
         self.refused += other.refused
         self.failed += other.failed
         self.inconclusive += other.inconclusive
+        self.differences += other.differences
 
 
 class Hit(NamedTuple):

@@ -58,8 +58,8 @@ def _pipeline_lane(pipeline: Pipeline, checks: tuple[str, ...]) -> Lane:
 
 def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
     entries = list(CATALOGUE.values())
-    if checks and set(checks) <= {"cse"}:
-        entries = [CATALOGUE["cse"]]
+    if checks and set(checks) <= {"cse", "buffers"}:
+        entries = [e for e in entries if ("cse" in checks and e.name == "cse") or ("buffers" in checks and e.contract)]
     names = {each.name for each in target.available(entry.variants()[0] for entry in entries)}
     usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
     partners = [each for each in usable if CATALOGUE[each.name].mixes]

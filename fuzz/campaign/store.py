@@ -130,7 +130,7 @@ class Store:
     def runs(self) -> list[StoredRun]:
         def tallies(text: str) -> dict[str, Tally]:
             return {
-                k: Tally(**v | {"inconclusive": Counter(v["inconclusive"])})
+                k: Tally(**v | {name: Counter(v[name]) for name in ("inconclusive", "differences")})
                 for k, v in json.loads(text).items()
             }
 

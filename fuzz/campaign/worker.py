@@ -10,6 +10,7 @@ from ...generators.mutators import mutate
 from ...generators.placed_uses import placed_use
 from ...generators.programs import generate
 from ...oracle.ir import Module, parse
+from ..catalogue import CATALOGUE
 from ..checks import Case, Checker, Report
 from ..findings import Finding, stable_id
 from ..identity import Identity, identify, op_families
@@ -54,7 +55,7 @@ class Worker:
         # A hang is confirmed later with the whole timeout, so here a part of it will do.
         checker = Checker(self.target, batch.checks, timeout=self.target.spec.timeout / 5)
         harvest, cases = Harvest(batch), [case for case, _ in samples]
-        first = checker.check(cases, batch.pipelines[0])
+        first = checker.check(self.after_prelude(cases, batch.pipelines[0], checker), batch.pipelines[0])
         harvest.samples = [
             (features, _waste(report)) for (_, features), report in zip(samples, first, strict=True)
         ]
@@ -64,6 +65,17 @@ class Worker:
             self.record(harvest, _MIXED, checker, checker.check(sound[: batch.count // 3], pipeline))
         return harvest, first
 
+    def after_prelude(self, cases: list[Case], pipeline: Pipeline, checker: Checker) -> list[Case]:
+        """The input that the first pass is meant for. A program on which the prelude fails stays as it is."""
+        entry = CATALOGUE.get(pipeline[0].name) if pipeline else None
+        if not entry or not entry.prelude or not self.target.available(entry.prelude):
+            return cases
+        outcomes = self.target.run([case.text for case in cases], entry.prelude, timeout=checker.timeout)
+        return [
+            Case(parse(outcome.text), case.effort, text=outcome.text) if outcome.status == "ok" else case
+            for case, outcome in zip(cases, outcomes, strict=True)
+        ]
+
     def record(self, harvest: Harvest, name: str, checker: Checker, reports: Sequence[Report]) -> None:
         tally = harvest.tallies.setdefault(name, Tally())
         for report in reports:
@@ -71,7 +83,10 @@ class Worker:
                 if harvest.batch.profile != SEEDS:  # a mutant need not be valid
                     tally.inconclusive["the target rejects the program"] += 1
                 continue
+            if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it
+                report.findings, report.inconclusive = [], ["the input is outside the pass's contract"]
             tally.ran += 1
+            tally.differences.update(report.differences)
             tally.changed += report.changed
             tally.refused += bool(report.refused)
             tally.failed += bool(report.findings)

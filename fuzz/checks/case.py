@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ...oracle.buffers.contracts import broken
 from ...oracle.inputs import parse_arguments
 from ...oracle.ir import Module, equal, parse
 from ...oracle.refinement import QUICK, Effort, Reference, argument_types, public_functions
+from ..catalogue import contract_of
 from ..findings import Finding
 from ..pipeline import Pipeline
 from ..targets import Outcome
@@ -27,7 +29,7 @@ class Case:
         """`function` is the only one to run. `call` is a function and arguments to try first."""
         self._module: Module | None = module
         self._is_ours = reference is not None
-        self.effort = effort
+        self.effort = reference.effort if reference else effort
         self.text = text or str(module)
         self.function = function
         self.call = call
@@ -46,6 +48,8 @@ class Case:
         return module
 
     def reference(self, *, callees_write: bool = True) -> Reference:
+        if not callees_write and "@external" not in self.text and self._is_ours and self._references:
+            callees_write = True  # it makes no difference, and these runs are done already
         if callees_write not in self._references:
             self._references[callees_write] = Reference(
                 self.module, self.effort, first=self._first(), only=self.function, callees_write=callees_write
@@ -70,6 +74,8 @@ class Report:
     """MLIR's diagnostics, if it did not even take the input."""
     changed: bool = False
     output: Module | None = None
+    differences: list[str] = field(default_factory=list[str])
+    """From a model, where they do no harm."""
 
 
 @dataclass
@@ -78,6 +84,8 @@ class Trial:
     pipeline: Pipeline
     outcome: Outcome
     report: Report = field(default_factory=Report)
+    requested: bool = False
+    """The user named the checks."""
 
     @cached_property
     def output(self) -> Module:
@@ -89,4 +97,8 @@ class Trial:
 
     def find(self, kind: str, check: str, message: str, **fields: Any) -> None:
         fields.setdefault("output", self.outcome.text)
-        self.report.findings.append(Finding(kind, check, self.pipeline, self.case.text, message, **fields))
+        finding = Finding(kind, check, self.pipeline, self.case.text, message, **fields)
+        if check == "semantics" and (terms := broken(self.case.module.op, contract_of(self.pipeline))):
+            finding.extra["contract"] = terms
+            finding.message += f". This is outside the pass's contract: {'; '.join(terms)}"
+        self.report.findings.append(finding)

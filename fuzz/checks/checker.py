@@ -6,18 +6,20 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ...oracle.ir import ParseError, equal, parse
-from ...oracle.refinement import QUICK, Effort
+from ...oracle.refinement import QUICK, THOROUGH, Effort
+from ..catalogue import contract_of
 from ..errors import UserError
 from ..findings import Finding
 from ..pipeline import Pipeline
 from ..targets import Target
-from . import cse, dominance, semantics, verify
+from . import buffers, cse, dominance, semantics, verify
 from .case import Case, Report, Trial
 
 # These judge a pipeline's output, each where its condition holds.
 _ON_OUTPUT: dict[str, tuple[Callable[[Target, Trial], None], Callable[[Pipeline], bool]]] = {
     "semantics": (semantics.check, lambda pipeline: True),
     "cse": (cse.check, cse.applies),
+    "buffers": (buffers.check, buffers.applies),
 }
 # These drive the target themselves, and run only on request.
 ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Report]], None]] = {
@@ -25,6 +27,7 @@ ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Repor
 }
 CHECKS = ("verify", *_ON_OUTPUT, *ON_REQUEST)
 NEEDS_NO_PIPELINE = frozenset({"dominance"})
+_WITNESS = QUICK._replace(fuel=THOROUGH.fuel)
 _OPS_PER_TIMEOUT = 10_000
 _AFFINE = re.compile(r"affine_(?:map|set)<.*?\)>")
 
@@ -38,7 +41,7 @@ class Checker:
         self.checks = tuple(checks)
         self.timeout = timeout or target.spec.timeout
 
-    def load(self, text: str, effort: Effort = QUICK, call: tuple[str, str] | None = None) -> Case | None:
+    def load(self, text: str, effort: Effort = _WITNESS, call: tuple[str, str] | None = None) -> Case | None:
         """A case from text in any syntax, or None if the target does not take it."""
         outcome = self.target.run_one(text)
         if outcome.status != "ok" and "dominance" not in self.checks:
@@ -70,7 +73,7 @@ class Checker:
         timeout = self.timeout * max(1, lines / _OPS_PER_TIMEOUT)
         outcomes = self.target.run([case.text for case in cases], pipeline, timeout=timeout)
         for case, outcome, report in zip(cases, outcomes, reports, strict=True):
-            self._judge(Trial(case, pipeline, outcome, report))
+            self._judge(Trial(case, pipeline, outcome, report, bool(self.checks)))
             yield report
 
     def _judge(self, trial: Trial) -> None:
@@ -88,13 +91,15 @@ class Checker:
             except ParseError as error:
                 report.inconclusive.append(f"unreadable output: {str(error).partition(': ')[2] or error}")
                 return
+            # An unsafe placement shows as a heap fault, which takes running it.
+            wanted = {*self.checks, *["semantics"] * ("buffers" in self.checks)}
             for name, (check, applies) in _ON_OUTPUT.items():
-                if name in self.checks and not applies(trial.pipeline):
-                    report.inconclusive.append(f"the {name} check has no model of this pipeline")
-                elif name in self.checks or (not self.checks and applies(trial.pipeline)):
+                if applies(trial.pipeline) and (name in wanted or not wanted):
                     check(self.target, trial)
+                elif name in wanted and not (name == "buffers" and contract_of(trial.pipeline)):
+                    report.inconclusive.append(f"the {name} check has no model of this pipeline")
 
-    def again(self, finding: Finding, effort: Effort = QUICK) -> Finding | None:
+    def again(self, finding: Finding, effort: Effort = _WITNESS) -> Finding | None:
         """The same failure from a run of the program alone, in the form that the target gives it."""
         case = self.load(finding.program, effort, finding.call)
         found = self.check([case], finding.pipeline)[0].findings if case else []
@@ -103,7 +108,7 @@ class Checker:
             (other for other in alike if other.signature == finding.signature), alike[0] if alike else None
         )
 
-    def confirm(self, finding: Finding, effort: Effort = QUICK) -> Finding | None:
+    def confirm(self, finding: Finding, effort: Effort = _WITNESS) -> Finding | None:
         """The finding as it shows alone, marked flaky unless it shows each time. None if it never does."""
         tries = [self.again(finding, effort) for _ in range(1 if finding.kind == "hang" else 2)]
         if not all(tries) and finding.kind != "hang":

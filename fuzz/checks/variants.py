@@ -76,3 +76,21 @@ def anchors(module: Op, each: Pass) -> list[Op]:
             if op.name == anchor or (anchor == "any" and op.name in OPS and OPS[op.name].isolated)
         ]
     return ops
+
+
+_HOISTABLE = """func.func @f(%c: i1, %other: memref<i1>) -> memref<i1> {
+  %r = scf.if %c -> memref<i1> {
+    %a = memref.alloc() : memref<i1>
+    scf.yield %a : memref<i1>
+  } else { scf.yield %other : memref<i1> }
+  return %r : memref<i1>
+}"""
+
+
+@lru_cache(maxsize=16)
+def hoists(target: Target) -> bool:
+    """A downstream tool may register the hoisting passes without the interface that makes them act."""
+    if target.release:
+        return True
+    before, after = (target.run_one(_HOISTABLE, p) for p in ((), (Pass("buffer-hoisting", "", ("func.func",)),)))
+    return after.status == "ok" and before.text != after.text

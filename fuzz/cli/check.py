@@ -32,6 +32,7 @@ def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool) -> 
     document = summary(
         about, tally.programs, tally.checks, seconds, tally.refused, tally.inconclusive, tally.findings
     )
+    document["differences"] = tally.differences
     if as_json:
         print_json(document | {"errors": tally.errors})
     else:
@@ -45,6 +46,7 @@ class _Tally:
         self.started = time.monotonic()
         self.programs = self.checks = self.refused = 0
         self.inconclusive: Counter[str] = Counter()
+        self.differences: Counter[str] = Counter()
         self.findings: list[Json] = []
         self.errors: list[str] = []
         self.passed_over: list[str] = []
@@ -78,6 +80,7 @@ class _Tally:
                 raise Unreadable(chunk.locate(report.rejected))
             self.checks += 1
             self.inconclusive.update(report.inconclusive)
+            self.differences.update(report.differences)
             if report.refused:
                 self.refused += 1
                 note(f"{chunk.place}: the pass refuses this input: {report.refused}")

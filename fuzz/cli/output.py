@@ -63,6 +63,7 @@ def finding_text(finding: Json, place: str) -> str:
 def totals_text(document: Json) -> str:
     target, inconclusive = document["target"], document["inconclusive"]
     lines = [f"    {count:,} inconclusive: {reason}" for reason, count in list(inconclusive.items())[:12]]
+    lines += [f"    {count:,} safe, but unlike the model: {how}" for how, count in document["differences"].items()]
     lines.append(
         f"{counted(document['programs'], 'program')}, {counted(document['checks'], 'check')} on {target['name']} "
         f"(MLIR {target['version']}) in {document['seconds']:.1f} s: {counted(len(document['findings']), 'finding')}, "

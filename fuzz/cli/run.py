@@ -66,13 +66,13 @@ def run(settings: Settings, as_json: bool) -> int:
     if as_json:
         print_json(
             document
-            | {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped}
+            | {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped, "differences": total.differences}
         )
     else:
         print(_table(progress))
         for entry in sorted(progress.findings, key=lambda entry: entry in new):
             print(finding_text(entry, entry["reproducer"]))
-        print(totals_text(document) + (f"; {len(new)} new" if progress.findings else ""))
+        print(totals_text(document | {"differences": total.differences}) + (f"; {len(new)} new" if progress.findings else ""))
     if not total.ran and not progress.findings and not campaign.stopping:
         raise UserError(
             f"nothing could be checked: {next(iter(total.inconclusive), 'the time was too short')}"

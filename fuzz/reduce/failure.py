@@ -6,15 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...oracle.ir import parse
-from ...oracle.refinement import Effort
+from ...oracle.refinement import QUICK
 from ..checks import Case, Checker
 from ..findings import Finding
 from ..pipeline import Pipeline
 from .driver import Reducer
 from .subject import Subject, halves
 
-# The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
-_EFFORT = Effort(6, 20_000, 30_000)
 _FLAKY_TRIES = 4
 _SHORT_TIMEOUT = 0.25
 
@@ -49,6 +47,11 @@ def reduce_finding(
             return Reduced(failure.best, finished and time.monotonic() < deadline)
 
 
+def _essence(finding: Finding) -> tuple[object, ...]:
+    """An input within a pass's contract must stay within it."""
+    return finding.kind, finding.check, finding.signature, "contract" in finding.extra
+
+
 class _Failure:
     def __init__(self, checker: Checker, finding: Finding, on_progress: Callable[[Finding], None]) -> None:
         self.strict = checker
@@ -62,12 +65,12 @@ class _Failure:
         self.on_progress = on_progress
         self.flaky = finding.flaky
         self.backed_off = False
+        # The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
+        steps = Subject(parse(finding.program), finding.call).run.steps
+        self.effort = QUICK._replace(fuel=max(QUICK.fuel // 3, 2 * steps))
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
-        wanted = self.best.kind, self.best.check, self.best.signature
-        return next(
-            (found for found in findings if (found.kind, found.check, found.signature) == wanted), None
-        )
+        return next((found for found in findings if _essence(found) == _essence(self.best)), None)
 
     def accept(self, finding: Finding) -> None:
         self.best = replace(finding, flaky=self.flaky)
@@ -76,7 +79,7 @@ class _Failure:
 
     def case(self, subject: Subject) -> Case:
         function = subject.call and subject.call[0]
-        return Case(subject.module, _EFFORT, text=subject.text, function=function, call=subject.call)
+        return Case(subject.module, self.effort, text=subject.text, function=function, call=subject.call)
 
     def first_failing(self, cases: Sequence[Case], pipeline: Pipeline) -> tuple[int, Finding] | None:
         for _ in range(_FLAKY_TRIES if self.flaky else 1):
@@ -146,7 +149,7 @@ class _Failure:
         steps = self.history
         back = 1
         while len(steps) > 1:
-            confirmed = self.strict.confirm(steps[-1], _EFFORT)
+            confirmed = self.strict.confirm(steps[-1])
             if confirmed and self.same([confirmed]):
                 steps[-1] = replace(confirmed, flaky=confirmed.flaky or self.flaky)
                 break

@@ -1,14 +1,16 @@
 """A user's own test of a candidate, as in llvm-reduce."""
 
+import contextlib
 import shlex
+import subprocess
 import tempfile
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from ..errors import UserError
 from ..targets import Target
-from ..targets.process import run_process
+from ..targets.process import kill, spawn
 from .subject import Subject
 
 
@@ -29,18 +31,24 @@ class ScriptTest:
         self.text = ""
         """The last interesting candidate, exactly as the test saw it."""
 
-    def interesting(self, text: str) -> bool:
-        with tempfile.TemporaryDirectory(prefix="mlirfuzz-") as folder:
-            path = Path(folder, self.name)
-            path.write_text(text, encoding="utf-8")
-            try:
-                runs = (
-                    run_process([*self.command, str(path)], b"", self.target.spec.timeout, 0)
-                    for _ in range(self.tries)
-                )
-                return any(finished.code == 0 for finished in runs)
-            except OSError as error:
-                raise UserError(f"cannot run the test '{self.command[0]}': {error.strerror}") from None
+    def verdicts(self, texts: Sequence[str]) -> Generator[bool]:
+        """The test runs on all the texts at once. Whatever still runs when the caller stops is ended."""
+        with contextlib.ExitStack() as stack:
+            processes: list[subprocess.Popen[bytes]] = []
+            for text in texts:
+                path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mlirfuzz-")), self.name)
+                path.write_text(text, encoding="utf-8")
+                try:
+                    processes.append(spawn([*self.command, str(path)], 0, silent=True))
+                except OSError as error:
+                    raise UserError(f"cannot run the test '{self.command[0]}': {error.strerror}") from None
+                stack.callback(kill, processes[-1])
+            deadline = time.monotonic() + self.target.spec.timeout
+            for process in processes:
+                try:
+                    yield process.wait(max(0, deadline - time.monotonic())) == 0
+                except subprocess.TimeoutExpired:
+                    yield False
 
     def __call__(self, candidates: Sequence[Subject]) -> Subject | None:
         """The test sees only what verifies, in custom syntax."""
@@ -48,12 +56,11 @@ class ScriptTest:
         valid = [
             (c, o.text.rstrip() + "\n") for c, o in zip(candidates, outcomes, strict=True) if o.status == "ok"
         ]
-        with ThreadPoolExecutor(self.jobs) as pool:
-            for start in range(0, len(valid), self.jobs):
-                part = valid[start : start + self.jobs]
-                for (candidate, text), passed in zip(
-                    part, pool.map(self.interesting, [t for _, t in part]), strict=True
-                ):
+        attempts = [each for each in valid for _ in range(self.tries)]
+        for start in range(0, len(attempts), self.jobs):
+            part = attempts[start : start + self.jobs]
+            with contextlib.closing(self.verdicts([text for _, text in part])) as verdicts:
+                for (candidate, text), passed in zip(part, verdicts, strict=True):
                     if passed:
                         self.text = text
                         return candidate

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+from ...generators.context import is_constant
 from ...oracle.dialects import OPS
 from ...oracle.inputs import choose, parse_arguments
 from ...oracle.interpreter import Interpreter, Run
@@ -154,6 +155,9 @@ class Draft:
         owner = value.block.parent
         function = owner and next((op for op in owner.ancestors() if is_function(op)), None)
         if not function or self.subject.users_of(function):
+            raise Impossible
+        # Passes take other paths for unknown values, so a wrong result could then be another bug's.
+        if self.subject.call and is_constant(value):
             raise Impossible
         arg = self[function].regions[0].entry.add_argument(value.type)
         if function is self.subject.function:

@@ -28,6 +28,7 @@ def spawn(
     *,
     cpu_seconds: int = 0,
     stderr: int | IO[bytes] = subprocess.PIPE,
+    silent: bool = False,
     env: Mapping[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """Start a process in a session of its own, so that Ctrl-C reaches only us. `memory` is in MiB."""
@@ -43,9 +44,9 @@ def spawn(
 
     return subprocess.Popen(
         command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=stderr,
+        stdin=subprocess.DEVNULL if silent else subprocess.PIPE,
+        stdout=subprocess.DEVNULL if silent else subprocess.PIPE,
+        stderr=subprocess.DEVNULL if silent else stderr,
         # Without symbols a crash is five times cheaper, and its frames do not depend on what is installed.
         env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1", **(env or {})},
         preexec_fn=confine,

@@ -31,11 +31,11 @@ def _bounds(ctx: Context, type: str) -> Bounds:
 
 def carried_values(ctx: Context) -> list[Value]:
     """A loop that carries nothing stores what it computes, into a memref that is in scope by then."""
-    if ctx.may_write and not ctx.option("carried-values", 0.85):
+    if ctx.may_write and not ctx.unit.buffer_type and not ctx.option("carried-values", 0.85):
         memory.some_memref(ctx)
         return []
     ctx.unit.used.add("carried-values")
-    types = [ctx.int_type(), *(ctx.scalar_type() for _ in range(ctx.choices.pick((0, 0, 1, 2))))]
+    types = [ctx.int_type(), *(ctx.carried_type() for _ in range(ctx.choices.pick((0, 0, 1, 2))))]
     return ctx.gather(types, len(ctx.scope))
 
 
