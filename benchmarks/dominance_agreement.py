@@ -1,4 +1,6 @@
-"""Holds our dominance against MLIR on placed uses."""
+"""Holds our dominance against MLIR's verifier on placed uses, and against its analyses on the same graphs."""
+
+from collections import Counter
 
 from common import arguments, batches, target_named
 
@@ -10,23 +12,18 @@ from mlirfuzz.oracle.dominance import Dominance
 
 def main():
     options = arguments(__doc__, programs=20_000, seed=0)
-    illegal = disagreements = unchecked = 0
+    counts = Counter()
     with target_named(options.target) as target:
         checker = Checker(target, ["dominance"])
         for batch in batches(options.programs):
             uses = [placed_use(seeded_bytes(options.seed, index)) for index in batch]
-            illegal += sum(not Dominance().verifier_accepts(use.value, use.user) for use in uses)
-            for index, report in zip(
-                batch, checker.check([Case(use.module) for use in uses], ()), strict=True
-            ):
-                disagreements += bool(report.findings)
-                unchecked += bool(report.rejected or report.inconclusive)
-                if report.findings or report.rejected:
-                    print(f"program {index}: {report.rejected or report.findings[0].message}", flush=True)
-    print(
-        f"{target.name} {target.version}: {options.programs} uses, {illegal} illegal, "
-        f"{disagreements} disagreements, {unchecked} unchecked"
-    )
+            cases = [Case(use.module) for use in uses]
+            for use, report in zip(uses, checker.check(cases, ()), strict=True):
+                legal = Dominance().verifier_accepts(use.value, use.user)
+                counts["legal uses, whose graphs were compared in full" if legal else "illegal uses"] += 1
+                counts.update(f"finding: {finding.signature}" for finding in report.findings)
+                counts.update(f"unchecked: {reason}" for reason in [*report.inconclusive, report.rejected] if reason)
+    print(target.name, target.version, dict(counts))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from .checks import Case, Checker, Report
 from .checks.checker import NEEDS_NO_PIPELINE
 from .errors import UserError
 from .pipeline import Pipeline, parse_pipeline
+from .probe import DRIVERS
 from .sources import Chunk
 from .targets import Outcome, Target
 
@@ -61,10 +62,12 @@ def load(
 def inspect(
     target: Target, chunk: Chunk, request: Request, outcome: Outcome | None = None
 ) -> Iterator[Inspected]:
-    checks = request.checks or tuple((chunk.header("check") or "").split())
+    stands_for = DRIVERS.get(chunk.header("driver") or "")  # the pass that runs the driver a file names
+    checks = request.checks or tuple((chunk.header("check") or ("listener" if stands_for else "")).split())
     checker = Checker(target, checks)
     module, text = load(target, chunk, outcome, even_invalid="dominance" in checks)
     pipelines = [parse_pipeline(request.pipeline)] if request.pipeline is not None else chunk.pipelines()
+    pipelines = pipelines or [parse_pipeline(name) for name in [stands_for] if name]
     if not pipelines and not NEEDS_NO_PIPELINE.intersection(checks):
         raise UserError(
             f"{chunk.place} names no pipeline, in a RUN line or a '// pipeline:' line.\n"

@@ -37,7 +37,6 @@ def reproducer_text(target: Target, finding: Finding, body: str | None = None) -
         "RUN": command(target, finding, "%s"),
         "kind": finding.kind + " (flaky)" * finding.flaky,
         "check": finding.check if finding.check in (*ON_REQUEST, "buffers") else "",
-        **{name: str(finding.extra.get(name, "")) for name in ("driver", "erasure_rule")},
         "seen on": f"MLIR {target.version}",
         "witness" if finding.call else "failure": finding.message,
     }

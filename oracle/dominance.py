@@ -10,25 +10,31 @@ from functools import cached_property
 
 from .dialects import OPS
 from .ir import Block, Op, Region, Value
+from .versions import TRUNK, VARIANTS, Variant
 
 Edges = Callable[[Block], Sequence[Block]]
 
 
-def postorder(root: Block, edges: Edges) -> list[Block]:
+def depth_first(root: Block, edges: Edges) -> tuple[list[Block], list[Block]]:
+    """The blocks in pre-order and in post-order."""
     order: list[Block] = []
-    seen = {root}
+    seen = {root: None}
     stack = [(root, iter(edges(root)))]
     while stack:
         block, rest = stack[-1]
         for following in rest:
             if following not in seen:
-                seen.add(following)
+                seen[following] = None
                 stack.append((following, iter(edges(following))))
                 break
         else:
             order.append(block)
             stack.pop()
-    return order
+    return list(seen), order
+
+
+def postorder(root: Block, edges: Edges) -> list[Block]:
+    return depth_first(root, edges)[1]
 
 
 def successors(block: Block) -> Sequence[Block]:
@@ -46,7 +52,7 @@ class DominatorTree:
 
     def __init__(self, root: Block, edges: Edges = successors) -> None:
         self.root = root
-        order = postorder(root, edges)
+        preorder, order = depth_first(root, edges)
         rank = {block: index for index, block in enumerate(order)}
         incoming: dict[Block, list[Block]] = {block: [] for block in order}
         for block in order:  # so the deepest come first, and a join of many does not climb for each
@@ -74,8 +80,8 @@ class DominatorTree:
         del parent[root]
         self.parent = parent
         self.children: dict[Block, list[Block]] = {block: [] for block in order}
-        for block, dominator in parent.items():
-            self.children[dominator].append(block)
+        for block in preorder[1:]:  # LLVM's order, which CSE's events follow
+            self.children[parent[block]].append(block)
 
     def __contains__(self, block: Block) -> bool:
         return block in self.children
@@ -155,9 +161,9 @@ def enclosing_blocks(block: Block) -> list[Block]:
 class Dominance:
     """Answers for any blocks, ops and values of one unchanging module."""
 
-    def __init__(self, *, post: bool = False, graph_block_dominates_itself: bool = True) -> None:
+    def __init__(self, *, post: bool = False, variant: Variant = VARIANTS[TRUNK]) -> None:
         self.post = post
-        self.graph_block_dominates_itself = graph_block_dominates_itself
+        self.variant = variant
         self._trees: dict[Region, DominatorTree] = {}
         self._positions: dict[Op, int] = {}
 
@@ -179,7 +185,7 @@ class Dominance:
     def block_properly_dominates(self, a: Block, b: Block) -> bool:
         assert a.region
         if a is b:
-            return self.graph_block_dominates_itself and is_graph_region(a.region)
+            return self.variant.graph_block_dominates_itself and is_graph_region(a.region)
         level = next((outer for outer in enclosing_blocks(b) if outer.region is a.region), None)
         return level is not None and (level is a or self.tree(a.region).properly_dominates(a, level))
 

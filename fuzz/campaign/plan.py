@@ -6,12 +6,13 @@ lie a fixed distance before it. So one seed gives one sequence of programs, howe
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..catalogue import CATALOGUE, profiles_for
 from ..checks.checker import ON_REQUEST
 from ..errors import UserError
 from ..pipeline import Pass, Pipeline, pipeline_text
+from ..probe import NoProbe, probe_of
 from ..targets import Target
 from .backoff import Backoff
 from .jobs import SEEDS, Batch, Harvest
@@ -34,15 +35,32 @@ class Lane:
     turns: int = 0
 
 
-def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...]) -> list[Lane]:
+# Passes that show each driver at work: CSE's, greedy, walk and conversion.
+_TRACED = ("cse", "canonicalize", "arith-unsigned-when-equivalent", "convert-scf-to-cf", "int-range-optimizations")
+
+
+def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]) -> list[Lane]:
+    """With neither pipelines nor checks, every check gets a share. `skipped` gains those that cannot run."""
+    everything = not (checks or pipelines)
     lanes: list[Lane] = []
-    if "dominance" in checks or not (checks or pipelines):
-        lanes.append(Lane("dominance", [()], ["placed-uses"], ("dominance",), 0.3))
-    rest = tuple(name for name in checks if name != "dominance")
+    if everything or {"dominance", "listener"} & set(checks):
+        try:
+            traces_passes = probe_of(target).sees_into_passes
+        except NoProbe as error:
+            if "listener" in checks:
+                raise
+            traces_passes = None
+            skipped["the dominance check beyond the verifier"] = str(error).replace("\n", " ")
+            skipped.update({"the listener check": "it needs the same"} if everything else {})
+        if traces_passes is not None and not pipelines and (everything or "listener" in checks):
+            passes = target.available(CATALOGUE[name].variants()[0] for name in _TRACED[: None if traces_passes else 1])
+            lanes += [replace(_pipeline_lane((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
+    if everything or "dominance" in checks:
+        lanes.append(Lane("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
     if pipelines:
-        lanes += [_pipeline_lane(pipeline, rest) for pipeline in pipelines]
-    elif not checks or any(name not in ON_REQUEST for name in rest):
-        lanes += _catalogue_lanes(target, rest)
+        lanes += [_pipeline_lane(pipeline, tuple(c for c in checks if c != "dominance")) for pipeline in pipelines]
+    elif everything or any(name not in ON_REQUEST for name in checks):
+        lanes += _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
     if not lanes:
         raise UserError(f"{target.name} has none of the passes that we know. Name one with --pipeline")
     return lanes

@@ -81,10 +81,10 @@ class Campaign:
         pipelines = [parse_pipeline(text) for text in settings.pipelines]
         users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
         with open_target(settings.target) as target:
-            self.started = time.monotonic()  # installing the target is not part of the time
             self.progress = Progress({"name": target.name, "version": target.version})
             checker = Checker(target, settings.checks)
-            lanes = lanes_for(target, [target.resolve(pipeline) for pipeline in pipelines], settings.checks)
+            lanes = lanes_for(target, [target.resolve(pipeline) for pipeline in pipelines], settings.checks, self.progress.skipped)
+            self.started = time.monotonic()  # installing the target and compiling the probe do not count
             seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
             limits = Limits(
                 target.major, target.missing_dialects(filter(None, (b.dialect for b in BUILDERS.values())))

@@ -21,7 +21,7 @@ from ..targets import open_target
 from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Triage, Triaged
 
 # What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.
-_WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4}
+_WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
 _MIXED = "(random pipelines)"
 Sample = tuple[Case, frozenset[str]]
 

@@ -73,6 +73,8 @@ class Report:
     rejected: str = ""
     """MLIR's diagnostics, if it did not even take the input."""
     changed: bool = False
+    survived: bool = False
+    """A check has run the pipeline itself and found the output valid, so `verify` has nothing to add."""
     output: Module | None = None
     differences: list[str] = field(default_factory=list[str])
     """From a model, where they do no harm."""

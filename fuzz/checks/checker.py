@@ -12,7 +12,7 @@ from ..errors import UserError
 from ..findings import Finding
 from ..pipeline import Pipeline
 from ..targets import Target
-from . import buffers, cse, dominance, semantics, verify
+from . import buffers, cse, dominance, listener, semantics, verify
 from .case import Case, Report, Trial
 
 # These judge a pipeline's output, each where its condition holds.
@@ -22,7 +22,8 @@ _ON_OUTPUT: dict[str, tuple[Callable[[Target, Trial], None], Callable[[Pipeline]
     "buffers": (buffers.check, buffers.applies),
 }
 # These drive the target themselves, and run only on request.
-ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Report]], None]] = {
+ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Report], float], None]] = {
+    "listener": listener.check,
     "dominance": dominance.check,
 }
 CHECKS = ("verify", *_ON_OUTPUT, *ON_REQUEST)
@@ -62,18 +63,20 @@ class Checker:
 
     def reports(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
         """MLIR gets all the cases at once. Each is judged only when its report is asked for."""
-        reports = [Report() for _ in cases]
-        for name, check in ON_REQUEST.items():
-            if name in self.checks and cases:
-                check(self.target, cases, pipeline, reports)
-        if not pipeline or not cases:
-            yield from reports
+        if not cases:
             return
+        reports = [Report() for _ in cases]
         lines = max(case.text.count("\n") for case in cases)
         timeout = self.timeout * max(1, lines / _OPS_PER_TIMEOUT)
-        outcomes = self.target.run([case.text for case in cases], pipeline, timeout=timeout)
-        for case, outcome, report in zip(cases, outcomes, reports, strict=True):
-            self._judge(Trial(case, pipeline, outcome, report, bool(self.checks)))
+        for name, check in ON_REQUEST.items():
+            if name in self.checks:
+                check(self.target, cases, pipeline, reports, timeout)
+        needs_output = not self.checks or any(name in _ON_OUTPUT for name in self.checks)
+        wanted = [i for i, report in enumerate(reports) if pipeline and (needs_output or not report.survived)]
+        outcomes = dict(zip(wanted, self.target.run([cases[i].text for i in wanted], pipeline, timeout=timeout), strict=True))
+        for index, (case, report) in enumerate(zip(cases, reports, strict=True)):
+            if index in outcomes:
+                self._judge(Trial(case, pipeline, outcomes[index], report, bool(self.checks)))
             yield report
 
     def _judge(self, trial: Trial) -> None:

@@ -192,3 +192,23 @@ def targets(json: Json = False) -> None:
     from . import targets as command
 
     command.run(json)
+
+
+@app.command()
+def trace(
+    file: Annotated[str, Argument(metavar="FILE", help="A program, or a .jsonl trace that you recorded.")],
+    target: TargetName = None,
+    driver: Annotated[str | None, Option(metavar="NAME", help="cse, greedy, walk or conversion.")] = None,
+    pipeline: OwnPipeline = None,
+    erasure_rule: Annotated[
+        str | None, Option(metavar="RULE", help="current, legacy or created-only. Default: current, for walk alone.")
+    ] = None,
+    timeout: Timeout = 10,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    json: Json = False,
+) -> None:
+    """Print the events that a rewriter sends its listener, and mark those that break an invariant."""
+    from . import trace as command
+
+    raise typer.Exit(command.run(file, _spec(target, target_arg, timeout, memory), driver, pipeline, erasure_rule, json))

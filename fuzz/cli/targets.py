@@ -9,6 +9,7 @@ from ..checks.variants import variant_of
 from ..errors import UserError
 from ..findings import Json
 from ..jit import runner_of
+from ..probe.build import can_build
 from ..targets import TargetSpec, conda, open_target
 from .output import print_json
 
@@ -31,6 +32,7 @@ def _describe(name: str) -> Json:
                 ],
                 "exact_models": variant_of(target) is not None,
                 "jit": runner_of(target) is not None,
+                "probe": can_build(target),
             }
     except UserError as error:
         return {"name": name, "installed": True, "error": str(error).partition("\n")[0]}
@@ -62,4 +64,4 @@ def run(as_json: bool) -> None:
     )
 
 
-_ABILITIES = {"exact_models": "exact models", "jit": "JIT"}
+_ABILITIES = {"exact_models": "exact models", "jit": "JIT", "probe": "listener probe"}

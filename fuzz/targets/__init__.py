@@ -30,5 +30,5 @@ def open_target(spec: TargetSpec) -> Target:
         )
     else:
         target = Executable(spec, name)
-    target.probe()
+    target.make_sure()
     return target

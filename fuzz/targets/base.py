@@ -1,5 +1,6 @@
 """What every target can do, however it reaches its MLIR."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,8 @@ from ..errors import UserError
 from ..pipeline import Pass, Pipeline, pipeline_text
 
 EMPTY_MODULE = '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'
+TRACE_PREFIX = "@mlirfuzz "
+"""Starts each line that the probe adds to the diagnostics."""
 Status = Literal["ok", "rejected", "refused", "invalid-ir", "crash", "hang"]
 
 
@@ -50,6 +53,7 @@ class Target(ABC):
 
     def __init__(self, spec: TargetSpec) -> None:
         self.spec = spec
+        self.dependents: list[Target] = []
         self._registered: dict[str, bool] = {}
         self._resolved: dict[Pipeline, Pipeline] = {}
 
@@ -72,7 +76,12 @@ class Target(ABC):
     def bytecode_to_text(self, data: bytes) -> Outcome: ...
 
     @abstractmethod
-    def close(self) -> None: ...
+    def with_probe(self, library: Path) -> "Target":
+        """The same MLIR with the probe loaded. Closing this target closes that one too."""
+
+    def close(self) -> None:
+        for other in self.dependents:
+            other.close()
 
     @cached_property
     def version(self) -> str:
@@ -167,3 +176,9 @@ class Target(ABC):
 def missing_pass(error: str) -> str | None:
     found = re.search(r"'([^']*)' does not refer to a registered pass", error)
     return found[1] if found else None
+
+
+def preloading(*libraries: Path) -> dict[str, str]:
+    """By name and folder, because LD_PRELOAD cannot hold a path with a space."""
+    folders = [*(str(library.parent) for library in libraries), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    return {"LD_PRELOAD": " ".join(library.name for library in libraries), "LD_LIBRARY_PATH": ":".join(folders)}

@@ -15,7 +15,7 @@ from typing import Any
 
 from ..errors import UserError
 from ..pipeline import Pipeline, pipeline_text
-from .base import EMPTY_MODULE, Outcome, Target, TargetSpec
+from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, preloading
 from .executable import Executable, crash, pipeline_complaint
 from .process import kill, spawn
 
@@ -25,7 +25,7 @@ _WORKER = Path(__file__).with_name("worker.py")
 class Bindings(Target):
     batch_size = 6
 
-    def __init__(self, spec: TargetSpec, python: str, package: str, name: str, *, ours: bool = False) -> None:
+    def __init__(self, spec: TargetSpec, python: str, package: str, name: str, *, ours: bool = False, preload: Sequence[Path] = ()) -> None:
         """`ours` is an environment that we installed, which the user's PYTHONPATH must not reach into."""
         super().__init__(spec)
         path = shutil.which(python)
@@ -37,6 +37,7 @@ class Bindings(Target):
         self.tool = "iree-opt" if package.startswith("iree") else "mlir-opt"
         self.python = Path(path).absolute()
         self.command = [str(self.python), *["-I"] * ours, str(_WORKER), package]
+        self.ours, self.preload = ours, preload
         self.process: subprocess.Popen[bytes] | None = None
         self.location = Path()
         self.start()
@@ -45,6 +46,7 @@ class Bindings(Target):
         with tempfile.TemporaryFile() as errors:
             # The worker's folder is no place to import from. One thread keeps it safe to fork.
             env = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+            env |= preloading(*self.preload) | {"MLIRFUZZ_PROBED": "1"} if self.preload else {}
             process = self.process = spawn(self.command, self.spec.memory, stderr=errors, env=env)
             assert process.stdout
             for line in process.stdout:
@@ -59,7 +61,15 @@ class Bindings(Target):
             "Name their package with: --target python:EXE:PACKAGE"
         )
 
+    def with_probe(self, library: Path) -> Target:
+        """The bindings' library holds an MLIR of its own, and must be there when the probe is loaded."""
+        host = list((self.location.parent / "_mlir_libs").glob("lib*CAPI.so"))
+        other = Bindings(self.spec, str(self.python), self.command[-1], self.name, ours=self.ours, preload=[library, *host])
+        self.dependents.append(other)
+        return other
+
     def close(self) -> None:
+        super().close()
         if self.process:
             kill(self.process)
             self.process = None
@@ -85,7 +95,7 @@ class Bindings(Target):
         return self.beside and self.beside.tools
 
     def stack_of(self, program: str, pipeline: Pipeline, crash: Outcome) -> str:
-        again = self.beside and self.beside.run_one(program, pipeline)
+        again = not self.preload and self.beside and self.beside.run_one(program, pipeline)
         return again.diagnostics if again and again.status == "crash" else crash.diagnostics
 
     def pipeline_error(self, pipeline: Pipeline) -> str:
@@ -108,6 +118,8 @@ class Bindings(Target):
     def request(self, programs: Sequence[str], pipeline: Pipeline, **options: object) -> list[Outcome]:
         defaults = {"pipeline": pipeline_text(pipeline), "custom": False, "timeout": self.spec.timeout}
         replies: list[Any] = []
+        if not programs:
+            return []
         for _ in range(2):  # something outside, such as the kernel short of memory, may end the worker
             process = self.process or self.start()
             assert process.stdin and process.stdout
@@ -130,7 +142,7 @@ def _outcome(status: Any, text: Any, diagnostics: str) -> Outcome:
     if status != "died":
         # Word a diagnostic as mlir-opt does: first the place, then the severity.
         place = r'(?m)^ ?(error|note|warning): (?:"-":(\d+:\d+)|unknown|\S.*?[)\]]|"[^"]*"[:\d]*): '
-        return Outcome(status, text, diagnostics and re.sub(place, r"<stdin>:\2: \1: ", diagnostics))
+        return Outcome(status, text, re.sub(place, r"<stdin>:\2: \1: ", diagnostics) if status != "ok" else diagnostics)
     return (
         Outcome("hang", "", "does not finish in time")
         if text == -signal.SIGALRM

@@ -9,12 +9,13 @@ import itertools
 import re
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import UserError
 from ..pipeline import MODULE, Pass, Pipeline, pipeline_text
-from .base import EMPTY_MODULE, Outcome, Target, TargetSpec
+from .base import EMPTY_MODULE, TRACE_PREFIX, Outcome, Target, TargetSpec, preloading
 from .process import Finished, run_process
 
 _OPENING = '"builtin.module"() ({\n'
@@ -22,7 +23,7 @@ _SEPARATOR = "// -----\n"
 # This pass writes to standard error at once, which shows how far a batch got before it crashed or hung.
 _TICK = Pass("print-op-stats", "", ())
 _TICK_TEXT = "Operations encountered:"
-_TICKS = re.compile(rf"{_TICK_TEXT}\n-+\n(?:.* , \d+\n)*")
+_TICKS = re.compile(rf"{_TICK_TEXT}\n-+\n(?: .* , \d+\n)*")
 _CRASH = re.compile(r"^(Stack dump|PLEASE submit a bug report|LLVM ERROR)|Sanitizer:", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile(r"out of memory|bad_alloc|[Aa]llocation failed")
 _STARTUP = 10.0
@@ -43,7 +44,8 @@ def crash(code: int, diagnostics: str) -> Outcome:
     ending = (
         f"signal {-code}" if code < 0 else f"signal {code - 128}" if code > 128 else f"exit status {code}"
     )
-    return Outcome("crash", "", f"{diagnostics[-20_000:]}\nended with {ending}".lstrip())
+    kept = diagnostics if TRACE_PREFIX in diagnostics else diagnostics[-20_000:]
+    return Outcome("crash", "", f"{kept}\nended with {ending}".lstrip())
 
 
 class Executable(Target):
@@ -91,10 +93,13 @@ class Executable(Target):
     def tools(self) -> Path | None:
         return Path(self.path).resolve().parent
 
-    def close(self) -> None:
-        pass
+    def with_probe(self, library: Path) -> Target:
+        other = Executable(replace(self.spec, args=(f"--load-pass-plugin={library}", *self.spec.args)), self.path)
+        other.name, other.env = self.name, preloading(library)
+        other.make_sure()
+        return other
 
-    def probe(self) -> None:
+    def make_sure(self) -> None:
         """Make sure that this is an `mlir-opt`, and learn whether it can tick."""
         ticking = self.invoke(EMPTY_MODULE, self.flags(pipeline_text((_TICK,))), _STARTUP + self.spec.timeout)
         self._ticks = ticking.code == 0 and _TICK_TEXT in ticking.err and ticking.text.startswith(_OPENING)
@@ -197,8 +202,11 @@ class _Batch:
         before, *outputs = f"\n{body}".split(opening)
         if finished.code or before or len(outputs) != len(indices):
             return [(indices, False)]
-        for index, output in zip(indices, outputs, strict=True):
-            self.done[index] = Outcome("ok", f"{opening[3:]}{output}\n")
+        said = _TICKS.split(finished.err)[1:] if TRACE_PREFIX in finished.err else [""] * len(indices)
+        if len(said) != len(indices):
+            return [([index], True) for index in indices]
+        for index, output, diagnostics in zip(indices, outputs, said, strict=True):
+            self.done[index] = Outcome("ok", f"{opening[3:]}{output}\n", diagnostics)
         return []
 
     def split(self, indices: list[int]) -> list[tuple[list[int], bool]]:

@@ -24,11 +24,14 @@ class Worker:
     def __init__(self, package: str) -> None:
         self.ir: Any = importlib.import_module(f"{package}.ir")
         self.passmanager: Any = importlib.import_module(f"{package}.passmanager")
+        self.probed = "MLIRFUZZ_PROBED" in os.environ
+        if self.probed:
+            ctypes.CDLL(None).mlirfuzzRegisterPasses()
         self.context = self.ir.Context()
         self.context.allow_unregistered_dialects = True
         self.context.enable_multithreading(False)
         self.replies = os.fdopen(os.dup(1), "w")
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.answered = memoryview(mmap.mmap(-1, 8)).cast("Q")
         # Invalid IR can crash whatever touches it next, so the child leaves the error here first.
         self.verifier_error = mmap.mmap(-1, _ROOM)
@@ -38,6 +41,14 @@ class Worker:
         self.replies.flush()
         self.answered[0] += 1
 
+    def take_log(self) -> str:
+        """What MLIR has printed since the last call."""
+        self.log.seek(0)
+        said = self.log.read()
+        self.log.seek(0)
+        self.log.truncate()
+        return said.decode(errors="replace")
+
     def serve(self) -> None:
         self.reply("ready", self.ir.__file__)
         for stream in (1, 2):  # passes print to both
@@ -46,8 +57,7 @@ class Worker:
             request = json.loads(line)
             self.answered[0] = 0
             while self.answered[0] < len(request["programs"]):
-                self.log.seek(0)
-                self.log.truncate()
+                self.take_log()
                 self.verifier_error[:] = b'[-1, ""]'.ljust(_ROOM)
                 child = os.fork()
                 if not child:
@@ -57,9 +67,7 @@ class Worker:
                 if failed == self.answered[0]:
                     self.reply("invalid-ir", "", diagnostics)
                 elif self.answered[0] < len(request["programs"]):
-                    self.log.seek(0)
-                    said = self.log.read()[-20_000:].decode(errors="replace")
-                    self.reply("died", os.waitstatus_to_exitcode(status), said)
+                    self.reply("died", os.waitstatus_to_exitcode(status), self.take_log())
 
     def work(self, request: dict[str, Any]) -> None:
         try:
@@ -72,9 +80,9 @@ class Worker:
                 return
             for program in request["programs"][self.answered[0] :]:
                 signal.setitimer(signal.ITIMER_REAL, request["timeout"])  # its default action ends us
-                outcome = self.run(program, manager, request)
+                status, text, diagnostics = self.run(program, manager, request)
                 signal.setitimer(signal.ITIMER_REAL, 0)
-                self.reply(*outcome)
+                self.reply(status, text, self.take_log() + diagnostics if self.probed else diagnostics)
         except BaseException as error:
             print(repr(error), file=sys.stderr, flush=True)
         finally:
@@ -89,6 +97,8 @@ class Worker:
         try:
             manager.run(module.operation)
         except self.ir.MLIRError as error:
+            if self.probed:  # a second run would repeat the events
+                return "refused", "", str(error)
             return self.failure(source, manager, str(error))
         return (
             "ok",

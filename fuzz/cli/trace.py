@@ -1,0 +1,142 @@
+"""`mlirfuzz trace`."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...oracle.listener import RULES, Event, TraceError, Violation
+from ...oracle.runtime import Inconclusive
+from ..checks import listener, verify
+from ..checks.case import Case, Trial
+from ..errors import UserError
+from ..findings import Finding, Json, stable_id
+from ..inspection import load
+from ..pipeline import Pipeline, parse_pipeline
+from ..probe import NoProbe, Probe, probe_of
+from ..sources import Chunk, expand, read_chunks
+from ..targets import Target, TargetSpec, open_target
+from .output import counted, finding_text, note, print_json, summary
+
+
+class _Result:
+    def __init__(self, rule: str | None) -> None:
+        self.rule = rule
+        self.events: list[Json] = []
+        self.findings: list[Json] = []
+        self.inconclusive: Counter[str] = Counter()
+        self.programs = self.refused = 0
+
+    def add(self, events: Sequence[Event], violations: Sequence[Violation], findings: Sequence[Finding], path: str, line: int) -> None:
+        marked = [{**event, "violations": list[Json]()} for event in events]
+        for violation in violations:
+            fields = {name: getattr(violation, name) for name in ("invariant", "subject", "name", "pattern")}
+            marked[violation.position]["violations"].append(fields)
+        self.events += marked
+        self.programs += 1
+        for finding in findings:
+            count = sum(listener.findings_of(events, [each], (), "")[0].signature == finding.signature for each in violations)
+            self.findings.append(finding.to_json(stable_id(finding.group), reproducer=path, line=line, count=count or 1))
+
+
+def run(file: str, spec: TargetSpec, driver: str | None, pipeline: str | None, rule: str | None, as_json: bool) -> int:
+    if driver and pipeline:
+        raise UserError("give --driver or --pipeline, not both")
+    if rule and rule not in RULES:
+        raise UserError(f"there is no erasure rule '{rule}'. Choose from: {', '.join(RULES)}")
+    expand([file])
+    started, result = time.monotonic(), _Result(rule)
+    if file.endswith(".jsonl"):
+        about = {"name": "a recorded trace", "version": "unknown"}
+        _recorded(file, result)
+    else:
+        with open_target(spec) as target:
+            about = {"name": target.name, "version": target.version}
+            for chunk in read_chunks(file, target):
+                _live(target, chunk, driver, pipeline, result)
+    seconds = time.monotonic() - started
+    if as_json:
+        document = summary(about, result.programs, result.programs, seconds, result.refused, result.inconclusive, result.findings)
+        print_json(document | {"events": result.events})
+    else:
+        print("\n".join(_lines(result.events)))
+        for finding in result.findings:
+            print(finding_text(finding, f"{finding['reproducer']}:{finding['line']}"))
+        for reason in result.inconclusive:
+            print(f"inconclusive: {reason}")
+        shown = sum(event["event"] not in ("begin", "snapshot", "end") for event in result.events)
+        print(f"{counted(shown, 'event')}, {counted(sum(len(e['violations']) for e in result.events), 'violation')}")
+    return int(bool(result.findings))
+
+
+def _recorded(file: str, result: _Result) -> None:
+    try:
+        lines = Path(file).read_text(encoding="utf-8-sig").splitlines()
+        events = [json.loads(line) for line in lines if line.strip()]
+        if not events or events[0]["event"] != "begin":
+            raise TraceError("it does not start with a begin event")
+        violations = listener.violations_in(events, result.rule)
+        result.add(events, violations, listener.findings_of(events, violations, (), ""), file, 1)
+        _lines(result.events)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        problem = f"an event lacks the field {error}" if isinstance(error, KeyError) else error
+        raise UserError(f"{file} is no trace that we can read: {problem}") from None
+
+
+def _pipeline(target: Target, probe: Probe, chunk: Chunk, driver: str | None, text: str | None) -> Pipeline:
+    if name := driver or (not text and chunk.header("driver")):
+        return probe.driver(name)
+    pipelines = [parse_pipeline(text)] if text else chunk.pipelines()
+    if not pipelines:
+        raise UserError(f"{chunk.place} names no driver and no pipeline.\nTry: --driver greedy")
+    if any(each.name != "cse" for each in pipelines[0]) and not probe.sees_into_passes:
+        raise NoProbe(f"{target.name} is linked statically, so its passes cannot be traced.\nTry: --driver greedy")
+    return target.resolve(pipelines[0])
+
+
+def _live(target: Target, chunk: Chunk, driver: str | None, text: str | None, result: _Result) -> None:
+    module, generic = load(target, chunk)
+    probe = probe_of(target)
+    pipeline = _pipeline(target, probe, chunk, driver, text)
+    outcome, events = probe.record([generic], pipeline)[0]
+    violations = listener.violations_in(events, result.rule)
+    try:
+        violations += listener.against_model(target, module, pipeline, events)
+    except Inconclusive as reason:
+        result.inconclusive[str(reason)] += 1
+    trial = Trial(Case(module, text=generic), pipeline, outcome)
+    verify.check(probe.target, trial)
+    if outcome.status == "refused":
+        result.refused += 1
+        note(f"{chunk.place}: the pass refuses this input: {outcome.first_error()}")
+    elif not events and not trial.report.findings:
+        raise UserError("the pipeline calls none of the greedy, walk and conversion drivers, so it has no events")
+    findings = listener.findings_of(events, violations, pipeline, generic) + trial.report.findings
+    result.add(events, violations, findings, chunk.path, chunk.line)
+
+
+def _lines(events: Sequence[Json]) -> list[str]:
+    lines: list[str] = []
+    depth = 0
+    for event in events:
+        kind = event["event"]
+        subject = f"{event.get('name', 'op')} #{event['op']}" if "op" in event else f"block #{event.get('block')}"
+        if kind == "begin":
+            lines.append(f"{event['driver']} driver" + " (events come after the fact)" * bool(event.get("delayed")))
+            depth = 1
+        elif kind == "pattern-begin":
+            lines.append(f"{'  ' * depth}{listener.short_name(event.get('pattern') or 'a pattern')} on {subject}")
+            depth += 1
+        elif kind == "pattern-end":
+            depth = max(depth - 1, 1)
+        elif kind == "end" and "changed" in event:
+            stale = f", {counted(event['stale'], 'erased region')} still in DominanceInfo" if event.get("stale") else ""
+            lines.append(f"  changed = {json.dumps(event['changed'])}{stale}")
+        elif kind == "truncated":
+            lines.append("  (too many events; the rest are left out)")
+        elif kind not in ("snapshot", "end"):
+            verb = kind.removeprefix("block-") + " (a move)" * bool(event.get("moved"))
+            lines.append(f"{'  ' * depth}{verb} {subject}" + (f" by #{event['by']}" if event.get("by") else ""))
+        lines += [f"{'  ' * depth}!! {each['invariant']}: {each['name']} #{each['subject']}" for each in event["violations"]]
+    return lines

@@ -1,0 +1,17 @@
+"""What a rewriter owes its listener, held against a recorded trace."""
+
+from .erasure import RULES, erasures_outside_root
+from .invariants import INVARIANTS, check_session
+from .trace import Event, Session, TraceError, Violation, sessions
+
+__all__ = [
+    "INVARIANTS",
+    "RULES",
+    "Event",
+    "Session",
+    "TraceError",
+    "Violation",
+    "check_session",
+    "erasures_outside_root",
+    "sessions",
+]
