@@ -151,3 +151,7 @@ def promises_of(pipeline: Pipeline) -> Promises:
 
 def contract_of(pipeline: Pipeline) -> list[str]:
     return [term for each in pipeline if each.name in CATALOGUE for term in CATALOGUE[each.name].contract]
+
+
+def avoided_by(pipeline: Pipeline) -> dict[str, float]:
+    return {k: v for each in pipeline if each.name in CATALOGUE for k, v in CATALOGUE[each.name].avoids.items()}

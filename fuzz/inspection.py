@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..oracle.inputs import parse_arguments
 from ..oracle.ir import Module, ParseError, parse
-from ..oracle.refinement import THOROUGH, argument_types, public_functions
+from ..oracle.refinement import THOROUGH, Effort, argument_types, public_functions
 from .checks import Case, Checker, Report
 from .checks.checker import NEEDS_NO_PIPELINE
 from .errors import UserError
@@ -22,6 +22,7 @@ class Request:
     checks: tuple[str, ...] = ()
     function: str | None = None
     args: str | None = None
+    effort: Effort = THOROUGH
 
 
 class Unreadable(UserError):
@@ -73,7 +74,7 @@ def inspect(
             f"{chunk.place} names no pipeline, in a RUN line or a '// pipeline:' line.\n"
             f"Try: --pipeline canonicalize"
         )
-    case = Case(module, THOROUGH, text=text, function=request.function, call=_call(module, chunk, request))
+    case = Case(module, request.effort, text=text, function=request.function, call=_call(module, chunk, request))
     for pipeline in [target.resolve(each) for each in pipelines] or [()]:
         report = checker.check([case], pipeline)[0]
         for index, finding in enumerate(report.findings):

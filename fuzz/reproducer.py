@@ -21,6 +21,8 @@ def command(target: Target, finding: Finding, file: str) -> str:
     flags = list(target.spec.args)
     if unregistered_in(target, parse(finding.program).op):
         flags.append("--allow-unregistered-dialect")
+    if finding.check == "dynamic":  # the file holds its own definitions
+        flags.append(f"--irdl-file={file}")
     words = [target.tool, file, *map(shlex.quote, flags)]
     if finding.pipeline:
         words.append(f"--pass-pipeline={shlex.quote(pipeline_text(finding.pipeline))}")

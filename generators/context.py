@@ -28,6 +28,7 @@ class Builder(NamedTuple):
     nests: bool
     writes: bool
     dialect: str
+    weight: int
 
 
 BUILDERS: dict[str, Builder] = {}
@@ -35,12 +36,15 @@ Build = Callable[["Context"], object]
 
 
 def builder(
-    name: str, *, nests: bool = False, writes: bool = False, needs: str = ""
+    name: str, *, nests: bool = False, writes: bool = False, needs: str = "", weight: int = 0
 ) -> Callable[[Build], Build]:
-    """Register a builder. It `nests` if it makes regions, and `needs` a dialect that a target may lack."""
+    """Register a builder. It `nests` if it makes regions, and `needs` a dialect that a target may lack.
+
+    With a `weight` it joins every profile, as a plugin's does. Otherwise profiles name it.
+    """
 
     def register(build: Build) -> Build:
-        BUILDERS[name] = Builder(build, nests, writes, needs)
+        BUILDERS[name] = Builder(build, nests, writes, needs, weight)
         return build
 
     return register

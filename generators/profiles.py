@@ -72,7 +72,7 @@ _EVERYTHING = _SCALARS | _REGIONS | _MEMORY | _VIEWS | _AFFINE | _CALLS | _REST
 _LOOP_BODY = {"division": 2, "select": 1, "casts": 1, "compare": 1, "if": 1, "load": 1, "store": 1}
 _RANGED = {"bounded": 5, "binary": 3, "compare": 4}
 _FLAT = {"graphs": 0.1}
-_BUFFERS = {"buffer-select": 2, "buffer-view": 1, "buffer-call": 1, "rewrite": 1, "size": 1}
+_BUFFERS = {"buffer-select": 2, "buffer-view": 1, "buffer-call": 1, "rewrite": 1, "size": 1, "scratch": 1}
 _PLAIN = dict.fromkeys(("odd-widths", "index-type", "flags", "spin-loops", "cycles", "wide-loops", "unsigned-loops"), 0.0)
 _PLAIN |= {"affine-bounds": 0.0, "unreachable": 0.1, "constant-conditions": 0.1}
 

@@ -1,13 +1,14 @@
 """From a byte string to a program."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import MemRefType
 from ..oracle.refinement import COVERING, QUICK, Reference
 from . import builders as builders  # registers them
-from . import functions, graph_regions
+from . import graph_regions
+from .functions import function
 from .choices import Choices
 from .context import BUILDERS, Unit
 from .profiles import OPTIONS, PROFILES, Profile
@@ -33,9 +34,14 @@ class Program:
     """Its runs, which were needed to steer it and are needed again to judge a pass."""
 
 
-def generate(data: bytes, profile: str = "default", limits: Limits | None = None) -> Program:
+def generate(data: bytes, profile: str = "default", limits: Limits | None = None, *, functions: int = 1) -> Program:
     unit = _switch_on(Choices(data), PROFILES[profile], limits or Limits())
-    main = functions.function(unit, "main", unit.budget)
+    statements = unit.budget if functions == 1 else unit.budget // 2 + 1
+    for index in range(1, functions):
+        unit.budget = statements
+        unit.symbols.append(function(unit, f"main{index}", statements))
+    unit.budget = statements
+    main = function(unit, "main", statements)
     ops: list[Op] = list(unit.symbols)
     ops.insert(unit.choices.below(len(ops) + 1), main)
     if "graph-regions" in unit.enabled:
@@ -46,6 +52,8 @@ def generate(data: bytes, profile: str = "default", limits: Limits | None = None
 
 
 def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
+    if joining := {name: each.weight for name, each in BUILDERS.items() if each.weight}:
+        profile = replace(profile, core={**profile.core, **joining})
     chances = (
         dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(profile.core, 1.0) | OPTIONS | {**profile.options}
     )

@@ -28,8 +28,8 @@ def _cell(number: int) -> bytes:
     return hashlib.shake_128(number.to_bytes(4)).digest(CELL) if number else bytes(CELL)
 
 
-def programs(profile: str = "default") -> st.SearchStrategy[Module]:
+def programs(profile: str = "default", limits: Limits | None = None) -> st.SearchStrategy[Module]:
     """Valid, terminating programs that every supported MLIR parses. `str()` gives a program's text."""
     if profile not in PROFILES:
         raise ValueError(f"unknown profile {profile!r}; choose from {', '.join(PROFILES)}")
-    return choice_strings().map(lambda data: generate(data, profile, Limits()).module)
+    return choice_strings().map(lambda data: generate(data, profile, limits).module)

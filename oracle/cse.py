@@ -89,7 +89,7 @@ class Eliminator:
         for op in block.ops:
             definition = self.definitions[op.name]
             if op.regions:
-                if self.variant.cse_skips_dead_regions and self.is_dead(op, definition):
+                if self.variant.cse_erases_at_once and self.is_dead(op, definition):
                     self.erase(op)
                     continue
                 inner = Table() if definition.isolated else table
@@ -101,7 +101,7 @@ class Eliminator:
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
         effects = self.effects(op) if op.regions else definition.effects
-        if not (op.regions and self.variant.cse_skips_dead_regions) and self.is_dead(op, definition):
+        if not (op.regions and self.variant.cse_erases_at_once) and self.is_dead(op, definition):
             self.erase(op)
         elif effects is not Effect.NONE and definition.effects is not Effect.READ:
             self.writes[op.block] += bool(effects & _MAY_WRITE)
@@ -192,9 +192,8 @@ class Eliminator:
     def definition(self, name: str) -> OpDef:
         if name == "scf.execute_region" and not self.variant.execute_region_declares_effects:
             return _UNDECLARED
-        found = OPS.get(name)
-        if found:
-            return found
-        if name in self.unregistered:
+        if name in self.unregistered:  # whatever a plugin says of it, this MLIR knows nothing
             return _UNREGISTERED
-        raise Inconclusive(f"unknown op {name}")
+        if name not in OPS:
+            raise Inconclusive(f"unknown op {name}")
+        return OPS[name]

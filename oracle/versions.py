@@ -7,10 +7,9 @@ from dataclasses import dataclass
 class Variant:
     execute_region_declares_effects: bool
     """So CSE can erase and merge an `scf.execute_region`, and see loads through it."""
-    cse_skips_dead_regions: bool
-    """CSE asks whether an op is dead before it visits the op's regions, not after."""
     cse_erases_at_once: bool
-    """Not at the end, so an op that CSE has dealt with stops counting as a user."""
+    """Not at the end, so an op that CSE has dealt with stops counting as a user. Nor does it visit the
+    regions of a dead op."""
     cse_commutes_within_regions: bool
     """Two ops are twins even if a commutative op in their regions has its operands swapped."""
     graph_block_dominates_itself: bool
@@ -18,9 +17,9 @@ class Variant:
 
 TRUNK = "trunk"
 VARIANTS = {
-    "19": Variant(False, False, False, False, False),
-    "20": Variant(False, False, False, False, True),
-    "21": Variant(False, False, False, False, True),
-    "22": Variant(True, True, False, False, True),
-    TRUNK: Variant(True, True, True, True, True),
+    "19": Variant(False, False, False, False),
+    "20": Variant(False, False, False, True),
+    "21": Variant(False, False, False, True),
+    "22": Variant(True, False, False, True),
+    TRUNK: Variant(True, True, True, True),
 }

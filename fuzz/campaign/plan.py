@@ -8,8 +8,9 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..catalogue import CATALOGUE, profiles_for
-from ..checks.checker import ON_REQUEST
+from ..catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for
+from ..checks import dynamic
+from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
 from ..pipeline import Pass, Pipeline, pipeline_text
 from ..probe import NoProbe, probe_of
@@ -30,6 +31,8 @@ class Lane:
     avoids: Mapping[str, float] = field(default_factory=dict[str, float])
     partners: Sequence[Pass] = ()
     """Passes to make random pipelines with."""
+    largest: int = 10**6
+    """A cap on its batches, where each program takes long."""
     backoff: Backoff = field(default_factory=Backoff)
     spent: float = 0
     turns: int = 0
@@ -37,6 +40,7 @@ class Lane:
 
 # Passes that show each driver at work: CSE's, greedy, walk and conversion.
 _TRACED = ("cse", "canonicalize", "arith-unsigned-when-equivalent", "convert-scf-to-cf", "int-range-optimizations")
+_THREADED = ("cse", "canonicalize", "sccp", "mem2reg", "loop-invariant-code-motion")
 
 
 def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]) -> list[Lane]:
@@ -57,8 +61,19 @@ def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, 
             lanes += [replace(_pipeline_lane((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
     if everything or "dominance" in checks:
         lanes.append(Lane("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
+    if everything or "dynamic" in checks:
+        if problem := dynamic.obstacle(target):
+            if not everything:
+                raise UserError(problem)
+            skipped["the dynamic check"] = problem
+        else:
+            lanes.append(Lane("dynamic", [()], ["dynamic"], ("dynamic",), 0.03, largest=32))
+    if not pipelines and (everything or "threads" in checks):
+        passes = target.available(Pass(name, "", FUNCTION) for name in _THREADED)
+        avoids = {"spin-loops": 0.0, "graph-regions": 0.0}  # a failure on one thread leaves nothing to compare
+        lanes += [Lane(f"threads: {p}", [(p,)], profiles_for((p,)), ("threads",), 0.02, avoids, largest=48) for p in passes]
     if pipelines:
-        lanes += [_pipeline_lane(pipeline, tuple(c for c in checks if c != "dominance")) for pipeline in pipelines]
+        lanes += [_pipeline_lane(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
     elif everything or any(name not in ON_REQUEST for name in checks):
         lanes += _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
     if not lanes:
@@ -67,11 +82,8 @@ def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, 
 
 
 def _pipeline_lane(pipeline: Pipeline, checks: tuple[str, ...]) -> Lane:
-    avoids = {
-        k: v for each in pipeline if each.name in CATALOGUE for k, v in CATALOGUE[each.name].avoids.items()
-    }
     name = str(pipeline[0]) if len(pipeline) == 1 else pipeline_text(pipeline)
-    return Lane(name, [pipeline], profiles_for(pipeline), checks, avoids=avoids)
+    return Lane(name, [pipeline], profiles_for(pipeline), checks, avoids=avoided_by(pipeline))
 
 
 def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
@@ -128,9 +140,9 @@ class Plan:
         if self.left == 0 or not self.absorb(self.issued - distance):
             return None
         rng = random.Random(f"{self.seed} {self.issued}")
-        lane = min(self.lanes.values(), key=lambda each: each.spent / each.weight)
+        lane = min(self.lanes.values(), key=lambda each: (each.spent + 8) / each.weight)
         # One crash makes an executable do a batch again, so a lane that hits often takes small ones.
-        count = max(16, min(self.largest, round(10 / (lane.backoff.recent + 0.01))))
+        count = max(16, min(self.largest, lane.largest, round(10 / (lane.backoff.recent + 0.01))))
         if self.left is not None:
             count = min(count, self.left)
             self.left -= count

@@ -19,6 +19,7 @@ from ..sources import expand, read_chunks
 from ..targets import Target, TargetSpec, open_target
 from . import known
 from .backoff import Backoff
+from .cluster import ClusterPool
 from .jobs import Batch, Harvest, Job, Setup, Tally, Triage
 from .ledger import Ledger
 from .plan import Plan, lanes_for
@@ -77,6 +78,8 @@ class Campaign:
             raise UserError(
                 "atheris is not installed; it has no wheel for this platform. Try: --engine random"
             )
+        if settings.scheduler and settings.engine != "random":
+            raise UserError("only the random engine can run on a cluster, since the others keep their state in one process")
         self.settings, self.on_progress = settings, on_progress
         pipelines = [parse_pipeline(text) for text in settings.pipelines]
         users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
@@ -134,7 +137,8 @@ class Campaign:
         return tuple(texts)
 
     def run(self) -> Progress:
-        pool: Pool = LocalPool(self.setup, self.settings.jobs)
+        scheduler = self.settings.scheduler
+        pool: Pool = ClusterPool(self.setup, scheduler) if scheduler else LocalPool(self.setup, self.settings.jobs)
         with contextlib.closing(self.store), contextlib.closing(pool), self._signals():
             saved = time.monotonic()
             while self._step(pool):

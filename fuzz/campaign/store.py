@@ -30,7 +30,7 @@ _SCHEMA = [
     """CREATE TABLE bugs (id TEXT PRIMARY KEY, key TEXT, fields TEXT, finished INTEGER, found REAL,
         first_run INTEGER, last_run INTEGER, count INTEGER)""",
     "CREATE TABLE learned (target TEXT, name TEXT, value TEXT, PRIMARY KEY (target, name))",
-    "CREATE TABLE replays (bug TEXT, version TEXT, alive INTEGER, was_fixed INTEGER, PRIMARY KEY (bug, version))",
+    "CREATE TABLE replays (bug TEXT, target TEXT, alive INTEGER, was_fixed INTEGER, PRIMARY KEY (bug, target))",
 ]
 
 
@@ -167,12 +167,12 @@ class Store:
         with self._transaction():
             self.db.execute("UPDATE bugs SET fields = ? WHERE id = ?", (json.dumps(fields), id))
 
-    def record_replay(self, id: str, version: str, alive: bool) -> bool:
-        """Gives whether the bug was ever seen fixed on this version before."""
+    def record_replay(self, id: str, target: str, alive: bool) -> bool:
+        """Gives whether the bug was ever seen fixed on this target before."""
         with self._transaction():
-            query = "SELECT was_fixed FROM replays WHERE bug = ? AND version = ?"
-            was_fixed = any(row[0] for row in self.db.execute(query, (id, version)))
-            row = id, version, alive, was_fixed or not alive
+            query = "SELECT was_fixed FROM replays WHERE bug = ? AND target = ?"
+            was_fixed = any(row[0] for row in self.db.execute(query, (id, target)))
+            row = id, target, alive, was_fixed or not alive
             self.db.execute("INSERT OR REPLACE INTO replays VALUES (?, ?, ?, ?)", row)
         return was_fixed
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...generators.choices import seeded_bytes
+from ...generators.dynamic import dynamic_program
 from ...generators.mutators import mutate
 from ...generators.placed_uses import placed_use
 from ...generators.programs import generate
@@ -15,6 +16,8 @@ from ..checks import Case, Checker, Report
 from ..findings import Finding, stable_id
 from ..identity import Identity, identify, op_families
 from ..jit import second_opinion
+from ..pipeline import Pipeline
+from ..plugins import load_plugins
 from ..reduce import reduce_finding
 from ..reproducer import issue_text, readable, reproducer_text, title
 from ..targets import open_target
@@ -29,6 +32,7 @@ Sample = tuple[Case, frozenset[str]]
 class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        load_plugins(setup.plugins)
         self.target = open_target(setup.target)
 
     @cached_property
@@ -47,7 +51,10 @@ class Worker:
             return Case(mutate(data, self.seeds)), frozenset()
         if batch.profile == "placed-uses":
             return Case(placed_use(data).module), frozenset()
-        program = generate(data, batch.profile, replace(self.setup.limits, damping=batch.damping))
+        if batch.profile == "dynamic":
+            return Case(dynamic_program(data, self.setup.limits.release)), frozenset()
+        limits = replace(self.setup.limits, damping=batch.damping)
+        program = generate(data, batch.profile, limits, functions=6 if "threads" in batch.checks else 1)
         return Case(program.module, reference=program.reference), program.features
 
     def check(self, batch: Batch, samples: Sequence[Sample]) -> tuple[Harvest, list[Report]]:
@@ -121,8 +128,7 @@ class Worker:
         files["generic.mlir"] = finding.program
         id = stable_id(identity.key)
         fields = finding.to_json(
-            id, title=title(finding), ops=parse(finding.program).size(), reduced=finished
-        )
+            id, title=title(finding), ops=parse(finding.program).size(), reduced=finished, version=self.target.version)
         return Bug(id, identity.key, sorted(identity.trigger), fields, files, finished)
 
 

@@ -12,7 +12,7 @@ from ..errors import UserError
 from ..findings import Finding
 from ..pipeline import Pipeline
 from ..targets import Target
-from . import buffers, cse, dominance, listener, semantics, verify
+from . import buffers, cse, dominance, dynamic, listener, semantics, threads, verify
 from .case import Case, Report, Trial
 
 # These judge a pipeline's output, each where its condition holds.
@@ -25,9 +25,11 @@ _ON_OUTPUT: dict[str, tuple[Callable[[Target, Trial], None], Callable[[Pipeline]
 ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Report], float], None]] = {
     "listener": listener.check,
     "dominance": dominance.check,
+    "threads": threads.check,
+    "dynamic": dynamic.check,
 }
 CHECKS = ("verify", *_ON_OUTPUT, *ON_REQUEST)
-NEEDS_NO_PIPELINE = frozenset({"dominance"})
+NEEDS_NO_PIPELINE = frozenset({"dominance", "dynamic"})
 _WITNESS = QUICK._replace(fuel=THOROUGH.fuel)
 _OPS_PER_TIMEOUT = 10_000
 _AFFINE = re.compile(r"affine_(?:map|set)<.*?\)>")

@@ -1,5 +1,6 @@
 """Fits the exact models to a target."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 from ...oracle.cse import eliminate
@@ -10,6 +11,7 @@ from ..pipeline import Pass
 from ..targets import Target
 
 NO_VARIANT = "the target behaves like no MLIR version that the exact models know"
+_UPSTREAM_OPS = frozenset(OPS)  # before any plugin adds to them
 
 # One program per difference between the variants.
 _PROBES = [
@@ -58,8 +60,8 @@ def variant_of(target: Target) -> Variant | None:
     return None
 
 
-def unregistered_in(target: Target, root: Op) -> set[str]:
-    names = {op.name for op in root.walk()} - OPS.keys()
+def unregistered_in(target: Target, root: Op, ignoring: Collection[str] = ()) -> set[str]:
+    names = {op.name for op in root.walk()} - _UPSTREAM_OPS - set(ignoring)
     return target.unregistered(names) if names else names
 
 

@@ -23,7 +23,8 @@ def check(target: Target, trial: Trial) -> None:
     if outcome.status == "hang":
         trial.find("hang", "verify", f"the pass {outcome.diagnostics}")
     elif outcome.status == "invalid-ir":
-        error = outcome.first_error()
+        # The verifier speaks last. A pass may have complained before, and yet gone on.
+        error = [outcome.first_error(), *re.findall(r"error: *(\S.*)", outcome.diagnostics)][-1].strip()
         message = f"the output does not verify: {error}"
         trial.find("invalid-ir", "verify", message, signature=generalize(error), detail=outcome.diagnostics)
     elif outcome.status == "crash":

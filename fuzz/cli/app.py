@@ -47,10 +47,25 @@ Jobs = Annotated[
 ]
 
 
-def _spec(name: str | None, args: list[str] | None, timeout: float, memory: int) -> "TargetSpec":
+def _load(plugins: list[Path] | None) -> None:
+    from ..plugins import load_plugins
+
+    load_plugins(plugins or ())
+
+
+def _spec(name: str | None, args: list[str] | None, timeout: float, memory: int, plugins: list[Path] | None) -> "TargetSpec":
+    """Also loads the plugins, which every command that uses a target needs."""
     from ..targets import TargetSpec
 
+    _load(plugins)
     return TargetSpec(name, tuple(args or ()), timeout, memory)
+
+
+def _configure(context: typer.Context, path: Path | None) -> None:
+    if path:
+        from .config import defaults_from
+
+        context.default_map = defaults_from(path, [param.name or "" for param in context.command.params])
 
 
 def _version(wanted: bool) -> None:
@@ -72,6 +87,10 @@ def root(
 
 @app.command()
 def run(
+    config: Annotated[
+        Path | None,
+        Option(metavar="FILE", callback=_configure, is_eager=True, help="A TOML file with any of these options."),
+    ] = None,
     target: TargetName = None,
     pipeline: Annotated[
         list[str] | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: all that we know.")
@@ -93,9 +112,11 @@ def run(
         bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")
     ] = False,
     known_bugs: Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")] = None,
     timeout: Timeout = 3,
     memory: Memory = 4096,
     target_arg: TargetArgs = None,
+    plugin: Plugins = None,
     json: Json = False,
 ) -> None:
     """Generate programs, run them through MLIR, and report what goes wrong."""
@@ -104,7 +125,7 @@ def run(
     from .output import cores
 
     settings = Settings(
-        _spec(target, target_arg, timeout, memory),
+        _spec(target, target_arg, timeout, memory, plugin),
         out or command.fresh_folder(),
         command.random_seed() if seed is None else seed,
         jobs or cores(),
@@ -116,6 +137,8 @@ def run(
         corpus,
         reduce,
         known_bugs,
+        scheduler,
+        tuple(str(path.absolute()) for path in plugin or ()),
     )
     status = command.run(settings, json)
     raise typer.Exit(0 if exit_zero else status)
@@ -132,6 +155,7 @@ def check(
     timeout: Timeout = 10,
     memory: Memory = 4096,
     target_arg: TargetArgs = None,
+    plugin: Plugins = None,
     json: Json = False,
 ) -> None:
     """Run your own files through a pipeline, and check the results."""
@@ -139,7 +163,7 @@ def check(
     from . import check as command
 
     request = Request(pipeline, tuple(check or ()), function, args)
-    raise typer.Exit(command.run(paths, _spec(target, target_arg, timeout, memory), request, json))
+    raise typer.Exit(command.run(paths, _spec(target, target_arg, timeout, memory, plugin), request, json))
 
 
 @app.command()
@@ -161,6 +185,7 @@ def reduce(
     timeout: Timeout = 10,
     memory: Memory = 4096,
     target_arg: TargetArgs = None,
+    plugin: Plugins = None,
     json: Json = False,
 ) -> None:
     """Shrink a failing file, and write a report that is ready to file."""
@@ -169,7 +194,7 @@ def reduce(
 
     request = Request(pipeline, tuple(check or ()), function, args)
     raise typer.Exit(
-        command.run(file, _spec(target, target_arg, timeout, memory), request, test, output, jobs, json)
+        command.run(file, _spec(target, target_arg, timeout, memory, plugin), request, test, output, jobs, json)
     )
 
 
@@ -179,10 +204,12 @@ def generate(
     count: Annotated[int, Option(min=1, metavar="N")] = 1,
     profile: Annotated[str, Option(metavar="NAME", help="The kind of program.")] = "default",
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file each, not standard output.")] = None,
+    plugin: Plugins = None,
 ) -> None:
     """Print random programs, in generic form."""
     from . import generate as command
 
+    _load(plugin)
     command.run(seed, count, profile, out)
 
 
@@ -206,9 +233,39 @@ def trace(
     timeout: Timeout = 10,
     memory: Memory = 4096,
     target_arg: TargetArgs = None,
+    plugin: Plugins = None,
     json: Json = False,
 ) -> None:
     """Print the events that a rewriter sends its listener, and mark those that break an invariant."""
     from . import trace as command
 
-    raise typer.Exit(command.run(file, _spec(target, target_arg, timeout, memory), driver, pipeline, erasure_rule, json))
+    raise typer.Exit(command.run(file, _spec(target, target_arg, timeout, memory, plugin), driver, pipeline, erasure_rule, json))
+
+
+@app.command()
+def replay(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A campaign folder.")],
+    target: Annotated[list[str] | None, Option(metavar="T", help=f"{_TARGET_HELP} Repeatable.")] = None,
+    timeout: Timeout = 10,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    plugin: Plugins = None,
+    json: Json = False,
+) -> None:
+    """Run a campaign's bugs again, and show where each is alive, fixed or back again."""
+    from . import replay as command
+
+    specs = [_spec(name, target_arg, timeout, memory, plugin) for name in target or [None]]
+    raise typer.Exit(command.run(folder, specs, json))
+
+
+@app.command()
+def report(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Campaign folders, which are merged.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: 'report' in the first folder.")] = None,
+) -> None:
+    """Write one HTML page, JUnit XML and a Markdown summary of campaigns."""
+    from ..report import write_report
+
+    for path in write_report(folders, out or folders[0] / "report"):
+        print(path)

@@ -76,6 +76,18 @@ class Target(ABC):
     def bytecode_to_text(self, data: bytes) -> Outcome: ...
 
     @abstractmethod
+    def run_threaded(self, programs: Sequence[str], pipeline: Pipeline, mode: str, timeout: float) -> list[Outcome]:
+        """In one of `threading_modes`, each program on its own, with its diagnostics even if it passes."""
+
+    @property
+    def threading_modes(self) -> tuple[str, ...]:
+        return "off", "on"
+
+    def churn(self, program: str, pipeline: Pipeline, timeout: float) -> str:
+        """Make and destroy contexts in a loop. Gives what went wrong, or "" if nothing did or we cannot."""
+        return ""
+
+    @abstractmethod
     def with_probe(self, library: Path) -> "Target":
         """The same MLIR with the probe loaded. Closing this target closes that one too."""
 

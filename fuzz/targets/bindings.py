@@ -17,9 +17,11 @@ from ..errors import UserError
 from ..pipeline import Pipeline, pipeline_text
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, preloading
 from .executable import Executable, crash, pipeline_complaint
-from .process import kill, spawn
+from .process import kill, run_process, spawn
 
 _WORKER = Path(__file__).with_name("worker.py")
+# The worker's folder is no place to import from. One thread keeps it safe to fork.
+_ENVIRONMENT = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Bindings(Target):
@@ -40,18 +42,18 @@ class Bindings(Target):
         self.ours, self.preload = ours, preload
         self.process: subprocess.Popen[bytes] | None = None
         self.location = Path()
+        self.shares_pools = False
         self.start()
 
     def start(self) -> subprocess.Popen[bytes]:
         with tempfile.TemporaryFile() as errors:
-            # The worker's folder is no place to import from. One thread keeps it safe to fork.
-            env = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
-            env |= preloading(*self.preload) | {"MLIRFUZZ_PROBED": "1"} if self.preload else {}
+            env = _ENVIRONMENT | (preloading(*self.preload) | {"MLIRFUZZ_PROBED": "1"} if self.preload else {})
             process = self.process = spawn(self.command, self.spec.memory, stderr=errors, env=env)
             assert process.stdout
             for line in process.stdout:
                 if line.startswith(b'["ready"'):
-                    self.location = Path(json.loads(line)[1])
+                    _, location, self.shares_pools = json.loads(line)
+                    self.location = Path(location)
                     return process
             self.close()
             errors.seek(0)
@@ -114,6 +116,22 @@ class Bindings(Target):
         timeout: float | None = None,
     ) -> list[Outcome]:
         return self.request(programs, pipeline, custom=custom, timeout=timeout or self.spec.timeout)
+
+    @property
+    def threading_modes(self) -> tuple[str, ...]:
+        return ("off", "on", "shared") if self.shares_pools else ("off", "on")
+
+    def run_threaded(self, programs: Sequence[str], pipeline: Pipeline, mode: str, timeout: float) -> list[Outcome]:
+        return self.request(programs, pipeline, threads=mode, timeout=timeout)
+
+    def churn(self, program: str, pipeline: Pipeline, timeout: float) -> str:
+        """In an interpreter of its own, which then exits in the ordinary way."""
+        request = json.dumps({"program": program, "pipeline": pipeline_text(pipeline)}).encode()
+        finished = run_process([*self.command, "churn"], request, 20 + 10 * timeout, self.spec.memory, env=_ENVIRONMENT)
+        counts = [int(word) for word in finished.text.split() if word.isdigit()]
+        if finished.code != 0:
+            return f"the process {'hangs' if finished.code is None else 'crashes'} {'at exit' if counts else 'on the way'}"
+        return "threads are left behind" if counts[-1] > counts[-2] else ""
 
     def request(self, programs: Sequence[str], pipeline: Pipeline, **options: object) -> list[Outcome]:
         defaults = {"pipeline": pipeline_text(pipeline), "custom": False, "timeout": self.spec.timeout}

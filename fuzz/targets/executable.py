@@ -5,6 +5,7 @@ one, which is fastest, or else as chunks of a split file, where one that fails d
 """
 
 import bisect
+import copy
 import itertools
 import re
 import shutil
@@ -61,6 +62,7 @@ class Executable(Target):
         self.name = name or program
         self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
         self.env: dict[str, str] = {}
+        self.threaded = False
         self._ticks: bool | None = None
 
     def invoke(self, data: str | bytes, flags: Sequence[str], timeout: float, beats: int = 0) -> Finished:
@@ -79,10 +81,9 @@ class Executable(Target):
         except OSError as error:
             raise UserError(f"cannot start the target '{self.name}': {error.strerror}") from None
 
-    @staticmethod
-    def flags(pipeline: str, *, custom: bool = False) -> list[str]:
-        common = ["--allow-unregistered-dialect", "--mlir-disable-threading", f"--pass-pipeline={pipeline}"]
-        return common if custom else [*common, "--mlir-print-op-generic"]
+    def flags(self, pipeline: str, *, custom: bool = False) -> list[str]:
+        flags = ["--allow-unregistered-dialect", f"--pass-pipeline={pipeline}"]
+        return flags + ["--mlir-disable-threading"] * (not self.threaded) + ["--mlir-print-op-generic"] * (not custom)
 
     @cached_property
     def version(self) -> str:
@@ -93,11 +94,28 @@ class Executable(Target):
     def tools(self) -> Path | None:
         return Path(self.path).resolve().parent
 
+    def with_args(self, *args: str) -> "Executable":
+        if self._ticks is None:
+            self.make_sure()
+        other = copy.copy(self)
+        other.spec = replace(self.spec, args=(*args, *self.spec.args))
+        return other
+
     def with_probe(self, library: Path) -> Target:
-        other = Executable(replace(self.spec, args=(f"--load-pass-plugin={library}", *self.spec.args)), self.path)
-        other.name, other.env = self.name, preloading(library)
+        other = self.with_args(f"--load-pass-plugin={library}")
+        other.env = preloading(library)
         other.make_sure()
         return other
+
+    def run_threaded(self, programs: Sequence[str], pipeline: Pipeline, mode: str, timeout: float) -> list[Outcome]:
+        """Each chunk of a split file gets a context of its own, and the contexts share one thread pool."""
+        other = self.with_args()
+        other.threaded = mode != "off"
+        return _Batch(other, programs, pipeline, False, timeout, bool(self._ticks)).outcomes(may_nest=False)
+
+    def through_bytecode(self, program: str) -> Outcome:
+        finished = self.invoke(program, [*self.flags(pipeline_text(())), "--emit-bytecode"], self.spec.timeout)
+        return died(finished) or (Outcome("rejected", "", finished.err) if finished.code else self.bytecode_to_text(finished.out))
 
     def make_sure(self) -> None:
         """Make sure that this is an `mlir-opt`, and learn whether it can tick."""
@@ -163,9 +181,9 @@ class _Batch:
         self.ticking = pipeline_text((_TICK, *pipeline) if ticks else pipeline)
         self.done: dict[int, Outcome] = {}
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self, *, may_nest: bool = True) -> list[Outcome]:
         everything = list(range(len(self.programs)))
-        nestable = not self.custom and all(p.startswith(_OPENING) and "{-#" not in p for p in self.programs)
+        nestable = may_nest and not self.custom and all(p.startswith(_OPENING) and "{-#" not in p for p in self.programs)
         work = [(everything, nestable)]
         while work:
             indices, nest = work.pop()

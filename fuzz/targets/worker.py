@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 import ctypes
+import gc
 import importlib
 import json
 import mmap
@@ -15,6 +16,7 @@ import os
 import signal
 import sys
 import tempfile
+import time
 from typing import Any
 
 _ROOM = 1 << 16
@@ -50,7 +52,7 @@ class Worker:
         return said.decode(errors="replace")
 
     def serve(self) -> None:
-        self.reply("ready", self.ir.__file__)
+        self.reply("ready", self.ir.__file__, hasattr(self.ir, "ThreadPool"))
         for stream in (1, 2):  # passes print to both
             os.dup2(self.log.fileno(), stream)
         for line in sys.stdin:
@@ -73,6 +75,8 @@ class Worker:
         try:
             if sys.platform == "linux":
                 ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # die with the parent
+            if "threads" in request:
+                self.start_threads(request["threads"])
             try:
                 manager = self.passmanager.PassManager.parse(request["pipeline"], self.context)
             except ValueError as error:
@@ -82,11 +86,43 @@ class Worker:
                 signal.setitimer(signal.ITIMER_REAL, request["timeout"])  # its default action ends us
                 status, text, diagnostics = self.run(program, manager, request)
                 signal.setitimer(signal.ITIMER_REAL, 0)
-                self.reply(status, text, self.take_log() + diagnostics if self.probed else diagnostics)
+                self.reply(status, text, self.take_log() + diagnostics if self.probed or "threads" in request else diagnostics)
         except BaseException as error:
             print(repr(error), file=sys.stderr, flush=True)
         finally:
             os._exit(70)
+
+    def start_threads(self, mode: str) -> None:
+        """Also sends warnings and remarks to the log, so that their order can be compared."""
+
+        def log(diagnostic: Any) -> bool:
+            os.write(2, f"{diagnostic.location}: {diagnostic.message}\n".encode())
+            return True
+
+        self.context.attach_diagnostic_handler(log)
+        if mode == "shared":
+            self.pool, self.neighbour = self.ir.ThreadPool(), self.ir.Context()
+            for context in (self.neighbour, self.context):
+                context.enable_multithreading(False)
+                context.set_thread_pool(self.pool)
+        else:
+            self.context.enable_multithreading(mode == "on")
+
+    def churn(self, request: dict[str, Any]) -> None:
+        """Prints the number of threads after a few contexts have come and gone, and after many."""
+        counts: list[int] = []
+        for rounds in (3, 15):
+            for _ in range(rounds):
+                context = self.ir.Context()
+                context.allow_unregistered_dialects = True
+                context.enable_multithreading(True)
+                manager = self.passmanager.PassManager.parse(request["pipeline"], context)
+                manager.run(self.ir.Module.parse(request["program"], context).operation)
+                del context, manager
+            gc.collect()
+            time.sleep(0.05)  # a thread that was joined can take a moment to leave the list
+            counts.append(len(os.listdir("/proc/self/task")) if sys.platform == "linux" else 0)
+        print(*counts, flush=True)
 
     def run(self, program: str, manager: Any, request: dict[str, Any]) -> tuple[str, str, str]:
         source = base64.b64decode(program) if request.get("bytecode") else program
@@ -122,4 +158,7 @@ class Worker:
 
 
 if __name__ == "__main__":
-    Worker(sys.argv[1]).serve()
+    if sys.argv[2:] == ["churn"]:
+        Worker(sys.argv[1]).churn(json.load(sys.stdin))
+    else:
+        Worker(sys.argv[1]).serve()

@@ -37,9 +37,25 @@ def fresh(ctx: Context) -> Value:
         shift = ctx.constant(size * ctx.choices.below(3), "index")
         buffer = ctx.emit("memref.view", (raw, shift), (str(type),)).result
     else:
-        buffer = allocate(ctx, "memref.alloca" if ctx.option("stack-buffers", 0.25) else "memref.alloc", type, sizes)
-    ctx.emit("memref.store", (ctx.constant(ctx.unit.fresh_number(), type.element), buffer, _first(ctx)))
+        buffer = allocate(ctx, "memref.alloca" if not ctx.depth and ctx.option("stack-buffers", 0.3) else "memref.alloc", type, sizes)
+    return _initialised(ctx, buffer)
+
+
+def _initialised(ctx: Context, buffer: Value) -> Value:
+    ctx.emit("memref.store", (ctx.constant(ctx.unit.fresh_number(), type_of(buffer).element), buffer, _first(ctx)))
     return buffer
+
+
+@builder("scratch")
+def scratch(ctx: Context) -> None:
+    """A stack buffer that flows nowhere. In a region, any other might outlive its scope."""
+    type = ctx.unit.buffer_type
+    assert type
+    sizes = [_size(ctx) for extent in type.shape if extent is None]
+    mark = len(ctx.scope)
+    value = ctx.read(_initialised(ctx, allocate(ctx, "memref.alloca", type, sizes)))
+    ctx.withdraw(mark)
+    ctx.offer([value])
 
 
 def some_buffer(ctx: Context) -> Value:

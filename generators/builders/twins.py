@@ -12,6 +12,8 @@ def _can_repeat(ctx: Context, op: Op) -> bool:
     inner = op.walk()
     if op.regions and (len(inner) > 20 or ctx.depth > 1):
         return False
+    if any(each.name not in OPS for each in inner):  # a plugin's builder may make such ops
+        return False
     effects = OPS[op.name].effects
     if effects & _NEVER_COPIED or (effects is not Effect.NONE and not ctx.may_write):
         return False

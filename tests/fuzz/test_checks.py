@@ -46,7 +46,7 @@ def test_a_target_of_unknown_version_is_tried_first(any_mlir):
     honest = Anonymous(any_mlir, None)
     honest.run = any_mlir.run
     assert variant_of(honest).execute_region_declares_effects == (any_mlir.release == "22")
-    assert variant_of(honest).cse_skips_dead_regions == VARIANTS[any_mlir.release].cse_skips_dead_regions
+    assert variant_of(honest).cse_erases_at_once == VARIANTS[any_mlir.release].cse_erases_at_once
     strange = Anonymous(any_mlir, lambda module: None)
     assert report_on(strange, "func.func @f() { return }", "cse").inconclusive == [NO_VARIANT]
 

@@ -1,0 +1,138 @@
+"""The Python API. What is listed here keeps working from release to release; the rest is internal."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import hypothesis
+from hypothesis import strategies as st
+from hypothesis.control import current_build_context
+
+from ..generators import strategies
+from ..generators.context import Context, builder
+from ..generators.profiles import PROFILES
+from ..generators.programs import Limits
+from ..oracle.dialects.control import leave, yielded
+from ..oracle.ir import Module, Op
+from ..oracle.ir.types import int_width
+from ..oracle.refinement import THOROUGH
+from ..oracle.registry import Effect, Flow, computes, declare, executes
+from ..oracle.runtime import POISON, Inconclusive, Undefined, unsigned, wrap
+from . import targets
+from .catalogue import avoided_by, profiles_for
+from .errors import UserError
+from .inspection import Inspected, Request, inspect
+from .pipeline import parse_pipeline, pipeline_text
+from .plugins import load_plugins
+from .reduce import reduce_finding
+from .reproducer import readable, reproducer_text
+from .sources import Chunk
+from .targets import Target
+
+__all__ = [
+    "Context",
+    "Effect",
+    "Finding",
+    "Flow",
+    "Inconclusive",
+    "Module",
+    "Op",
+    "POISON",
+    "Result",
+    "Target",
+    "Undefined",
+    "UserError",
+    "assert_passes",
+    "builder",
+    "check",
+    "computes",
+    "declare",
+    "executes",
+    "given_programs",
+    "int_width",
+    "leave",
+    "load_plugins",
+    "open_target",
+    "programs",
+    "unsigned",
+    "wrap",
+    "yielded",
+]
+_EFFORT = THOROUGH._replace(inputs=32, total_fuel=30_000)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    check: str
+    pipeline: str
+    message: str
+    witness: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Result:
+    findings: list[Finding]
+    inconclusive: list[str]
+    refused: bool
+
+
+def open_target(name: str | None = None, *, args: Sequence[str] = (), timeout: float = 10) -> Target:
+    """`name` is as for `--target`. Close the target, or use it in a `with` statement."""
+    load_plugins()
+    return targets.open_target(targets.TargetSpec(name, tuple(args), timeout))
+
+
+def programs(pipeline: str | None = None, *, profile: str | None = None, without: Sequence[str] = ()) -> st.SearchStrategy[Module]:
+    """Programs that make the pipeline act and that keep its contract, or else those of one profile.
+
+    `without` names dialects that your compiler lacks, of `index`, `affine` and `ub`.
+    """
+    load_plugins()
+    passes = parse_pipeline(pipeline) if pipeline else ()
+    if profile and profile not in PROFILES:
+        raise UserError(f"there is no profile '{profile}'. Choose from: {', '.join(PROFILES)}")
+    names = [profile] if profile else dict.fromkeys(profiles_for(passes)) if passes else ["default"]
+    limits = Limits(missing_dialects=frozenset(without), damping=avoided_by(passes))
+    return st.one_of([strategies.programs(name, limits) for name in names])
+
+
+def given_programs(
+    pipeline: str | None = None, *, examples: int = 500, profile: str | None = None, without: Sequence[str] = ()
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """`given(program=programs(...))`, with settings that suit a test that waits for a compiler."""
+    settings = hypothesis.settings(
+        max_examples=examples, deadline=None, report_multiple_bugs=False, suppress_health_check=list(hypothesis.HealthCheck)
+    )
+    return lambda test: settings(hypothesis.given(program=programs(pipeline, profile=profile, without=without))(test))
+
+
+def _inspect(target: Target, program: Module | str, pipeline: str | None, checks: Sequence[str]) -> list[Inspected]:
+    text = str(program)
+    effort = THOROUGH if isinstance(program, str) else _EFFORT
+    return list(inspect(target, Chunk("<program>", 1, text, text), Request(pipeline, tuple(checks), effort=effort)))
+
+
+def check(target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()) -> Result:
+    """As `mlirfuzz check` does for one chunk. Without a pipeline, the text's own is used."""
+    reports = [each.report for each in _inspect(target, program, pipeline, checks)]
+    findings = [
+        Finding(found.kind, found.check, pipeline_text(found.pipeline), found.message, found.witness)
+        for report in reports
+        for found in report.findings
+    ]
+    reasons = [reason for report in reports for reason in report.inconclusive]
+    return Result(findings, reasons, any(report.refused for report in reports))
+
+
+def assert_passes(target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()) -> None:
+    """Raise AssertionError, with a reduced reproducer, if a check finds something."""
+    __tracebackhide__ = True
+    for checker, _, _, report in _inspect(target, program, pipeline, checks):
+        for finding in report.findings:
+            # While Hypothesis shrinks, only the verdict counts.
+            if not hypothesis.currently_in_test_context() or current_build_context().is_final:
+                finding = reduce_finding(checker, finding).finding
+            parts = [f"{finding.kind}: {finding.message}", reproducer_text(target, finding)]
+            parts += [f"The output:\n{readable(target, finding.output)}"] if finding.output else []
+            raise AssertionError("\n\n".join([*parts, finding.detail[:3000]]).rstrip())

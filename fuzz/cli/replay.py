@@ -1,0 +1,80 @@
+"""`mlirfuzz replay`."""
+
+import contextlib
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..campaign.store import Store, StoredBug
+from ..errors import UserError
+from ..findings import Json
+from ..inspection import Request, Unreadable, inspect
+from ..sources import Chunk
+from ..targets import Target, TargetSpec, open_target
+from .output import counted, print_json, summary
+
+ALIVE, FIXED, BACK, UNCHECKED = "alive", "fixed", "back again", "unchecked"
+
+
+def _order(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)] or [10**6]
+
+
+def _state(target: Target, bug: StoredBug) -> tuple[str, str]:
+    """And why, if it is unchecked. Custom syntax changes between releases, so the generic form stands by."""
+    text, reason = bug.read("repro.mlir"), "its reproducer is missing"
+    for body in filter(None, (text, text and bug.read("generic.mlir"))):
+        try:
+            reports = [each.report for each in inspect(target, Chunk(bug.id, 1, body, text), Request())]
+        except UserError as error:
+            reason = str(error).partition("\n")[0]
+            if isinstance(error, Unreadable):
+                continue
+            break
+        for finding in (finding for report in reports for finding in report.findings):
+            # A program may break several listener invariants, and a crash may turn into invalid IR.
+            if finding.check == bug.fields["check"] and (finding.check not in ("listener", "dominance") or finding.group == bug.key):
+                return ALIVE, ""
+        doubts = [reason for report in reports for reason in report.inconclusive]
+        doubts += [f"it now ends in a {f.kind}" for report in reports for f in report.findings if f.check == "verify"]
+        return (UNCHECKED, doubts[0]) if doubts else (FIXED, "")
+    return UNCHECKED, reason
+
+
+def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
+    started, unchecked, rows = time.monotonic(), Counter[str](), list[Json]()
+    with contextlib.ExitStack() as stack:
+        store = stack.enter_context(contextlib.closing(Store(folder)))
+        targets = sorted((stack.enter_context(open_target(spec)) for spec in specs), key=lambda t: _order(t.version))
+        for bug in store.bugs():
+            states: dict[str, str] = {}
+            was_fixed = False
+            for target in targets:
+                state, reason = _state(target, bug)
+                unchecked.update([reason] if reason else [])
+                fixed_here = state != UNCHECKED and store.record_replay(bug.id, target.name, state == ALIVE)
+                # A version from before the bug was there has not fixed it.
+                was_there = ALIVE in states.values() or _order(target.version) > _order(bug.fields["version"])
+                was_fixed |= state == FIXED and was_there
+                states[target.name] = BACK if state == ALIVE and (was_fixed or fixed_here) else state
+            rows.append(bug.fields | {"count": bug.count, "reproducer": str(bug.folder / "repro.mlir"), "states": states})
+        about = [{"name": target.name, "version": target.version} for target in targets]
+    failing = [row for row in rows if {ALIVE, BACK} & set(row["states"].values())]
+    checks = len(rows) * len(about) - unchecked.total()
+    if rows and not checks:
+        raise UserError(f"no bug of {folder} could be checked: {next(iter(unchecked))}")
+    if as_json:
+        document = summary(about[-1], len(rows), checks, time.monotonic() - started, 0, unchecked, failing)
+        print_json(document | {"targets": about, "fixed": [row for row in rows if row not in failing]})
+    else:
+        widths = [max(len(each["version"]), len(BACK)) + 2 for each in about]
+        print("bug       " + "".join(each["version"].ljust(width) for each, width in zip(about, widths, strict=True)))
+        for row in rows:
+            cells = "".join(row["states"][each["name"]].ljust(width) for each, width in zip(about, widths, strict=True))
+            print(f"{row['id']}  {cells}{row['title'].removeprefix('[mlir] ')[:100]}")
+        for reason, count in unchecked.items():
+            print(f"    {count} unchecked: {reason}")
+        print(f"{len(failing)} of {counted(len(rows), 'bug')} still fail")
+    return int(bool(failing))

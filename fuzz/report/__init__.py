@@ -1,0 +1,17 @@
+"""What a team reads in the morning."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..files import write_atomically
+from .merge import merge
+from .page import page
+from .summaries import junit, markdown
+
+
+def write_report(folders: Sequence[Path], out: Path) -> list[Path]:
+    merged = merge(folders)
+    contents = {"index.html": page(merged), "junit.xml": junit(merged), "summary.md": markdown(merged)}
+    for name, text in contents.items():
+        write_atomically(out / name, text)
+    return [out / name for name in contents]

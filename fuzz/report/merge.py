@@ -1,0 +1,65 @@
+"""Several campaign folders as one."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..campaign.jobs import Tally
+from ..campaign.store import Store, StoredBug, StoredRun
+
+
+@dataclass
+class Entry:
+    bug: StoredBug
+    """From the folder with the smallest reproducer."""
+    found: float
+    count: int = 0
+    fresh: bool = True
+    """Each folder that has it found it in its latest run."""
+    known: str | None = None
+    link: str | None = None
+
+    @property
+    def status(self) -> str:
+        return "known" if self.known else "new" if self.fresh else "old"
+
+    @property
+    def title(self) -> str:
+        return self.bug.fields["title"].removeprefix("[mlir] ")
+
+
+@dataclass
+class Merged:
+    entries: list[Entry] = field(default_factory=list[Entry])
+    """New ones first, and wrong code first among those."""
+    runs: list[StoredRun] = field(default_factory=list[StoredRun])
+    tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
+
+    def with_status(self, status: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == status]
+
+    def scope(self) -> str:
+        targets = ", ".join(dict.fromkeys(f"{run.target} (MLIR {run.version})" for run in self.runs))
+        programs, minutes = sum(run.programs for run in self.runs), sum(run.seconds for run in self.runs) / 60
+        return f"{programs:,} programs in {len(self.runs)} run{'s' * (len(self.runs) != 1)}, {minutes:,.0f} min, on {targets}"
+
+
+def merge(folders: Sequence[Path]) -> Merged:
+    merged, entries = Merged(), dict[str, Entry]()
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        with contextlib.closing(Store(folder)) as store:
+            runs, bugs = store.runs(), store.bugs()
+        merged.runs += runs
+        for name, tally in (item for run in runs for item in run.tallies.items()):
+            merged.tallies.setdefault(name, Tally()).add(tally)
+        for bug in bugs:
+            entry = entries.setdefault(bug.id, Entry(bug, bug.found))
+            entry.bug = min(entry.bug, bug, key=lambda each: each.fields["ops"])
+            entry.found, entry.count = min(entry.found, bug.found), entry.count + max(bug.count, 1)
+            entry.fresh &= bug.first_run == runs[-1].id
+            entry.known, entry.link = entry.known or bug.fields.get("known"), entry.link or bug.fields.get("link")
+    rank = ("new", "old", "known").index
+    merged.entries = sorted(entries.values(), key=lambda e: (rank(e.status), e.bug.fields["check"] != "semantics", e.title))
+    merged.tallies = dict(sorted(merged.tallies.items()))
+    return merged
