@@ -32,15 +32,9 @@ def main():
                 counts["several blocks"] += bool(graphs)
                 counts["back edge"] += any(map(has_cycle, graphs))
                 counts["nested regions"] += any(op.regions and op.name.startswith("scf.") for op in ops)
-                counts["mostly defined"] += 2 * sum(isinstance(run.stop, Undefined) for run in runs) < len(
-                    runs
-                )
+                counts["mostly defined"] += 2 * sum(isinstance(run.stop, Undefined) for run in runs) < len(runs)
                 if report.findings or report.inconclusive or report.rejected:
-                    said = (
-                        report.findings[0].detail
-                        if report.findings
-                        else report.inconclusive or report.rejected
-                    )
+                    said = report.findings[0].detail if report.findings else report.inconclusive or report.rejected
                     print(f"program {index}: {said}", flush=True)
     print(f"{target.name} {target.version}: {counts.pop('ops') / options.programs:.0f} ops per program")
     for name, count in counts.items():

@@ -25,7 +25,16 @@ def campaign(*flags):
 def main():
     options = arguments(__doc__, seconds=60, seed=1, passes=PASSES)
     for name in options.passes.split():
-        flags = "--target", options.target, "--pipeline", name, "--time", options.seconds, "--seed", options.seed
+        flags = (
+            "--target",
+            options.target,
+            "--pipeline",
+            name,
+            "--time",
+            options.seconds,
+            "--seed",
+            options.seed,
+        )
         result = campaign(*flags, "-j", 1)
         found = ", ".join(f"{finding['kind']} ({finding['ops']} ops)" for finding in result["findings"])
         print(f"{name:30}{result['programs']:7} programs: {found or 'nothing'}", flush=True)

@@ -5,12 +5,12 @@ from collections import Counter
 from common import arguments, target_named
 
 from mlirfuzz.fuzz import jit
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.profiles import PROFILES
-from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.checks.witness import arguments_text
 from mlirfuzz.fuzz.pipeline import Pass
+from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.generators.profiles import PROFILES
+from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.interpreter import Interpreter
 from mlirfuzz.oracle.refinement import Effort, argument_types, proves_nothing, refines
 

@@ -20,7 +20,9 @@ def long_function(ops, name="main"):
     rng, lines, values = random.Random(0), [], ["%a", "%b"]
     for index in range(ops):
         if index == ops // 2:
-            lines.append(f"%n = arith.index_cast {values[-1]} : index to i8\n%v{index} = arith.index_cast %n : i8 to index")
+            lines.append(
+                f"%n = arith.index_cast {values[-1]} : index to i8\n%v{index} = arith.index_cast %n : i8 to index"
+            )
         elif index % 9 == 0:
             lines.append(f"%v{index} = arith.constant {rng.randrange(999)} : index")
         else:
@@ -28,11 +30,17 @@ def long_function(ops, name="main"):
             right = values[-1] if index % 9 == 1 else rng.choice(values[: min(len(values) - 1, ops // 2)])
             lines.append(f"%v{index} = arith.{rng.choice(('addi', 'xori', 'subi'))} {left}, {right} : index")
         values.append(f"%v{index}")
-    return f"func.func @{name}(%a: index, %b: index) -> index {{\n" + "\n".join(lines) + f"\nreturn {values[-1]} : index\n}}\n"
+    return (
+        f"func.func @{name}(%a: index, %b: index) -> index {{\n"
+        + "\n".join(lines)
+        + f"\nreturn {values[-1]} : index\n}}\n"
+    )
 
 
 def large_module(ops):
-    limits = Limits(damping=dict.fromkeys(("casts", "index", "flags", "extended", "spin-loops", "division", "poison"), 0))
+    limits = Limits(
+        damping=dict.fromkeys(("casts", "index", "flags", "extended", "spin-loops", "division", "poison"), 0)
+    )
     texts, size = [], 0
     while size < ops:
         (function,) = generate(seeded_bytes(len(texts)), "scalars", limits).module.body.ops
@@ -50,7 +58,15 @@ def main():
     for text, pipeline in ((long_function(800), "canonicalize"), (large_module(10_000), ",".join(passes))):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "in.mlir").write_text(text)
-            command = [sys.executable, "-m", "mlirfuzz.fuzz.cli", "reduce", "in.mlir", "--target", options.target]
+            command = [
+                sys.executable,
+                "-m",
+                "mlirfuzz.fuzz.cli",
+                "reduce",
+                "in.mlir",
+                "--target",
+                options.target,
+            ]
             subprocess.run([*command, "--pipeline", pipeline], cwd=folder, check=True, stderr=subprocess.DEVNULL)
 
 

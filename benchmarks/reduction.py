@@ -27,8 +27,19 @@ from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.refinement import THOROUGH
 
 PASSES = (
-    *("canonicalize", "remove-dead-values", "int-range-optimizations", "arith-expand", "scf-for-loop-peeling"),
-    *("scf-for-loop-range-folding", "affine-loop-coalescing", "loop-invariant-code-motion", "scf-parallel-loop-tiling"),
+    *(
+        "canonicalize",
+        "remove-dead-values",
+        "int-range-optimizations",
+        "arith-expand",
+        "scf-for-loop-peeling",
+    ),
+    *(
+        "scf-for-loop-range-folding",
+        "affine-loop-coalescing",
+        "loop-invariant-code-motion",
+        "scf-parallel-loop-tiling",
+    ),
 )
 CLIENT = """#!{python} -S
 import socket, sys
@@ -85,7 +96,7 @@ def with_mlir_reduce(target_name, finding, limit):
         socket.create_connection(server.getsockname()).close()
         thread.join()
     with target_named("mlir-opt-22") as printer:
-        return parse(text and printer.run_one(text).text or finding.program).size(), bool(text)
+        return parse((text and printer.run_one(text).text) or finding.program).size(), bool(text)
 
 
 def fails(target, finding):
@@ -117,9 +128,14 @@ def main():
             problems.update(name for name, applies in notes.items() if applies)
             rows.append((parse(finding.program).size(), size, seconds, theirs))
             said = ", ".join(name for name, applies in notes.items() if applies)
-            print(f"{finding.passes:28}{finding.kind:11}{rows[-1][0]:4} ->{size:3}{seconds:5.1f} s  mlir-reduce{theirs:4}  {said}", flush=True)
+            print(
+                f"{finding.passes:28}{finding.kind:11}{rows[-1][0]:4} ->{size:3}{seconds:5.1f} s  mlir-reduce{theirs:4}  {said}",
+                flush=True,
+            )
     before, after, seconds, theirs = (statistics.median(column) for column in zip(*rows, strict=True))
-    print(f"{len(rows)} findings, medians: {before} ops -> {after} in {seconds:.1f} s; mlir-reduce {theirs}; {dict(problems)}")
+    print(
+        f"{len(rows)} findings, medians: {before} ops -> {after} in {seconds:.1f} s; mlir-reduce {theirs}; {dict(problems)}"
+    )
 
 
 if __name__ == "__main__":

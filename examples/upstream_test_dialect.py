@@ -10,7 +10,15 @@ declare("test.graph_region", effects=Effect.UNKNOWN, graph=True)
 declare("test.cse_of_single_block_op", effects=Effect.NESTED)
 declare("test.region_yield", "test.region_if_yield", terminator=True)
 # The dialect admits ops that it does not define, and MLIR assumes the worst of those.
-declare("test.bar", "test.terminator", "test.yield", "test.make_condition", effects=Effect.UNKNOWN, isolated=True, graph=True)
+declare(
+    "test.bar",
+    "test.terminator",
+    "test.yield",
+    "test.make_condition",
+    effects=Effect.UNKNOWN,
+    isolated=True,
+    graph=True,
+)
 
 
 def region_if_flows(op):

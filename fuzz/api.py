@@ -12,6 +12,7 @@ from ..generators import strategies
 from ..generators.context import Context, builder
 from ..generators.profiles import PROFILES
 from ..generators.programs import Limits
+from ..generators.strategies import ALL_HEALTH_CHECKS
 from ..oracle.dialects.control import leave, yielded
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import int_width
@@ -30,6 +31,7 @@ from .sources import Chunk
 from .targets import Target
 
 __all__ = [
+    "POISON",
     "Context",
     "Effect",
     "Finding",
@@ -37,7 +39,6 @@ __all__ = [
     "Inconclusive",
     "Module",
     "Op",
-    "POISON",
     "Result",
     "Target",
     "Undefined",
@@ -83,7 +84,9 @@ def open_target(name: str | None = None, *, args: Sequence[str] = (), timeout: f
     return targets.open_target(targets.TargetSpec(name, tuple(args), timeout))
 
 
-def programs(pipeline: str | None = None, *, profile: str | None = None, without: Sequence[str] = ()) -> st.SearchStrategy[Module]:
+def programs(
+    pipeline: str | None = None, *, profile: str | None = None, without: Sequence[str] = ()
+) -> st.SearchStrategy[Module]:
     """Programs that make the pipeline act and that keep its contract, or else those of one profile.
 
     `without` names dialects that your compiler lacks, of `index`, `affine` and `ub`.
@@ -98,11 +101,18 @@ def programs(pipeline: str | None = None, *, profile: str | None = None, without
 
 
 def given_programs(
-    pipeline: str | None = None, *, examples: int = 500, profile: str | None = None, without: Sequence[str] = ()
+    pipeline: str | None = None,
+    *,
+    examples: int = 500,
+    profile: str | None = None,
+    without: Sequence[str] = (),
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """`given(program=programs(...))`, with settings that suit a test that waits for a compiler."""
     settings = hypothesis.settings(
-        max_examples=examples, deadline=None, report_multiple_bugs=False, suppress_health_check=list(hypothesis.HealthCheck)
+        max_examples=examples,
+        deadline=None,
+        report_multiple_bugs=False,
+        suppress_health_check=ALL_HEALTH_CHECKS,
     )
     return lambda test: settings(hypothesis.given(program=programs(pipeline, profile=profile, without=without))(test))
 
@@ -125,7 +135,9 @@ def check(target: Target, program: Module | str, pipeline: str | None = None, *,
     return Result(findings, reasons, any(report.refused for report in reports))
 
 
-def assert_passes(target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()) -> None:
+def assert_passes(
+    target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()
+) -> None:
     """Raise AssertionError, with a reduced reproducer, if a check finds something."""
     __tracebackhide__ = True
     for checker, _, _, report in _inspect(target, program, pipeline, checks):

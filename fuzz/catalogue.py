@@ -27,6 +27,8 @@ class Entry:
     promises: Promises = field(default_factory=Promises)
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
+    runs: Sequence[str] = ()
+    """Other passes that it runs inside itself, and whose bugs it therefore shows."""
     prelude: Pipeline = ()
     """The passes whose output it is meant for."""
 
@@ -35,7 +37,7 @@ class Entry:
 
 
 # These ops take a single block, so the scf ops inside them cannot be lowered to branches.
-_NO_SINGLE_BLOCK = dict.fromkeys(("affine-for", "affine-if", "alloca-scope"), 0.1)
+_NO_SINGLE_BLOCK: dict[str, float] = dict.fromkeys(("affine-for", "affine-if", "alloca-scope"), 0.1)
 _HOISTING = (contracts.FREES, contracts.CYCLES, contracts.NESTED)
 _OWNERSHIP = Entry(
     "ownership-based-buffer-deallocation",
@@ -66,7 +68,7 @@ _ENTRIES = [
         ["", "canonicalize=false"],
         weight=2,
     ),
-    Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"]),
+    Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], runs=["canonicalize"]),
     Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests"]),
     Entry("control-flow-sink", FUNCTION, ["branches"]),
     Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
@@ -82,9 +84,7 @@ _ENTRIES = [
     Entry("arith-unsigned-when-equivalent", FUNCTION, ["ranges"]),
     Entry("arith-expand", FUNCTION, ["division"], ["", "include-bf16=true"]),
     Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
-    Entry(
-        "convert-scf-to-cf", FUNCTION, ["regions", "branches", "loops", "parallel"], avoids=_NO_SINGLE_BLOCK
-    ),
+    Entry("convert-scf-to-cf", FUNCTION, ["regions", "branches", "loops", "parallel"], avoids=_NO_SINGLE_BLOCK),
     Entry("fold-memref-alias-ops", FUNCTION, ["views"]),
     Entry("scf-for-loop-peeling", FUNCTION, ["loops"], ["", "peel-front=true", "skip-partial=false"]),
     Entry("scf-for-loop-range-folding", FUNCTION, ["scaled", "scaled", "loops"]),
@@ -124,8 +124,19 @@ _ENTRIES = [
     _OWNERSHIP,
     _PIPELINE,
     *(
-        Entry(name, FUNCTION, _OWNERSHIP.profiles, avoids=_OWNERSHIP.avoids, mixes=False, contract=(contracts.NESTED,), prelude=(before.variants()[0],))
-        for name, before in (("buffer-deallocation-simplification", _OWNERSHIP), ("optimize-allocation-liveness", _PIPELINE))
+        Entry(
+            name,
+            FUNCTION,
+            _OWNERSHIP.profiles,
+            avoids=_OWNERSHIP.avoids,
+            mixes=False,
+            contract=(contracts.NESTED,),
+            prelude=(before.variants()[0],),
+        )
+        for name, before in (
+            ("buffer-deallocation-simplification", _OWNERSHIP),
+            ("optimize-allocation-liveness", _PIPELINE),
+        )
     ),
 ]
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
@@ -137,11 +148,7 @@ def profiles_for(pipeline: Pipeline) -> list[str]:
     if strict := [entry for entry in entries if not entry.mixes]:
         return list(strict[0].profiles)
     known = [profile for entry in entries for profile in entry.profiles]
-    return (
-        known
-        if len(entries) == len(pipeline) and known
-        else [*known, *CATALOGUE["canonicalize"].profiles, "calls"]
-    )
+    return known if len(entries) == len(pipeline) and known else [*known, *CATALOGUE["canonicalize"].profiles, "calls"]
 
 
 def promises_of(pipeline: Pipeline) -> Promises:

@@ -14,21 +14,21 @@ from .findings import Finding
 from .reduce import Subject
 
 # These hold a program together, whatever its bug.
-_SCAFFOLD = re.compile(
-    r"builtin\.module|func\.(func|return)|.*\.(constant|yield|condition|return)|scf\.reduce"
-)
+_SCAFFOLD = re.compile(r"builtin\.module|func\.(func|return)|.*\.(constant|yield|condition|return)|scf\.reduce")
 # These feed and observe the guilty op in interchangeable ways. They count only where nothing else is left.
 _PLUMBING = re.compile(
     r"arith\.(add|sub|and|or|xor|m(in|ax)[su]|cmp|ext[su]|trunc)i|arith\.(select|index_cast(ui)?)"
-    r"|memref\.(load|store|alloca?|dealloc)|branch"
+    r"|memref\.(load|store|alloca?|dealloc|cast)|branch"
 )
 # A rewrite tends to treat these alike.
 _FAMILIES = {
     r"cf\.(br|cond_br|switch)": "branch",
     r"func\.call(_indirect)?": "call",
     r"arith\.index_cast(ui)?": "arith.index_cast",
+    r"arith\.sh(l|rs|ru)i": "shift",
+    r"arith\.rem[su]i": "remainder",
 }
-_VAGUE = re.compile(r"$|null operand|operand #|using value|branch has|type mismatch")
+_VAGUE = re.compile(r"null operand|operand #_ does not dominate|using value|branch has|type mismatch")
 
 
 class Identity(NamedTuple):
@@ -57,16 +57,23 @@ def _telling(names: set[str]) -> set[str]:
     return {name for name in names if not _PLUMBING.fullmatch(name)} or names
 
 
+def own_key(finding: Finding) -> str | None:
+    """The key, where the signature alone pins the bug down and no reduction can change it."""
+    if finding.check in ("listener", "dominance") or (finding.kind == "crash" and not finding.scattered):
+        return f"{finding.kind} {finding.signature}"  # several passes may run into the same code
+    is_vague = finding.scattered or _VAGUE.match(finding.signature)
+    return None if finding.check == "semantics" or finding.kind == "hang" or is_vague else finding.group
+
+
 def identify(finding: Finding) -> Identity:
+    if key := own_key(finding):
+        return Identity(key, frozenset())
     subject = Subject(parse(finding.program), finding.call)
     before = op_families(subject.module)
-    if finding.check == "semantics":
-        marks, trigger = _rewrite(finding, subject, before)
-    elif finding.kind == "hang" or (finding.check == "verify" and (finding.scattered or _VAGUE.match(finding.signature))):
-        marks = trigger = _telling(set(before))
-    else:
-        marks = trigger = set[str]()
-    return Identity(f"{finding.group} {' '.join(sorted(marks))}".strip(), frozenset(trigger))
+    marks, trigger = (
+        _rewrite(finding, subject, before) if finding.check == "semantics" else (_telling(set(before)),) * 2
+    )
+    return Identity(" ".join([finding.group, *sorted(marks)]), frozenset(trigger))
 
 
 def _rewrite(finding: Finding, subject: Subject, before: Counter[str]) -> tuple[set[str], set[str]]:

@@ -46,23 +46,17 @@ def load(
     """The chunk's IR and its generic text. `outcome` is the target's reading of it, if that is at hand."""
     outcome = outcome or target.run_one(chunk.text)
     if outcome.status in ("crash", "hang"):
-        raise Unreadable(
-            f"{chunk.place}: {target.name} cannot even parse this: it ends in a {outcome.status}"
-        )
+        raise Unreadable(f"{chunk.place}: {target.name} cannot even parse this: it ends in a {outcome.status}")
     if outcome.status != "ok" and not even_invalid:
         raise Unreadable(chunk.locate(outcome.diagnostics))
     text = outcome.text or chunk.text
     try:
         return parse(text), text
     except ParseError as error:
-        raise Unreadable(
-            f"{chunk.place}: {error}" if outcome.text else chunk.locate(outcome.diagnostics)
-        ) from None
+        raise Unreadable(f"{chunk.place}: {error}" if outcome.text else chunk.locate(outcome.diagnostics)) from None
 
 
-def inspect(
-    target: Target, chunk: Chunk, request: Request, outcome: Outcome | None = None
-) -> Iterator[Inspected]:
+def inspect(target: Target, chunk: Chunk, request: Request, outcome: Outcome | None = None) -> Iterator[Inspected]:
     stands_for = DRIVERS.get(chunk.header("driver") or "")  # the pass that runs the driver a file names
     checks = request.checks or tuple((chunk.header("check") or ("listener" if stands_for else "")).split())
     checker = Checker(target, checks)
@@ -71,8 +65,7 @@ def inspect(
     pipelines = pipelines or [parse_pipeline(name) for name in [stands_for] if name]
     if not pipelines and not NEEDS_NO_PIPELINE.intersection(checks):
         raise UserError(
-            f"{chunk.place} names no pipeline, in a RUN line or a '// pipeline:' line.\n"
-            f"Try: --pipeline canonicalize"
+            f"{chunk.place} names no pipeline, in a RUN line or a '// pipeline:' line.\nTry: --pipeline canonicalize"
         )
     case = Case(module, request.effort, text=text, function=request.function, call=_call(module, chunk, request))
     for pipeline in [target.resolve(each) for each in pipelines] or [()]:
@@ -91,9 +84,7 @@ def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | N
         raise NoSuchFunction(f"{chunk.place} has no public function '{request.function}'. {have}")
     if request.args is None:
         return chunk.witness()
-    name = request.function or (
-        "main" if "main" in functions or len(functions) != 1 else next(iter(functions))
-    )
+    name = request.function or ("main" if "main" in functions or len(functions) != 1 else next(iter(functions)))
     if name not in functions:
         raise UserError(f"{chunk.place}: say with --function which function --args is for")
     try:

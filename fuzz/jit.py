@@ -51,9 +51,7 @@ def _lowering(target: Target) -> tuple[Pass, ...]:
     return tuple(target.available(Pass(name, "", ()) for name in _LOWERING))
 
 
-def run_natively(
-    target: Target, module: Module, name: str, inputs: Sequence[Arguments]
-) -> list[list[Datum]] | str:
+def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arguments]) -> list[list[Datum]] | str:
     """Per input, the results and then the elements of each memref argument; or `crashes` or `diverges`."""
     runner = runner_of(target)
     if not runner:
@@ -92,9 +90,7 @@ def interpreted(module: Module, name: str, args: Arguments) -> list[Datum] | Non
     """What `run_natively` should give for one input, or None if the run does not finish."""
     run = Interpreter(module).run(public_functions(module)[name], args, THOROUGH.fuel)
     buffers = [contents for key, contents in run.buffers.items() if key.startswith("arg")]
-    return (
-        None if run.stop else [*run.results, *(value for contents in buffers for value in contents.elements)]
-    )
+    return None if run.stop else [*run.results, *(value for contents in buffers for value in contents.elements)]
 
 
 def second_opinion(target: Target, finding: Finding) -> Json | None:
@@ -123,9 +119,7 @@ class _Harness:
         self.types: list[str] = []
         self.slot = self.emit("memref.alloca", (), "memref<i64>", attributes.segment_sizes((), ()))
 
-    def emit(
-        self, name: str, operands: Sequence[Value], type: str, props: dict[str, str] | None = None
-    ) -> Value:
+    def emit(self, name: str, operands: Sequence[Value], type: str, props: dict[str, str] | None = None) -> Value:
         return self.block.append(Op(name, operands, (type,), props or {})).result
 
     def constant(self, value: Datum, type: str) -> Value:
@@ -147,9 +141,7 @@ class _Harness:
                 for size in reversed(arg.sizes):
                     position, index = divmod(position, size)
                     indices.insert(0, self.constant(index, "index"))
-                self.block.append(
-                    Op("memref.store", (self.constant(element, memref.element), buffer, *indices))
-                )
+                self.block.append(Op("memref.store", (self.constant(element, memref.element), buffer, *indices)))
                 cells.append(([buffer, *indices], memref.element))
             operands.append(self.emit("memref.cast", (buffer,), type))
         for result in self.block.append(Op("func.call", operands, self.results, self.callee)).results:

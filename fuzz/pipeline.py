@@ -89,9 +89,7 @@ def _passes(text: str) -> Iterator[Pass]:
                     break
             else:
                 raise malformed("a '{' is never closed")
-        yield Pass(
-            name[1], text[start + 1 : position - 1].strip() if position > start else "", tuple(nesting)
-        )
+        yield Pass(name[1], text[start + 1 : position - 1].strip() if position > start else "", tuple(nesting))
     if nesting:
         raise malformed("a '(' is never closed")
 

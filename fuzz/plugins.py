@@ -30,7 +30,9 @@ def _load(name: str, load: Callable[[], object]) -> None:
     try:
         load()
     except Exception as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).name == Path(name).name]
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).name == Path(name).name
+        ]
         where = f" at line {frames[-1].lineno}" if frames else ""
         raise UserError(f"the plugin {name} fails{where}: {type(error).__name__}: {error}") from None
     _loaded.add(name)

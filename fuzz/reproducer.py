@@ -75,17 +75,13 @@ def issue_text(target: Target, finding: Finding) -> str:
         lines = ["call:     {}({})".format(*finding.call)]
         lines += [f"{side + ':':9} {finding.witness[side]}" for side in ("expected", "actual")]
         lines += [
-            f"{name}: {finding.witness[name]}"
-            for name in ("buffers", "calls", "heap")
-            if name in finding.witness
+            f"{name}: {finding.witness[name]}" for name in ("buffers", "calls", "heap") if name in finding.witness
         ]
         parts += ["## Expected and actual values", fenced("\n".join(lines).replace("'", ""))]
         parts.append("The input has no undefined behaviour on this call.")
     native = finding.extra.get("jit")
     if native and native["confirms"]:
-        parts.append(
-            f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}."
-        )
+        parts.append(f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}.")
     if finding.detail:
         # The arguments hold this machine's paths, and the command above says the same.
         lines = [line[:300] for line in finding.detail.splitlines() if "Program arguments:" not in line]

@@ -73,9 +73,7 @@ def _run_lines(text: str) -> list[Pipeline]:
             raise UserError(f"cannot read the RUN line{line}: {error}") from None
         pipeline: Pipeline = ()
         for words in commands:
-            tool = next(
-                (i for i, word in enumerate(words) if re.fullmatch(r"[^-].*opt(-[\d.]+)?}?", word)), None
-            )
+            tool = next((i for i, word in enumerate(words) if re.fullmatch(r"[^-].*opt(-[\d.]+)?}?", word)), None)
             if tool is not None:
                 pipeline += from_flags(words[tool + 1 :])
         if pipeline and pipeline not in pipelines:
@@ -88,9 +86,7 @@ def expand(paths: Iterable[str]) -> list[str]:
     files: list[str] = []
     for path in paths:
         if path != "-" and Path(path).is_dir():
-            inside = sorted(
-                str(p) for p in Path(path).rglob("*") if p.suffix in (".mlir", ".mlirbc") and p.is_file()
-            )
+            inside = sorted(str(p) for p in Path(path).rglob("*") if p.suffix in (".mlir", ".mlirbc") and p.is_file())
             if not inside:
                 raise UserError(f"{path} holds no .mlir file")
             files += inside

@@ -73,10 +73,8 @@ class _Graph:
         self.blocks = [ctx.block]
         for index in range(1, len(shape)):
             joins = sum(targets.count(index) for targets in shape) > 1
-            counts = (1, 0, 1, 2) if ctx.unit.buffer_type else (0, 0, 1, 2) if joins else (0, 0, 0, 1)
-            extra = [
-                ctx.carried_type() for _ in range(ctx.choices.pick(counts))
-            ]
+            amounts = (1, 0, 1, 2) if ctx.unit.buffer_type else (0, 0, 1, 2) if joins else (0, 0, 0, 1)
+            extra = [ctx.carried_type() for _ in range(ctx.choices.pick(amounts))]
             types = [_FUEL] * (index in self.counted) + [ctx.int_type()] * joins + extra
             self.blocks.append(region.append(Block(types)))
         if ctx.block in ctx.top_level:
@@ -109,10 +107,10 @@ class _Graph:
         ctx.withdraw(hidden)
         # A stand-in user keeps `gather` from taking the selector, or one edge's values, for leftovers.
         holder = Op("holder", [selector] if selector else [])
-        for position, (block, counts) in enumerate(edges):
-            values = ctx.gather([arg.type for arg in block.args[len(counts) :]], mark)
+        for position, (block, leading) in enumerate(edges):
+            values = ctx.gather([arg.type for arg in block.args[len(leading) :]], mark)
             holder.set_operands([*holder.operands, *values])
-            edges[position] = block, [*counts, *values]
+            edges[position] = block, [*leading, *values]
         holder.drop_uses()
         if len(edges) == 1 and ctx.option("spin-loops", 0.3):
             selector, edges = self.never(), [(self.spin_loop(), ()), *edges]

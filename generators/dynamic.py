@@ -17,7 +17,9 @@ class _Generator:
         self.arity = self.choices.between(1, 2)
 
     def listing(self, name: str, constraints: list[Value]) -> Op:
-        props = {"names": "[" + ", ".join(f'"p{i}"' for i in range(len(constraints))) + "]"} if self.release >= 20 else {}
+        props = (
+            {"names": "[" + ", ".join(f'"p{i}"' for i in range(len(constraints))) + "]"} if self.release >= 20 else {}
+        )
         if name == "operands":
             props["variadicity"] = f"#irdl<variadicity_array[{', '.join(['single'] * len(constraints))}]>"
         return Op(f"irdl.{name}", constraints, (), props)
@@ -27,7 +29,11 @@ class _Generator:
 
     def instance(self, sigil: str) -> tuple[str, str, list[str]]:
         names = _TYPES if sigil == "!" else _ATTRIBUTES
-        return self.choices.pick(self.dialects), self.choices.pick(names), [self.choices.pick(_PARAMETERS) for _ in range(self.arity)]
+        return (
+            self.choices.pick(self.dialects),
+            self.choices.pick(names),
+            [self.choices.pick(_PARAMETERS) for _ in range(self.arity)],
+        )
 
     @staticmethod
     def text(sigil: str, instance: tuple[str, str, list[str]]) -> str:
@@ -42,7 +48,9 @@ class _Generator:
         reference, kind = f"@{instance[0]}::@{instance[1]}", self.choices.below(4)
         if kind == 0:
             return add("base", [], base_ref=reference)
-        parameters = [add("is", [], expected=each) if self.choices.chance(0.5) else add("any", []) for each in instance[2]]
+        parameters = [
+            add("is", [], expected=each) if self.choices.chance(0.5) else add("any", []) for each in instance[2]
+        ]
         matching = add("parametric", parameters, base_type=reference)
         return add("any_of", [add("is", [], expected="f32"), matching]) if kind == 3 else matching
 
@@ -70,7 +78,10 @@ class _Generator:
                 cast = Op("builtin.unrealized_conversion_cast", entry.args, (self.text("!", given),), attrs=marks)
                 attrs = {"tag": self.text("#", self.instance("#") if choices.chance(0.05) else tag)}
                 entry.insert(len(entry.ops), cast, Op(f"{owner}.use{index}", cast.results, attrs=attrs))
-        carriers = [Op("builtin.unrealized_conversion_cast", entry.args, (self.text("!", self.instance("!")),)) for _ in range(5)]
+        carriers = [
+            Op("builtin.unrealized_conversion_cast", entry.args, (self.text("!", self.instance("!")),))
+            for _ in range(5)
+        ]
         entry.insert(len(entry.ops), *carriers, Op("fuzz.sink", [op.result for op in carriers]), Op("func.return"))
         dialects = [self.definition("dialect", name, body) for name, body in bodies.items()]
         return Module.of([*dialects, function_op("main", ["i32"], [], Region(entry), public=True)])

@@ -11,9 +11,7 @@ from .context import Context, Unit
 _ARGUMENT_SHAPES = ((4,), (8,), (None,), (2, 4), (4, 4), (), (None, 2))
 
 
-def function_op(
-    name: str, inputs: Sequence[str], results: Sequence[str], body: Region, *, public: bool
-) -> Op:
+def function_op(name: str, inputs: Sequence[str], results: Sequence[str], body: Region, *, public: bool) -> Op:
     props = {"function_type": function_type(list(inputs), list(results)), "sym_name": f'"{name}"'}
     return Op("func.func", (), (), props if public else {**props, "sym_visibility": '"private"'}, [body])
 

@@ -35,14 +35,10 @@ class _Site:
         return self.pick([op for op in ops if op.parent and op.parent.block and wanted(op)])
 
     def visible(self, user: Op, type: str) -> Value:
-        outermost = next(
-            op for op in user.ancestors() if op.get("sym_name") or not op.parent or not op.parent.block
-        )
+        outermost = next(op for op in user.ancestors() if op.get("sym_name") or not op.parent or not op.parent.block)
         values = [v for b in outermost.blocks() for v in (*b.args, *(r for op in b.ops for r in op.results))]
         dominance = Dominance()
-        return self.pick(
-            [v for v in values if v.type == type and dominance.value_properly_dominates(v, user)]
-        )
+        return self.pick([v for v in values if v.type == type and dominance.value_properly_dominates(v, user)])
 
     def insert_before(self, user: Op, op: Op) -> None:
         """And put its results to use."""
@@ -105,9 +101,7 @@ def _splice(site: _Site) -> None:
     """Copy an op of the donor, with its regions, and feed it from the values here."""
     user, op = site.op(lambda op: True), site.op(_is_movable, site.donor)
     own = {*op.walk(), *op.blocks()}
-    outside = dict.fromkeys(
-        value for inner in op.walk() for value in inner.operands if value.owner not in own
-    )
+    outside = dict.fromkeys(value for inner in op.walk() for value in inner.operands if value.owner not in own)
     site.insert_before(user, op.clone({value: site.visible(user, value.type) for value in outside}))
 
 

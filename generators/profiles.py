@@ -73,8 +73,11 @@ _LOOP_BODY = {"division": 2, "select": 1, "casts": 1, "compare": 1, "if": 1, "lo
 _RANGED = {"bounded": 5, "binary": 3, "compare": 4}
 _FLAT = {"graphs": 0.1}
 _BUFFERS = {"buffer-select": 2, "buffer-view": 1, "buffer-call": 1, "rewrite": 1, "size": 1, "scratch": 1}
-_PLAIN = dict.fromkeys(("odd-widths", "index-type", "flags", "spin-loops", "cycles", "wide-loops", "unsigned-loops"), 0.0)
-_PLAIN |= {"affine-bounds": 0.0, "unreachable": 0.1, "constant-conditions": 0.1}
+_PLAIN: dict[str, float] = {
+    **dict.fromkeys(("odd-widths", "index-type", "flags", "spin-loops", "cycles"), 0.0),
+    **dict.fromkeys(("wide-loops", "unsigned-loops", "affine-bounds"), 0.0),
+    **{"unreachable": 0.1, "constant-conditions": 0.1},
+}
 
 PROFILES = {
     "default": Profile({"binary": 4, "if": 1}, _EVERYTHING),
@@ -87,14 +90,11 @@ PROFILES = {
     "division": Profile({"division": 4, "binary": 2}, _SCALARS, {"graphs": 0.0}, 6),
     "ranges": Profile(
         _RANGED,
-        _SCALARS
-        | {"float": 0, "division": 4, "shift": 4, "if": 1, "for": 2, "affine-apply": 4, "affine-for": 1},
+        _SCALARS | {"float": 0, "division": 4, "shift": 4, "if": 1, "for": 2, "affine-apply": 4, "affine-for": 1},
         {"graphs": 0.2},
         12,
     ),
-    "graphs": Profile(
-        {"binary": 4}, _SCALARS | _MEMORY | {"execute-region": 2, "if": 1}, {"graphs": 1.0}, 10
-    ),
+    "graphs": Profile({"binary": 4}, _SCALARS | _MEMORY | {"execute-region": 2, "if": 1}, {"graphs": 1.0}, 10),
     "regions": Profile({"binary": 4, "if": 2}, _SCALARS | _REGIONS | _MEMORY | _AFFINE | _REST, _FLAT, 12),
     "loops": Profile(
         {"binary": 3, "for": 4},
@@ -109,13 +109,14 @@ PROFILES = {
         12,
     ),
     "tiles": Profile(
-        {"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"affine-bounds": 1.0, "narrow-loops": 0.0, "memref-arguments": 0.8}, 6
+        {"binary": 3, "for": 4},
+        _LOOP_BODY,
+        _FLAT | {"affine-bounds": 1.0, "narrow-loops": 0.0, "memref-arguments": 0.8},
+        6,
     ),
     "scaled": Profile({"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"scaled-indices": 1.0}, 6),
     "nests": Profile({"binary": 2, "nest": 3}, _LOOP_BODY | {"affine-for": 4, "affine-access": 2}, _FLAT, 4),
-    "parallel": Profile(
-        {"binary": 2, "parallel": 3}, _LOOP_BODY | {"reduction": 3}, _FLAT | {"affine-bounds": 0.5}, 4
-    ),
+    "parallel": Profile({"binary": 2, "parallel": 3}, _LOOP_BODY | {"reduction": 3}, _FLAT | {"affine-bounds": 0.5}, 4),
     "memory": Profile(
         {"binary": 2, "alloca": 3, "load": 2, "store": 3},
         _REGIONS | _MEMORY | _VIEWS | {"float": 2, "external-call": 1, "affine-access": 1},

@@ -8,9 +8,9 @@ from ..oracle.ir.types import MemRefType
 from ..oracle.refinement import COVERING, QUICK, Reference
 from . import builders as builders  # registers them
 from . import graph_regions
-from .functions import function
 from .choices import Choices
 from .context import BUILDERS, Unit
+from .functions import function
 from .profiles import OPTIONS, PROFILES, Profile
 from .steering import steer
 
@@ -54,12 +54,8 @@ def generate(data: bytes, profile: str = "default", limits: Limits | None = None
 def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
     if joining := {name: each.weight for name, each in BUILDERS.items() if each.weight}:
         profile = replace(profile, core={**profile.core, **joining})
-    chances = (
-        dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(profile.core, 1.0) | OPTIONS | {**profile.options}
-    )
-    enabled = {
-        name for name, chance in chances.items() if choices.chance(chance * limits.damping.get(name, 1))
-    }
+    chances = dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(profile.core, 1.0) | OPTIONS | {**profile.options}
+    enabled = {name for name, chance in chances.items() if choices.chance(chance * limits.damping.get(name, 1))}
     enabled -= {name for name, each in BUILDERS.items() if each.dialect in limits.missing_dialects}
     if "affine" in limits.missing_dialects:
         enabled.discard("affine-bounds")

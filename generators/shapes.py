@@ -6,9 +6,7 @@ Shape = list[list[int]]
 """Per block, the numbers of its successors. Block 0 is the entry."""
 
 
-def graph(
-    choices: Choices, size: int, *, cycles: bool, switches: bool, unreachable: bool, exits: bool
-) -> Shape:
+def graph(choices: Choices, size: int, *, cycles: bool, switches: bool, unreachable: bool, exits: bool) -> Shape:
     """A graph in which each block that branches has a later block as its first successor.
 
     Taking that edge often enough therefore ends a run. Edges that go back aim anywhere, so loops
@@ -22,9 +20,7 @@ def graph(
             shape.append([])
             continue
         skips = unreachable and len(later) > 1 and choices.chance(0.25)
-        targets = [
-            choices.pick(later[1:] if skips else later) if skips or block + 1 in reached else block + 1
-        ]
+        targets = [choices.pick(later[1:] if skips else later) if skips or block + 1 in reached else block + 1]
         extra = choices.pick((0, 1, 1, 1, 2, 3) if switches else (0, 1, 1))
         for _ in range(extra):
             back = cycles and block > 0 and choices.chance(0.4)

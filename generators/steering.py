@@ -13,9 +13,7 @@ def steer(module: Module, effort: Effort) -> Reference:
     reference = Reference(module, effort)
     for _ in range(3):
         runs = [run for name in reference.functions for _, run in reference.runs(name)]
-        spoiled = [
-            run for run in runs if isinstance(run.stop, Undefined | OutOfFuel) or POISON in run.results
-        ]
+        spoiled = [run for run in runs if isinstance(run.stop, Undefined | OutOfFuel) or POISON in run.results]
         if 2 * len(spoiled) < len(runs) or not _repair(module, spoiled):
             break
         reference = Reference(module, effort)
@@ -32,9 +30,7 @@ def _repair(module: Module, spoiled: list[Run]) -> bool:
             repaired = True
         elif op.name == "ub.poison":
             op.name, op.props, repaired = "arith.constant", {"value": scalar_text(0, op.result.type)}, True
-        elif ("div" in op.name or "rem" in op.name) and any(
-            run.stop and run.stop.op is op for run in spoiled
-        ):
+        elif ("div" in op.name or "rem" in op.name) and any(run.stop and run.stop.op is op for run in spoiled):
             three = Op("arith.constant", (), (op.result.type,), {"value": scalar_text(3, op.result.type)})
             assert op.block
             op.block.insert(op.block.ops.index(op), three)

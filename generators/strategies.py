@@ -1,7 +1,9 @@
 """Hypothesis strategies for programs. They shrink to fewer and simpler statements."""
 
 import hashlib
+from typing import cast
 
+from hypothesis import HealthCheck
 from hypothesis import strategies as st
 
 from ..oracle.ir import Module
@@ -9,6 +11,8 @@ from .choices import CELL, MAX_BYTES
 from .profiles import PROFILES
 from .programs import Limits, generate
 
+ALL_HEALTH_CHECKS = cast("list[HealthCheck]", list(HealthCheck))
+"""Programs are large and slow by Hypothesis's standards."""
 _HEADER_CELLS = 6
 
 

@@ -47,7 +47,9 @@ class Definitions:
         if listing and re.search("variadic|optional", (listing.get("variadicity") or "").partition("[")[2]):
             raise Inconclusive("variadic operands in IRDL")
         constraints = listing.operands if listing else []
-        return len(constraints) == len(texts) and all(self._holds(c, t, bound) for c, t in zip(constraints, texts, strict=True))
+        return len(constraints) == len(texts) and all(
+            self._holds(c, t, bound) for c, t in zip(constraints, texts, strict=True)
+        )
 
     def _is_well_formed(self, text: str) -> bool:
         name, parameters = _instance(text)
@@ -85,7 +87,9 @@ class Definitions:
         elif op.name == "irdl.any_of":
             holds = any(self._holds(option, text, bound) for option in op.operands)
         elif op.name in ("irdl.base", "irdl.parametric") and reference in self.by_symbol:
-            holds = self.by_symbol[reference] == name and (op.name == "irdl.base" or self._all_hold(op, parameters, bound))
+            holds = self.by_symbol[reference] == name and (
+                op.name == "irdl.base" or self._all_hold(op, parameters, bound)
+            )
         else:
             raise Inconclusive(f"unknown constraint {op.name}")
         if holds:

@@ -158,9 +158,7 @@ class Reference:
         interpreter = Interpreter(output, callees_write=self.interpreter.callees_write)
         for name, function in self.functions.items():
             other = counterparts.get(name)
-            if other is None or (
-                other.name == function.name and other["function_type"] != function["function_type"]
-            ):
+            if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
                 verdict.inconclusive.append("function removed or given another signature")
                 continue
             if other.name != "func.func":
@@ -213,8 +211,7 @@ def changed_buffers(expected: Run, actual: Run) -> list[str]:
         for name, contents in expected.buffers.items()
         if name in actual.buffers
         and not (
-            contents.sizes == actual.buffers[name].sizes
-            and _same(contents.elements, actual.buffers[name].elements)
+            contents.sizes == actual.buffers[name].sizes and _same(contents.elements, actual.buffers[name].elements)
         )
     ]
 

@@ -78,7 +78,7 @@ def round_float(value: float, type: str) -> float:
         if abs(value).bit_length() > max_exponent + 1:
             return math.inf if value > 0 else -math.inf
         return float(value)
-    if type == "f64" or value == 0 or not math.isfinite(value):
+    if type == "f64" or not value or not math.isfinite(value):
         return value
     if abs(value) >= 2.0 ** (max_exponent + 1):
         return math.copysign(math.inf, value)

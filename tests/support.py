@@ -47,18 +47,25 @@ def cli_json(*args, **options):
 
 
 def wrapper(folder, body):
-    """An mlir-opt with a planted fault. `body` is Python that sees `text` and `args`, and may call `real()`."""
+    """An mlir-opt with a planted fault.
+
+    `body` is Python that sees `args`, and the input as `text` and as `data`, which it may replace. It may
+    call `real` with edits for the output and for the diagnostics.
+    """
     real = conda.ensure(conda.DEFAULT) / "bin" / "mlir-opt"
     path = folder / "faulty-opt"
-    path.write_text(
-        f"#!{sys.executable} -S\nimport os, subprocess, sys, time\n"
-        "args, text = sys.argv[1:], sys.stdin.read()\n"
-        "def real(edit=lambda out: out):\n"
-        f"    done = subprocess.run([{str(real)!r}, *args], input=text, stdout=subprocess.PIPE, text=True)\n"
-        "    print(edit(done.stdout), end='')\n"
-        "    sys.exit(done.returncode)\n"
-        f"{body}\nreal()\n"
-    )
+    path.write_text(f"""#!{sys.executable} -S
+import os, subprocess, sys
+args, data = sys.argv[1:], sys.stdin.buffer.read()
+text = data.decode("latin-1")
+def real(edit=str, said=str):
+    done = subprocess.run([{str(real)!r}, *args], input=data, capture_output=True)
+    sys.stdout.buffer.write(edit(done.stdout.decode("latin-1")).encode("latin-1"))
+    sys.stderr.write(said(done.stderr.decode()))
+    sys.exit(done.returncode)
+{body}
+real()
+""")
     path.chmod(0o755)
     return str(path)
 

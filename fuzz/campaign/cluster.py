@@ -29,7 +29,9 @@ class ClusterPool:
         try:
             self.dask: Any = importlib.import_module("distributed")
         except ImportError:
-            raise UserError("--scheduler needs Dask. Install mlirfuzz with its extra: pip install '.[cluster]'") from None
+            raise UserError(
+                "--scheduler needs Dask. Install mlirfuzz with its extra: pip install '.[cluster]'"
+            ) from None
         try:
             self.client = self.dask.Client(address, timeout=15, set_as_default=False)
         except (OSError, ValueError) as error:

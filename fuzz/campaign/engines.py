@@ -58,7 +58,7 @@ def hypothesis_engine(worker: Worker, receive: Receive, send: Send, scratch: str
     import hypothesis
     from hypothesis.configuration import set_hypothesis_home_dir
 
-    from ...generators.strategies import choice_strings
+    from ...generators.strategies import ALL_HEALTH_CHECKS, choice_strings
 
     set_hypothesis_home_dir(scratch)
     collector = _Collector(worker, receive, send)
@@ -68,7 +68,7 @@ def hypothesis_engine(worker: Worker, receive: Receive, send: Send, scratch: str
         database=None,
         deadline=None,
         phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
+        suppress_health_check=ALL_HEALTH_CHECKS,
     )
     while True:  # in rounds, because Hypothesis remembers all that it has tried
 
@@ -125,9 +125,9 @@ class _Guided(_Collector):
         for _ in range(rng.randint(1, 4)):
             start, kind = CELL * rng.randrange(48), rng.randrange(4)
             if kind == 0:
-                data[start : start + CELL] = self.mutate_bytes(
-                    bytes(data[start : start + CELL]) or b"\0", CELL
-                ).ljust(CELL)
+                data[start : start + CELL] = self.mutate_bytes(bytes(data[start : start + CELL]) or b"\0", CELL).ljust(
+                    CELL
+                )
             elif kind == 1:
                 data[start : start + CELL * rng.randrange(2)] = rng.randbytes(CELL)
             elif kind == 2:
@@ -175,11 +175,7 @@ def atheris_engine(
     for function in gc.get_objects():
         if isinstance(function, types.FunctionType):
             file = function.__code__.co_filename
-            if (
-                file.startswith(root)
-                and Path(file).parent.name != "ir"
-                and Path(file).name != "interpreter.py"
-            ):
+            if file.startswith(root) and Path(file).parent.name != "ir" and Path(file).name != "interpreter.py":
                 atheris.instrument_func(function)
     guided = _Guided(worker, receive, send, atheris.Mutate, scratch)
 

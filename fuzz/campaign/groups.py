@@ -6,6 +6,7 @@ A group works through its hits in order, one at a time, so what it picks does no
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
+from ..identity import own_key
 from .jobs import Hit
 
 _QUEUE = 200
@@ -25,6 +26,8 @@ class Group:
 
     def wants(self, hit: Hit) -> bool:
         """A hit that lacks the ops of each known bug is another bug. Any other gets ever fewer chances."""
+        if self.bugs and own_key(hit.finding):
+            return False
         patience = self.fruitless // 2 if self.explanation(hit) is None else 2 + self.fruitless
         if hit.finding.kind == "hang" and self.bugs:
             patience += 1
@@ -85,9 +88,7 @@ class Groups:
 
     def flush(self) -> list[Hit]:
         """Count what is still queued. Gives a hit of each group that has no bug to count it for."""
-        unexplained = [
-            queue[0] for name, queue in self.queues.items() if queue and not self.groups[name].bugs
-        ]
+        unexplained = [queue[0] for name, queue in self.queues.items() if queue and not self.groups[name].bugs]
         for name, queue in self.queues.items():
             while queue:
                 self._pass_over(self.groups[name], queue.popleft())

@@ -59,11 +59,7 @@ def listed_in(path: Path) -> dict[str, Known]:
         for table in tables:
             id, link = table.pop("id"), table.pop("link", None)
             name = table.pop("name", link or id)
-            if (
-                table
-                or not re.fullmatch(r"[0-9a-f]{8}", id)
-                or not all(isinstance(s, str) for s in (name, link or ""))
-            ):
+            if table or not re.fullmatch(r"[0-9a-f]{8}", id) or not all(isinstance(s, str) for s in (name, link or "")):
                 raise TypeError
             known[id] = Known(name, link)
         if document:

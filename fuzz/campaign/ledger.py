@@ -60,9 +60,7 @@ class Ledger:
             self.unfinished.pop(name, None)
             if provisional and provisional != bug.id:
                 self.groups.groups[name].bugs.pop(provisional, None)
-                self.counts[bug.id] += self.counts.pop(provisional, 0) + self.groups.counts.pop(
-                    provisional, 0
-                )
+                self.counts[bug.id] += self.counts.pop(provisional, 0) + self.groups.counts.pop(provisional, 0)
         else:
             self.unfinished[name] = hit, bug.id
         self.groups.settle(hit, bug.id, bug.trigger)

@@ -39,11 +39,19 @@ class Lane:
 
 
 # Passes that show each driver at work: CSE's, greedy, walk and conversion.
-_TRACED = ("cse", "canonicalize", "arith-unsigned-when-equivalent", "convert-scf-to-cf", "int-range-optimizations")
+_TRACED = (
+    "cse",
+    "canonicalize",
+    "arith-unsigned-when-equivalent",
+    "convert-scf-to-cf",
+    "int-range-optimizations",
+)
 _THREADED = ("cse", "canonicalize", "sccp", "mem2reg", "loop-invariant-code-motion")
 
 
-def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]) -> list[Lane]:
+def lanes_for(
+    target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]
+) -> list[Lane]:
     """With neither pipelines nor checks, every check gets a share. `skipped` gains those that cannot run."""
     everything = not (checks or pipelines)
     lanes: list[Lane] = []
@@ -70,8 +78,14 @@ def lanes_for(target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, 
             lanes.append(Lane("dynamic", [()], ["dynamic"], ("dynamic",), 0.03, largest=32))
     if not pipelines and (everything or "threads" in checks):
         passes = target.available(Pass(name, "", FUNCTION) for name in _THREADED)
-        avoids = {"spin-loops": 0.0, "graph-regions": 0.0}  # a failure on one thread leaves nothing to compare
-        lanes += [Lane(f"threads: {p}", [(p,)], profiles_for((p,)), ("threads",), 0.02, avoids, largest=48) for p in passes]
+        avoids = {
+            "spin-loops": 0.0,
+            "graph-regions": 0.0,
+        }  # a failure on one thread leaves nothing to compare
+        variants = [(each,) for each in passes]
+        lanes += [
+            Lane("threads", variants, profiles_for(tuple(passes)), ("threads",), 0.06, avoids, largest=48)
+        ] * bool(passes)
     if pipelines:
         lanes += [_pipeline_lane(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
     elif everything or any(name not in ON_REQUEST for name in checks):
@@ -109,9 +123,7 @@ def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
 
 
 class Plan:
-    def __init__(
-        self, lanes: Sequence[Lane], seed: int, programs: int | None, largest: int, *, seeds: bool
-    ) -> None:
+    def __init__(self, lanes: Sequence[Lane], seed: int, programs: int | None, largest: int, *, seeds: bool) -> None:
         self.lanes = {lane.name: lane for lane in lanes}
         self.seed = seed
         self.left = programs
@@ -140,7 +152,7 @@ class Plan:
         if self.left == 0 or not self.absorb(self.issued - distance):
             return None
         rng = random.Random(f"{self.seed} {self.issued}")
-        lane = min(self.lanes.values(), key=lambda each: (each.spent + 8) / each.weight)
+        lane = min(self.lanes.values(), key=lambda each: each.spent / each.weight)
         # One crash makes an executable do a batch again, so a lane that hits often takes small ones.
         count = max(16, min(self.largest, lane.largest, round(10 / (lane.backoff.recent + 0.01))))
         if self.left is not None:

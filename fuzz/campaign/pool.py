@@ -73,9 +73,7 @@ class LocalPool:
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
         context = multiprocessing.get_context("fork")
-        process = self.processes[ours] = context.Process(
-            target=_serve, args=(theirs, self.setup, self.scratch.name)
-        )
+        process = self.processes[ours] = context.Process(target=_serve, args=(theirs, self.setup, self.scratch.name))
         process.start()
         theirs.close()
         return ours

@@ -75,31 +75,32 @@ class Campaign:
         if settings.engine not in ENGINES:
             raise UserError(f"there is no engine '{settings.engine}'. Choose from: {', '.join(ENGINES)}")
         if settings.engine == "atheris" and not importlib.util.find_spec("atheris"):
-            raise UserError(
-                "atheris is not installed; it has no wheel for this platform. Try: --engine random"
-            )
+            raise UserError("atheris is not installed; it has no wheel for this platform. Try: --engine random")
         if settings.scheduler and settings.engine != "random":
-            raise UserError("only the random engine can run on a cluster, since the others keep their state in one process")
+            raise UserError(
+                "only the random engine can run on a cluster, since the others keep their state in one process"
+            )
         self.settings, self.on_progress = settings, on_progress
         pipelines = [parse_pipeline(text) for text in settings.pipelines]
         users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
         with open_target(settings.target) as target:
             self.progress = Progress({"name": target.name, "version": target.version})
             checker = Checker(target, settings.checks)
-            lanes = lanes_for(target, [target.resolve(pipeline) for pipeline in pipelines], settings.checks, self.progress.skipped)
+            lanes = lanes_for(
+                target,
+                [target.resolve(pipeline) for pipeline in pipelines],
+                settings.checks,
+                self.progress.skipped,
+            )
             self.started = time.monotonic()  # installing the target and compiling the probe do not count
             seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
-            limits = Limits(
-                target.major, target.missing_dialects(filter(None, (b.dialect for b in BUILDERS.values())))
-            )
+            limits = Limits(target.major, target.missing_dialects(filter(None, (b.dialect for b in BUILDERS.values()))))
             self.store = Store(settings.out, create=True)
             self.memory = _memory_name(target)
             self.run_id = self.store.start_run(target.name, target.version, settings.seed)
             labels = known.shipped(target.release) | users_bugs
         corpus = self.store.corpus() if settings.engine == "atheris" else ()
-        self.setup = Setup(
-            settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins
-        )
+        self.setup = Setup(settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins)
         self.learned = self.store.recall(self.memory, "backoff")
         for lane in lanes:
             lane.backoff = Backoff(**self.learned.get(lane.name, {}))
@@ -121,9 +122,7 @@ class Campaign:
             except UserError as error:
                 self.progress.skipped[path] = str(error)
                 continue
-            for chunk, outcome in zip(
-                chunks, checker.target.run([chunk.text for chunk in chunks], ()), strict=True
-            ):
+            for chunk, outcome in zip(chunks, checker.target.run([chunk.text for chunk in chunks], ()), strict=True):
                 if outcome.status != "ok":
                     self.progress.skipped[chunk.place] = outcome.first_error()
                 elif outcome.text.count("\n") > _MAX_SEED_OPS:
@@ -196,11 +195,7 @@ class Campaign:
         if left <= 0:
             hit = groups.next(only_first=True)
             return hit and Triage(hit, 0)
-        hit = (
-            groups.next(only_first=self.triaging > self.fuzzing / 2)
-            if self.triaging <= self.fuzzing + 10
-            else None
-        )
+        hit = groups.next(only_first=self.triaging > self.fuzzing / 2) if self.triaging <= self.fuzzing + 10 else None
         job = None if hit else self.plan.next()
         if not job and (hit := hit or groups.next(only_first=False)):
             return Triage(hit, min(_LONGEST_REDUCTION, left) if self.settings.reduce else 0)

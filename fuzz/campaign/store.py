@@ -73,6 +73,7 @@ class Store:
         with self._errors():
             folder.mkdir(parents=True, exist_ok=True)
             self.db = sqlite3.connect(folder / DATABASE, timeout=60, isolation_level=None)
+            self.db.row_factory = sqlite3.Row
             if self._version() == 0:
                 with self._transaction():
                     for statement in _SCHEMA if self._version() == 0 else ():
@@ -112,9 +113,7 @@ class Store:
     def start_run(self, target: str, version: str, seed: int) -> int:
         row = time.time(), target, version, str(seed)
         with self._transaction():
-            return (
-                self.db.execute("INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, 0, '{}')", row).lastrowid or 0
-            )
+            return self.db.execute("INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, 0, '{}')", row).lastrowid or 0
 
     def checkpoint(
         self, run: int, seconds: float, programs: int, tallies: Mapping[str, Tally], counts: Mapping[str, int]
@@ -134,24 +133,22 @@ class Store:
                 for k, v in json.loads(text).items()
             }
 
-        return [
-            StoredRun(*row[:-1], tallies(row[-1])) for row in self._rows("SELECT * FROM runs ORDER BY id")
-        ]
+        rows = self._rows("SELECT * FROM runs ORDER BY id")
+        return [StoredRun(**dict(row) | {"tallies": tallies(row["tallies"])}) for row in rows]
 
     # Bugs
 
     def bugs(self) -> list[StoredBug]:
         rows = self._rows("SELECT * FROM bugs ORDER BY found, id")
         return [
-            StoredBug(id, key, json.loads(fields), *rest, self.folder / id) for id, key, fields, *rest in rows
+            StoredBug(**dict(row) | {"fields": json.loads(row["fields"]), "folder": self.folder / row["id"]})
+            for row in rows
         ]
 
     def add_bug(self, bug: Bug, run: int, replaces: str | None = None) -> None:
         """A bug's first reproducer stays. One that `replaces` its unreduced form inherits that one's history."""
         with self._transaction():
-            old = self.db.execute(
-                "SELECT found, first_run, count FROM bugs WHERE id = ?", (replaces,)
-            ).fetchone()
+            old = self.db.execute("SELECT found, first_run, count FROM bugs WHERE id = ?", (replaces,)).fetchone()
             if old:
                 self.db.execute("DELETE FROM bugs WHERE id = ?", (replaces,))
             if not self.db.execute("SELECT 1 FROM bugs WHERE id = ?", (bug.id,)).fetchone():

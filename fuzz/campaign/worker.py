@@ -14,7 +14,7 @@ from ...oracle.ir import Module, parse
 from ..catalogue import CATALOGUE
 from ..checks import Case, Checker, Report
 from ..findings import Finding, stable_id
-from ..identity import Identity, identify, op_families
+from ..identity import Identity, identify, op_families, own_key
 from ..jit import second_opinion
 from ..pipeline import Pipeline
 from ..plugins import load_plugins
@@ -63,11 +63,14 @@ class Worker:
         checker = Checker(self.target, batch.checks, timeout=self.target.spec.timeout / 5)
         harvest, cases = Harvest(batch), [case for case, _ in samples]
         first = checker.check(self.after_prelude(cases, batch.pipelines[0], checker), batch.pipelines[0])
-        harvest.samples = [
-            (features, _waste(report)) for (_, features), report in zip(samples, first, strict=True)
-        ]
+        harvest.samples = [(features, _waste(report)) for (_, features), report in zip(samples, first, strict=True)]
         self.record(harvest, batch.lane, checker, first)
-        sound = [case for case, report in zip(cases, first, strict=True) if not _waste(report)]
+        # Few passes but CSE are meant for a graph region's cycles.
+        sound = [
+            case
+            for case, (features, waste) in zip(cases, harvest.samples, strict=True)
+            if not waste and "graph-regions" not in features
+        ]
         for pipeline in batch.pipelines[1:]:  # a few are enough, since their hits teach no lane to back off
             self.record(harvest, _MIXED, checker, checker.check(sound[: batch.count // 3], pipeline))
         return harvest, first
@@ -108,11 +111,20 @@ class Worker:
         original = checker.confirm(job.hit.finding)
         if not original:
             return Triaged(job, None)
-        finding, finished = (
-            reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
-        )
-        identity = identify(finding) if finished else Identity(finding.group, frozenset())
+        finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
+        if finished and (inner := self.inner_culprit(checker, finding)):
+            finding, finished = reduce_finding(checker, inner, deadline=deadline)
+        identity = identify(finding) if finished or own_key(finding) else Identity(finding.group, frozenset())
         return Triaged(job, self.write_up(finding, original, identity, finished))
+
+    def inner_culprit(self, checker: Checker, finding: Finding) -> Finding | None:
+        """The same failure from a pass that the guilty one runs inside itself."""
+        entry = CATALOGUE.get(finding.passes)
+        for name in entry.runs if entry else ():
+            found = checker.again(replace(finding, pipeline=(CATALOGUE[name].variants()[0],)))
+            if found and found.signature == finding.signature:
+                return found
+        return None
 
     def write_up(self, finding: Finding, original: Finding, identity: Identity, finished: bool) -> Bug:
         if native := second_opinion(self.target, finding):
@@ -128,7 +140,13 @@ class Worker:
         files["generic.mlir"] = finding.program
         id = stable_id(identity.key)
         fields = finding.to_json(
-            id, title=title(finding), ops=parse(finding.program).size(), reduced=finished, version=self.target.version)
+            id,
+            title=title(finding),
+            ops=parse(finding.program).size(),
+            reduced=finished,
+            version=self.target.version,
+            signature=finding.signature,
+        )
         return Bug(id, identity.key, sorted(identity.trigger), fields, files, finished)
 
 

@@ -75,7 +75,13 @@ class Checker:
                 check(self.target, cases, pipeline, reports, timeout)
         needs_output = not self.checks or any(name in _ON_OUTPUT for name in self.checks)
         wanted = [i for i, report in enumerate(reports) if pipeline and (needs_output or not report.survived)]
-        outcomes = dict(zip(wanted, self.target.run([cases[i].text for i in wanted], pipeline, timeout=timeout), strict=True))
+        outcomes = dict(
+            zip(
+                wanted,
+                self.target.run([cases[i].text for i in wanted], pipeline, timeout=timeout),
+                strict=True,
+            )
+        )
         for index, (case, report) in enumerate(zip(cases, reports, strict=True)):
             if index in outcomes:
                 self._judge(Trial(case, pipeline, outcomes[index], report, bool(self.checks)))
@@ -109,9 +115,7 @@ class Checker:
         case = self.load(finding.program, effort, finding.call)
         found = self.check([case], finding.pipeline)[0].findings if case else []
         alike = [other for other in found if (other.kind, other.check) == (finding.kind, finding.check)]
-        return next(
-            (other for other in alike if other.signature == finding.signature), alike[0] if alike else None
-        )
+        return next((other for other in alike if other.signature == finding.signature), alike[0] if alike else None)
 
     def confirm(self, finding: Finding, effort: Effort = _WITNESS) -> Finding | None:
         """The finding as it shows alone, marked flaky unless it shows each time. None if it never does."""
@@ -131,18 +135,14 @@ class Checker:
             return blamed
         texts = dict(enumerate(finding.program for finding in findings))
         for each in findings[0].pipeline:
-            cases = {
-                i: Case(parse(text), effort, text=text, call=findings[i].call) for i, text in texts.items()
-            }
+            cases = {i: Case(parse(text), effort, text=text, call=findings[i].call) for i, text in texts.items()}
             for index, report in zip(cases, self.check(list(cases.values()), (each,)), strict=True):
                 if report.findings:
                     same = [found for found in report.findings if found.kind == findings[index].kind]
                     blamed[index] = (same or report.findings)[0]
                     del texts[index]
             outcomes = self.target.run(list(texts.values()), (each,), timeout=self.timeout)
-            texts = {
-                i: outcome.text for i, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"
-            }
+            texts = {i: outcome.text for i, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"}
         return blamed
 
 

@@ -37,23 +37,13 @@ def check(target: Target, trial: Trial) -> None:
     for ours, theirs in pairs:
         if not equal(ours, theirs):
             surplus = len(theirs.walk()) - len(ours.walk())
-            how = (
-                "keeps more ops than"
-                if surplus > 0
-                else "keeps fewer ops than"
-                if surplus
-                else "differs from"
-            )
+            how = "keeps more ops than" if surplus > 0 else "keeps fewer ops than" if surplus else "differs from"
             message = f"MLIR's CSE {how} the model"
-            trial.find(
-                "oracle-mismatch", "cse", message, signature=how, detail=diff(ours, theirs, "model", "MLIR")
-            )
+            trial.find("oracle-mismatch", "cse", message, signature=how, detail=diff(ours, theirs, "model", "MLIR"))
             return
 
 
-def _eliminate_what_we_can(
-    root: Op, variant: Variant, unregistered: Collection[str], unknown: dict[Op, str]
-) -> None:
+def _eliminate_what_we_can(root: Op, variant: Variant, unregistered: Collection[str], unknown: dict[Op, str]) -> None:
     """Where a module holds only symbols, an unknown op spoils its own function and no other."""
     try:
         eliminate(root, variant, unregistered)

@@ -43,7 +43,9 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
             _against_analyses(target, case, events[0], report)
             if stale := events[-1].get("stale"):
                 message = f"after CSE, DominanceInfo still has entries for {stale} erased regions"
-                report.findings.append(Finding("dominance", "dominance", (), case.text, message, "stale entries after CSE"))
+                report.findings.append(
+                    Finding("dominance", "dominance", (), case.text, message, "stale entries after CSE")
+                )
 
 
 def _unknown_region_op(target: Target, root: Op) -> str | None:
@@ -67,7 +69,9 @@ def _against_analyses(target: Target, case: Case, answers: Event, report: Report
         report.inconclusive.append(NO_VARIANT)
         return
     ops, blocks = root.walk()[1:], root.blocks()
-    values = [v for op in [root, *ops] for v in (*op.results, *(a for r in op.regions for b in r.blocks for a in b.args))]
+    values = [
+        v for op in [root, *ops] for v in (*op.results, *(a for r in op.regions for b in r.blocks for a in b.args))
+    ]
     forward, backward = Dominance(variant=variant), Dominance(post=True, variant=variant)
     relations: dict[str, tuple[Sequence[Any], Sequence[Any], Callable[[Any, Any], bool]]] = {
         "blocks": (blocks, blocks, forward.block_properly_dominates),

@@ -34,7 +34,9 @@ def obstacle(target: Target) -> str:
     tool = _executable(target)
     if not tool:
         return f"the dynamic check needs an mlir-opt, and {target.name} has none beside it"
-    return f"{tool.name} lacks the irdl dialect, which the dynamic check needs" if tool.missing_dialects(["irdl"]) else ""
+    return (
+        f"{tool.name} lacks the irdl dialect, which the dynamic check needs" if tool.missing_dialects(["irdl"]) else ""
+    )
 
 
 class _Part:
@@ -47,7 +49,9 @@ class _Part:
 
     def find(self, signature: str, detail: str = "") -> None:
         pipeline = _CSE if "CSE" in signature else ()
-        self.report.findings.append(Finding("type-confusion", "dynamic", pipeline, self.case.text, signature, signature, detail=detail))
+        self.report.findings.append(
+            Finding("type-confusion", "dynamic", pipeline, self.case.text, signature, signature, detail=detail)
+        )
 
     def compare(self, expected: Module, outcome: Outcome, signature: str) -> None:
         try:
@@ -55,7 +59,10 @@ class _Part:
         except ParseError:
             actual = None
         if not self.report.findings and (outcome.status != "ok" or not actual or not equal(expected, actual)):
-            self.find(signature, diff(expected, actual) if actual and outcome.status == "ok" else outcome.diagnostics)
+            self.find(
+                signature,
+                diff(expected, actual) if actual and outcome.status == "ok" else outcome.diagnostics,
+            )
 
 
 def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
@@ -68,7 +75,9 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
         if not part.dialects:
             part.report.inconclusive.append("the program defines no IRDL dialect")
             continue
-        if len(groups[-1]) == _PER_CONTEXT or any(part.definitions.names & other.definitions.names for other in groups[-1]):
+        if len(groups[-1]) == _PER_CONTEXT or any(
+            part.definitions.names & other.definitions.names for other in groups[-1]
+        ):
             groups.append([])
         groups[-1].append(part)
     for group in filter(None, groups):
@@ -95,7 +104,10 @@ def _check_group(target: Target, tool: Executable, group: list[_Part]) -> None:
         elif accepted and outcome.status != "ok" and target.run_one(str(part.program)).status != "ok":
             part.report.rejected = outcome.diagnostics  # it is invalid even without its definitions
         elif accepted != (outcome.status == "ok"):
-            part.find(f"the verifier {'rejects a valid' if accepted else 'accepts an invalid'} program", outcome.diagnostics)
+            part.find(
+                f"the verifier {'rejects a valid' if accepted else 'accepts an invalid'} program",
+                outcome.diagnostics,
+            )
         elif accepted:
             part.compare(part.program, outcome, "the text does not round-trip")
             valid.append(part)

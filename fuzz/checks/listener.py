@@ -48,7 +48,9 @@ def _kind_of(name: str) -> str:
     return "a branch" if name.endswith(("br", "cf.switch")) else "a block" if name == "block" else "an op"
 
 
-def findings_of(events: Sequence[Event], violations: Sequence[Violation], pipeline: Pipeline, program: str) -> list[Finding]:
+def findings_of(
+    events: Sequence[Event], violations: Sequence[Violation], pipeline: Pipeline, program: str
+) -> list[Finding]:
     """One for each invariant and culprit."""
     found: dict[str, Finding] = {}
     for violation in violations:
@@ -66,7 +68,9 @@ def findings_of(events: Sequence[Event], violations: Sequence[Violation], pipeli
 def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
     probe = probe_of(target)
     if any(each.name != "cse" for each in pipeline) and not probe.sees_into_passes:
-        raise NoProbe(f"{target.name} is linked statically, so only CSE can be traced.\nTry the default target, or conda:21")
+        raise NoProbe(
+            f"{target.name} is linked statically, so only CSE can be traced.\nTry the default target, or conda:21"
+        )
     recordings = probe.record([case.text for case in cases], pipeline, timeout)
     for case, (outcome, events), report in zip(cases, recordings, reports, strict=True):
         if outcome.status == "rejected":

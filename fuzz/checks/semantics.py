@@ -20,13 +20,7 @@ def check(target: Target, trial: Trial) -> None:
     trial.report.inconclusive += verdict.inconclusive
     if mismatch := verdict.mismatch:
         stop = mismatch.actual.stop
-        kind = (
-            stop.kind
-            if isinstance(stop, HeapFault)
-            else "leak"
-            if mismatch.aspect == "leak"
-            else "miscompile"
-        )
+        kind = stop.kind if isinstance(stop, HeapFault) else "leak" if mismatch.aspect == "leak" else "miscompile"
         trial.find(
             kind,
             "semantics",
@@ -48,6 +42,8 @@ def _signature(mismatch: Mismatch) -> str:
         for name, contents in actual.buffers.items()
     ):
         return "poison"
+    if "out of bounds" in problem:  # what a wrong index leads to
+        return ""
     return problem or ("aliases an argument" if mismatch.aspect == "aliasing" else "")
 
 

@@ -36,18 +36,46 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
                 seen[mode] += target.run_threaded([case.text] * _REPEATS, pipeline, mode, timeout)
             report.findings += _variation(case, pipeline, first, seen)
     index = next((index for index in sound if baseline[index].status == "ok"), None)
-    if index is not None and not reports[index].findings and (problem := target.churn(cases[index].text, pipeline, timeout)):
+    if (
+        index is not None
+        and not reports[index].findings
+        and (problem := target.churn(cases[index].text, pipeline, timeout))
+    ):
         message = f"when contexts are made and destroyed in a loop, {problem}"
-        reports[index].findings.append(Finding("nondeterminism", "threads", pipeline, cases[index].text, message, problem))
+        reports[index].findings.append(
+            Finding("nondeterminism", "threads", pipeline, cases[index].text, message, problem)
+        )
 
 
 def _variation(case: Case, pipeline: Pipeline, first: Outcome, seen: dict[str, list[Outcome]]) -> list[Finding]:
     for mode in sorted(seen, key=lambda mode: mode != "off"):
         if other := next((outcome for outcome in seen[mode] if _observed(outcome) != _observed(first)), None):
-            what = "outcome" if other.status != first.status else "output" if other.text.strip() != first.text.strip() else "diagnostics"
+            what = (
+                "another outcome"
+                if other.status != first.status
+                else "other output"
+                if other.text.strip() != first.text.strip()
+                else "other diagnostics"
+            )
             how = "on a shared thread pool" if mode == "shared" else "with threading on"
-            signature = ON_ONE_THREAD if mode == "off" else f"a race: its {what} differs {how}"
-            lines = difflib.unified_diff(_observed(first).splitlines(), _observed(other).splitlines(), "first run", f"threading {mode}", lineterm="")
+            signature = ON_ONE_THREAD if mode == "off" else f"a race: {what} {how}"
+            lines = difflib.unified_diff(
+                _observed(first).splitlines(),
+                _observed(other).splitlines(),
+                "first run",
+                f"threading {mode}",
+                lineterm="",
+            )
             message = f"the pipeline is not deterministic: {signature}"
-            return [Finding("nondeterminism", "threads", pipeline, case.text, message, signature, detail="\n".join(lines))]
+            return [
+                Finding(
+                    "nondeterminism",
+                    "threads",
+                    pipeline,
+                    case.text,
+                    message,
+                    signature,
+                    detail="\n".join(lines),
+                )
+            ]
     return []

@@ -69,13 +69,9 @@ def anchors(module: Op, each: Pass) -> list[Op]:
     """The ops that a pass manager runs a pass on."""
     ops = [module]
     for anchor in each.nesting or ():
-        inner = [
-            op for outer in ops for region in outer.regions for block in region.blocks for op in block.ops
-        ]
+        inner = [op for outer in ops for region in outer.regions for block in region.blocks for op in block.ops]
         ops = [
-            op
-            for op in inner
-            if op.name == anchor or (anchor == "any" and op.name in OPS and OPS[op.name].isolated)
+            op for op in inner if op.name == anchor or (anchor == "any" and op.name in OPS and OPS[op.name].isolated)
         ]
     return ops
 

@@ -7,14 +7,14 @@ from .case import Trial
 
 _FRAME = re.compile(r"^\s*#?\d+ +(?:\S+ +)?0x[0-9a-f]+ +([^(\s].*?)(?: \+ \d+| \(/.*| /\S+)?$", re.MULTILINE)
 # Frames that say nothing of where the fault is: signal handling below it, and the pass manager above.
-_NOISE = re.compile(
-    r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk"
-)
+_NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk")
 # Errors that land on whichever op happens to use a broken value.
-_ANY_OP = "null operand|operand #|using value defined outside|branch has|type mismatch for bb"
+_ANY_OP = "null operand|operand #_ does not dominate|using value defined outside|branch has|type mismatch for bb"
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
-_CORE = re.compile(r"the verifier,|(detail::)?(Op(eration|erandStorage|Builder|Result\w*)|Type|Value\w*|Block|Region)\w*::")
+_CORE = re.compile(
+    r"the verifier,|PatternApplicator|$|(detail::)?(Op(eration|erandStorage|Builder|Result\w*)|Type|Value\w*|Block|Region)\w*::"
+)
 _PASS_MANAGER = "OpToOpPassAdaptor"
 
 
@@ -31,7 +31,14 @@ def check(target: Target, trial: Trial) -> None:
         stack = target.stack_of(trial.case.text, trial.pipeline, outcome)
         site = crash_site(stack)
         where = f"in {site}" if site else f"({stack.rpartition(chr(10))[2]})"
-        trial.find("crash", "verify", f"the pass crashes {where}", signature=site, detail=stack, scattered=bool(_CORE.match(site)))
+        trial.find(
+            "crash",
+            "verify",
+            f"the pass crashes {where}",
+            signature=site,
+            detail=stack,
+            scattered=bool(_CORE.match(site)),
+        )
 
 
 def generalize(error: str) -> str:

@@ -46,9 +46,7 @@ def _listed(values: Sequence[object] | str) -> str:
 def _outcome(run: Run, types: Sequence[str]) -> list[object] | str:
     if run.stop is None:
         return values_json(run.results, types)
-    return (
-        "diverges" if isinstance(run.stop, OutOfFuel) else "aborts" if isinstance(run.stop, Aborted) else "ub"
-    )
+    return "diverges" if isinstance(run.stop, OutOfFuel) else "aborts" if isinstance(run.stop, Aborted) else "ub"
 
 
 def _calls(run: Run) -> list[str]:

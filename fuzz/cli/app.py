@@ -26,25 +26,15 @@ TargetName = Annotated[str | None, Option("--target", metavar="T", help=_TARGET_
 TargetArgs = Annotated[
     list[str] | None, Option("--target-arg", metavar="ARG", help="Passed to the target. Repeatable.")
 ]
-Timeout = Annotated[
-    float, Option(min=0.01, max=86400, metavar="SECONDS", help="How long MLIR may take on a program.")
-]
-Memory = Annotated[
-    int, Option(min=0, metavar="MIB", help="MLIR's memory cap. 0 lifts it, as a sanitizer needs.")
-]
+Timeout = Annotated[float, Option(min=0.01, max=86400, metavar="SECONDS", help="How long MLIR may take on a program.")]
+Memory = Annotated[int, Option(min=0, metavar="MIB", help="MLIR's memory cap. 0 lifts it, as a sanitizer needs.")]
 OwnPipeline = Annotated[str | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: the file's own.")]
 Checks = Annotated[list[str] | None, Option("--check", metavar="NAME", help=_CHECKS_HELP)]
 Function = Annotated[str | None, Option(metavar="NAME", help="Run only this public function.")]
-Args = Annotated[
-    str | None, Option(metavar="3,-1", help="Arguments to try first. A memref is a list: [1,2].")
-]
+Args = Annotated[str | None, Option(metavar="3,-1", help="Arguments to try first. A memref is a list: [1,2].")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
-Plugins = Annotated[
-    list[Path] | None, Option("--plugin", metavar="FILE", help="Declares your ops. Repeatable.")
-]
-Jobs = Annotated[
-    int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")
-]
+Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="Declares your ops. Repeatable.")]
+Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")]
 
 
 def _load(plugins: list[Path] | None) -> None:
@@ -53,7 +43,9 @@ def _load(plugins: list[Path] | None) -> None:
     load_plugins(plugins or ())
 
 
-def _spec(name: str | None, args: list[str] | None, timeout: float, memory: int, plugins: list[Path] | None) -> "TargetSpec":
+def _spec(
+    name: str | None, args: list[str] | None, timeout: float, memory: int, plugins: list[Path] | None
+) -> "TargetSpec":
     """Also loads the plugins, which every command that uses a target needs."""
     from ..targets import TargetSpec
 
@@ -78,9 +70,7 @@ def _version(wanted: bool) -> None:
 
 @app.callback()
 def root(
-    version: Annotated[
-        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
-    ] = False,
+    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")] = False,
 ) -> None:
     pass
 
@@ -96,21 +86,15 @@ def run(
         list[str] | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: all that we know.")
     ] = None,
     check: Checks = None,
-    time: Annotated[
-        str | None, Option(metavar="60s", help="How long to run, in s, m or h. Default: 60s.")
-    ] = None,
+    time: Annotated[str | None, Option(metavar="60s", help="How long to run, in s, m or h. Default: 60s.")] = None,
     programs: Annotated[int | None, Option(min=1, metavar="N", help="How many programs to run.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: a random one, which is printed.")] = None,
     jobs: Jobs = None,
     engine: Annotated[str, Option(metavar="NAME", help="random, atheris or hypothesis.")] = "random",
-    corpus: Annotated[
-        str | None, Option(metavar="DIR", help="Your .mlir files, to mutate and splice.")
-    ] = None,
+    corpus: Annotated[str | None, Option(metavar="DIR", help="Your .mlir files, to mutate and splice.")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The campaign folder to make or resume.")] = None,
     reduce: Annotated[bool, Option(help="Reduce what is found.")] = True,
-    exit_zero: Annotated[
-        bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")
-    ] = False,
+    exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")] = False,
     known_bugs: Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")] = None,
     timeout: Timeout = 3,
@@ -175,9 +159,7 @@ def reduce(
         str | None,
         Option(metavar="COMMAND", help="Your own test. It gets a path, and exits with 0 to keep it."),
     ] = None,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FILE", help="Default: NAME.reduced.mlir.")
-    ] = None,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Default: NAME.reduced.mlir.")] = None,
     check: Checks = None,
     args: Args = None,
     function: Function = None,
@@ -228,7 +210,8 @@ def trace(
     driver: Annotated[str | None, Option(metavar="NAME", help="cse, greedy, walk or conversion.")] = None,
     pipeline: OwnPipeline = None,
     erasure_rule: Annotated[
-        str | None, Option(metavar="RULE", help="current, legacy or created-only. Default: current, for walk alone.")
+        str | None,
+        Option(metavar="RULE", help="current, legacy or created-only. Default: current, for walk alone."),
     ] = None,
     timeout: Timeout = 10,
     memory: Memory = 4096,
@@ -239,7 +222,9 @@ def trace(
     """Print the events that a rewriter sends its listener, and mark those that break an invariant."""
     from . import trace as command
 
-    raise typer.Exit(command.run(file, _spec(target, target_arg, timeout, memory, plugin), driver, pipeline, erasure_rule, json))
+    raise typer.Exit(
+        command.run(file, _spec(target, target_arg, timeout, memory, plugin), driver, pipeline, erasure_rule, json)
+    )
 
 
 @app.command()

@@ -29,9 +29,7 @@ def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool) -> 
             note(f"error: {error}")
         about = {"name": target.name, "version": target.version}
     seconds = time.monotonic() - tally.started
-    document = summary(
-        about, tally.programs, tally.checks, seconds, tally.refused, tally.inconclusive, tally.findings
-    )
+    document = summary(about, tally.programs, tally.checks, seconds, tally.refused, tally.inconclusive, tally.findings)
     document["differences"] = tally.differences
     if as_json:
         print_json(document | {"errors": tally.errors})
@@ -56,9 +54,7 @@ class _Tally:
         unreadable: list[str] = []
         try:
             chunks = read_chunks(path, self.target)
-            for chunk, outcome in zip(
-                chunks, self.target.run([chunk.text for chunk in chunks], ()), strict=True
-            ):
+            for chunk, outcome in zip(chunks, self.target.run([chunk.text for chunk in chunks], ()), strict=True):
                 try:
                     self.chunk(chunk, outcome)
                 except Unreadable as error:
@@ -88,9 +84,7 @@ class _Tally:
                 if native := second_opinion(self.target, finding):
                     finding.extra["jit"] = native
                 id = stable_id(f"{finding.group} {finding.program}")
-                self.findings.append(
-                    finding.to_json(id, reproducer=chunk.path, line=chunk.line, detail=finding.detail)
-                )
+                self.findings.append(finding.to_json(id, reproducer=chunk.path, line=chunk.line, detail=finding.detail))
                 if not self.quiet:
                     print(finding_text(self.findings[-1], chunk.place))
                     if finding.kind not in ("crash", "invalid-ir") and finding.detail:

@@ -22,7 +22,9 @@ def defaults_from(path: Path, options: Collection[str]) -> dict[str, Any]:
             raise UserError(f"{path}: there is no setting '{key}'. Choose from: {names}")
         items: Any = value if name in _REPEATABLE and isinstance(value, list) else [value]  # pyright: ignore[reportUnknownVariableType]
         if any(type(item) not in ((bool,) if name in _SWITCHES else (str, int, float)) for item in items):
-            raise UserError(f"{path}: '{key}' must be {'true or false' if name in _SWITCHES else 'a string or a number'}")
+            raise UserError(
+                f"{path}: '{key}' must be {'true or false' if name in _SWITCHES else 'a string or a number'}"
+            )
         texts = [str(path.parent / str(item)) if name in _PATHS else str(item) for item in items]
         defaults[name] = value if name in _SWITCHES else texts if name in _REPEATABLE else texts[0]
     return defaults

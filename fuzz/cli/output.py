@@ -48,12 +48,10 @@ def counted(number: int, noun: str) -> str:
 def finding_text(finding: Json, place: str) -> str:
     labels = ["flaky"] * bool(finding.get("flaky"))
     if finding["known"]:
-        labels.append(
-            " ".join(dict.fromkeys(filter(None, ("known:", finding["known"], finding.get("link")))))
-        )
+        labels.append(" ".join(dict.fromkeys(filter(None, ("known:", finding["known"], finding.get("link"))))))
     elif finding.get("new") is False:
         labels.append("seen before")
-    if (finding.get("jit") or {}).get("confirms"):
+    if "jit" in finding and finding["jit"]["confirms"]:
         labels.append("the JIT confirms it")
     under = f" under {finding['pipeline']}" if finding["pipeline"] != "builtin.module()" else ""
     head = f"{place}: {finding['kind']}{under}" + (f" ({'; '.join(labels)})" if labels else "")

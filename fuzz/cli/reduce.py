@@ -50,9 +50,7 @@ def run(
         session = _Session(target, output, report, status)
         chunks = read_chunks(file, target)
         findings = (
-            session.by_script(chunks, test, jobs or cores())
-            if test is not None
-            else session.by_checks(chunks, request)
+            session.by_script(chunks, test, jobs or cores()) if test is not None else session.by_checks(chunks, request)
         )
         about = {"name": target.name, "version": target.version}
     seconds = time.monotonic() - session.started
@@ -73,9 +71,7 @@ def run(
         for finding in findings:
             print(finding_text(finding, str(output)))
         verb = "Interrupted while reducing" if session.interrupted else "Reduced"
-        print(
-            f"{verb} {session.before:,} ops to {session.after:,} in {seconds:.1f} s. Wrote {output} and {report}"
-        )
+        print(f"{verb} {session.before:,} ops to {session.after:,} in {seconds:.1f} s. Wrote {output} and {report}")
     return _INTERRUPTED if session.interrupted else 0
 
 

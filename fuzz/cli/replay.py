@@ -35,7 +35,9 @@ def _state(target: Target, bug: StoredBug) -> tuple[str, str]:
             break
         for finding in (finding for report in reports for finding in report.findings):
             # A program may break several listener invariants, and a crash may turn into invalid IR.
-            if finding.check == bug.fields["check"] and (finding.check not in ("listener", "dominance") or finding.group == bug.key):
+            if finding.check == bug.fields["check"] and (
+                finding.check not in ("listener", "dominance") or finding.signature == bug.fields["signature"]
+            ):
                 return ALIVE, ""
         doubts = [reason for report in reports for reason in report.inconclusive]
         doubts += [f"it now ends in a {f.kind}" for report in reports for f in report.findings if f.check == "verify"]
@@ -59,7 +61,9 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
                 was_there = ALIVE in states.values() or _order(target.version) > _order(bug.fields["version"])
                 was_fixed |= state == FIXED and was_there
                 states[target.name] = BACK if state == ALIVE and (was_fixed or fixed_here) else state
-            rows.append(bug.fields | {"count": bug.count, "reproducer": str(bug.folder / "repro.mlir"), "states": states})
+            rows.append(
+                bug.fields | {"count": bug.count, "reproducer": str(bug.folder / "repro.mlir"), "states": states}
+            )
         about = [{"name": target.name, "version": target.version} for target in targets]
     failing = [row for row in rows if {ALIVE, BACK} & set(row["states"].values())]
     checks = len(rows) * len(about) - unchecked.total()

@@ -38,15 +38,11 @@ def run(settings: Settings, as_json: bool) -> int:
 
     def on_bug(entry: Json) -> None:
         found.append(entry)
-        status.say(
-            f"found {entry['id']}: {entry['title'].removeprefix('[mlir] ')}{' (known)' * bool(entry['known'])}"
-        )
+        status.say(f"found {entry['id']}: {entry['title'].removeprefix('[mlir] ')}{' (known)' * bool(entry['known'])}")
 
     campaign = Campaign(settings, on_progress, on_bug)
     target = campaign.progress.target
-    note(
-        f"Fuzzing {target['name']} (MLIR {target['version']}) with seed {settings.seed}, into {settings.out}"
-    )
+    note(f"Fuzzing {target['name']} (MLIR {target['version']}) with seed {settings.seed}, into {settings.out}")
     for name, reason in campaign.progress.skipped.items():
         note(f"skipping {name}: {reason}")
     with status:
@@ -66,17 +62,24 @@ def run(settings: Settings, as_json: bool) -> int:
     if as_json:
         print_json(
             document
-            | {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped, "differences": total.differences}
+            | {
+                "seed": settings.seed,
+                "out": str(settings.out),
+                "passes": passes,
+                "skipped": progress.skipped,
+                "differences": total.differences,
+            }
         )
     else:
         print(_table(progress))
         for entry in sorted(progress.findings, key=lambda entry: entry in new):
             print(finding_text(entry, entry["reproducer"]))
-        print(totals_text(document | {"differences": total.differences}) + (f"; {len(new)} new" if progress.findings else ""))
-    if not total.ran and not progress.findings and not campaign.stopping:
-        raise UserError(
-            f"nothing could be checked: {next(iter(total.inconclusive), 'the time was too short')}"
+        print(
+            totals_text(document | {"differences": total.differences})
+            + (f"; {len(new)} new" if progress.findings else "")
         )
+    if not total.ran and not progress.findings and not campaign.stopping:
+        raise UserError(f"nothing could be checked: {next(iter(total.inconclusive), 'the time was too short')}")
     return int(bool(new))
 
 
@@ -85,8 +88,7 @@ def _table(progress: Progress) -> str:
     lines = [f"{'pass':{width}} {'ran':>9} {'changed':>8} {'failed':>8} {'refused':>8} {'inconclusive':>13}"]
     for name, tally in sorted(progress.tallies.items()):
         shares = [
-            n / max(tally.ran, 1)
-            for n in (tally.changed, tally.failed, tally.refused, tally.inconclusive.total())
+            n / max(tally.ran, 1) for n in (tally.changed, tally.failed, tally.refused, tally.inconclusive.total())
         ]
         lines.append(f"{name:{width}} {tally.ran:9,} " + "{:8.0%} {:8.1%} {:8.1%} {:13.1%}".format(*shares))
     return "\n".join(lines) + "\n"

@@ -27,9 +27,7 @@ def _describe(name: str) -> Json:
                 "name": name,
                 "installed": True,
                 "version": target.version,
-                "passes": [
-                    each.name for each in target.available(e.variants()[0] for e in CATALOGUE.values())
-                ],
+                "passes": [each.name for each in target.available(e.variants()[0] for e in CATALOGUE.values())],
                 "exact_models": variant_of(target) is not None,
                 "jit": runner_of(target) is not None,
                 "probe": can_build(target),
@@ -39,12 +37,9 @@ def _describe(name: str) -> Json:
 
 
 def run(as_json: bool) -> None:
-    managed = {"default": conda.DEFAULT} | {
-        f"conda:{n}": conda.release_environment(n) for n in ("19", "20", "21")
-    }
-    found = [
-        _describe(name) if conda.installed(env) else {"name": name, "installed": False}
-        for name, env in managed.items()
+    managed = {"default": conda.DEFAULT} | {f"conda:{n}": conda.release_environment(n) for n in ("19", "20", "21")}
+    found: list[Json] = [
+        _describe(name) if conda.installed(env) else {"name": name, "installed": False} for name, env in managed.items()
     ]
     found += [_describe(name) for name in _on_path()]
     if as_json:
@@ -59,9 +54,7 @@ def run(as_json: bool) -> None:
         else:
             about = each.get("error", "not installed; installs itself on first use")
         print(f"{each['name']:14} {about}")
-    print(
-        f"\nAlso: any mlir-opt-like program by path, and python:EXE[:PACKAGE]. Downloads go to {conda.cache_dir()}"
-    )
+    print(f"\nAlso: any mlir-opt-like program by path, and python:EXE[:PACKAGE]. Downloads go to {conda.cache_dir()}")
 
 
 _ABILITIES = {"exact_models": "exact models", "jit": "JIT", "probe": "listener probe"}

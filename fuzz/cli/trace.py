@@ -28,7 +28,14 @@ class _Result:
         self.inconclusive: Counter[str] = Counter()
         self.programs = self.refused = 0
 
-    def add(self, events: Sequence[Event], violations: Sequence[Violation], findings: Sequence[Finding], path: str, line: int) -> None:
+    def add(
+        self,
+        events: Sequence[Event],
+        violations: Sequence[Violation],
+        findings: Sequence[Finding],
+        path: str,
+        line: int,
+    ) -> None:
         marked = [{**event, "violations": list[Json]()} for event in events]
         for violation in violations:
             fields = {name: getattr(violation, name) for name in ("invariant", "subject", "name", "pattern")}
@@ -36,8 +43,12 @@ class _Result:
         self.events += marked
         self.programs += 1
         for finding in findings:
-            count = sum(listener.findings_of(events, [each], (), "")[0].signature == finding.signature for each in violations)
-            self.findings.append(finding.to_json(stable_id(finding.group), reproducer=path, line=line, count=count or 1))
+            count = sum(
+                listener.findings_of(events, [each], (), "")[0].signature == finding.signature for each in violations
+            )
+            self.findings.append(
+                finding.to_json(stable_id(finding.group), reproducer=path, line=line, count=count or 1)
+            )
 
 
 def run(file: str, spec: TargetSpec, driver: str | None, pipeline: str | None, rule: str | None, as_json: bool) -> int:
@@ -57,7 +68,15 @@ def run(file: str, spec: TargetSpec, driver: str | None, pipeline: str | None, r
                 _live(target, chunk, driver, pipeline, result)
     seconds = time.monotonic() - started
     if as_json:
-        document = summary(about, result.programs, result.programs, seconds, result.refused, result.inconclusive, result.findings)
+        document = summary(
+            about,
+            result.programs,
+            result.programs,
+            seconds,
+            result.refused,
+            result.inconclusive,
+            result.findings,
+        )
         print_json(document | {"events": result.events})
     else:
         print("\n".join(_lines(result.events)))
@@ -138,5 +157,7 @@ def _lines(events: Sequence[Json]) -> list[str]:
         elif kind not in ("snapshot", "end"):
             verb = kind.removeprefix("block-") + " (a move)" * bool(event.get("moved"))
             lines.append(f"{'  ' * depth}{verb} {subject}" + (f" by #{event['by']}" if event.get("by") else ""))
-        lines += [f"{'  ' * depth}!! {each['invariant']}: {each['name']} #{each['subject']}" for each in event["violations"]]
+        lines += [
+            f"{'  ' * depth}!! {each['invariant']}: {each['name']} #{each['subject']}" for each in event["violations"]
+        ]
     return lines

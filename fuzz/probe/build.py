@@ -67,10 +67,19 @@ def library_for(target: Target) -> Path:
         if not library.exists():
             print(f"Compiling the probe for {target.name} (once)", file=sys.stderr)
             partial = library.with_suffix(".partial")
-            command = [*compiler, *flags, str(Path(__file__).with_name("probe.cpp")), "-o", str(partial), "-lc"]
+            command = [
+                *compiler,
+                *flags,
+                str(Path(__file__).with_name("probe.cpp")),
+                "-o",
+                str(partial),
+                "-lc",
+            ]
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")
             if done.returncode:
                 said = next((line for line in done.stderr.splitlines() if "error" in line), done.stderr.strip())
-                raise NoProbe(f"the probe does not compile against {target.name}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS")
+                raise NoProbe(
+                    f"the probe does not compile against {target.name}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS"
+                )
             partial.replace(library)
     return library

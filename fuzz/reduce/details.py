@@ -13,9 +13,7 @@ from ...oracle.runtime import Datum, wrap
 from .subject import Draft, Edit, Impossible, Subject, is_scalar
 
 # An op cannot do without these, so there is no point in asking.
-_ESSENTIAL = re.compile(
-    r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step"
-)
+_ESSENTIAL = re.compile(r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step")
 _CASTS = ("arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui")
 
 
@@ -90,9 +88,7 @@ def _pass(arg: Value, datum: Datum, draft: Draft) -> None:
 
 def types(subject: Subject) -> Iterator[Edit]:
     """Change one integer type throughout to another, and drop the casts that then do nothing."""
-    found = list(
-        dict.fromkeys(re.findall(r"\b(?:i\d+|index)\b", " ".join(v.type for v in _values(subject.module.op))))
-    )
+    found = list(dict.fromkeys(re.findall(r"\b(?:i\d+|index)\b", " ".join(v.type for v in _values(subject.module.op)))))
     for old in found:
         for new in dict.fromkeys([*found, "i32", "i8"]):
             if new != old and new != "i1":
@@ -107,10 +103,8 @@ def _retype(old: str, new: str, draft: Draft) -> None:
     word, width = re.compile(rf"(?:\b|(?<=\dx)|(?<=\?x)){old}\b"), int_width(new)
     for arg, datum in draft.arguments.items():
         if isinstance(datum, Contents) and word.search(arg.type):
-            draft.arguments[arg] = datum._replace(
-                elements=[wrap(element, width) for element in datum.elements]
-            )
-        elif arg.type == old:
+            draft.arguments[arg] = datum._replace(elements=[wrap(element, width) for element in datum.elements])
+        elif arg.type == old and isinstance(datum, int):
             draft.arguments[arg] = wrap(datum, width)
     ops = draft.module.op.walk()
     for op in ops:
@@ -120,8 +114,7 @@ def _retype(old: str, new: str, draft: Draft) -> None:
             op.props = {**op.props, "value": scalar_text(wrap(scalar(op["value"], old), width), new)}
         else:
             op.props = {
-                k: word.sub(new, v) if k in ("function_type", "case_values") else v
-                for k, v in op.props.items()
+                k: word.sub(new, v) if k in ("function_type", "case_values") else v for k, v in op.props.items()
             }
     for value in _values(draft.module.op):
         value.type = word.sub(new, value.type)

@@ -44,13 +44,17 @@ class Reducer:
         """Whether it reached the fixpoint in time."""
         tier = 0
         while tier < len(TIERS) and time.monotonic() < self.deadline:
-            progressed = [self.apply(each) for each in TIERS[tier]]
+            # A small program has few edits, so a whole tier's share one batch.
+            together = self.best.size[0] <= self.batch_size
+            progressed = [
+                self.apply(passes) for passes in ([TIERS[tier]] if together else zip(TIERS[tier], strict=True))
+            ]
             tier = 0 if any(progressed) else tier + 1
         return time.monotonic() < self.deadline
 
-    def apply(self, reduction: ReductionPass) -> bool:
+    def apply(self, passes: Sequence[ReductionPass]) -> bool:
         """One sweep. After a success it goes on from the same place in the new program's edits."""
-        start, position, edits = self.best, 0, list(reduction(self.best))
+        start, position, edits = self.best, 0, [edit for each in passes for edit in each(self.best)]
         while position < len(edits) and time.monotonic() < self.deadline:
             # A large program takes long enough on its own, and any success wastes the rest of a batch.
             wanted = max(1, min(self.batch_size, self.batch_size * 40 // self.best.size[0]))
@@ -68,7 +72,7 @@ class Reducer:
             if winner:
                 self.best = winner
                 self.on_progress(winner)
-                position, edits = min(batch), list(reduction(winner))
+                position, edits = min(batch), [edit for each in passes for edit in each(winner)]
         return self.best is not start
 
     def candidate(self, edit: Edit) -> Subject | None:
@@ -81,9 +85,7 @@ class Reducer:
         if candidate.size >= self.best.size or _fingerprint(candidate) in self.tried:
             return None
         dominance = Dominance()
-        if self.legal_only and not all(
-            dominance.verifier_accepts(v, op) for op in candidate.ops for v in op.operands
-        ):
+        if self.legal_only and not all(dominance.verifier_accepts(v, op) for op in candidate.ops for v in op.operands):
             return None
         return candidate
 

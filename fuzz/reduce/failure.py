@@ -1,6 +1,5 @@
 """Reduces a finding while it stays the same failure: the same kind, check, passes and signature."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -31,20 +30,18 @@ def reduce_finding(
     deadline: float = float("inf"),
 ) -> Reduced:
     failure = _Failure(checker, finding, on_progress)
+    failure.shorten_pipeline()
     while True:
-        before = failure.best
-        failure.shorten_pipeline()
         subject = Subject(parse(failure.best.program), failure.best.call)
         legal_only = finding.check != "dominance"
-        reducer = Reducer(
-            subject, failure.test, checker.target.batch_size, deadline=deadline, legal_only=legal_only
-        )
-        finished = reducer.run()
+        reducer = Reducer(subject, failure.test, checker.target.batch_size, deadline=deadline, legal_only=legal_only)
+        finished, pipeline = reducer.run(), failure.best.pipeline
+        failure.shorten_pipeline()
         failure.settle()
-        # The target may word the result differently, which can open the way for more.
-        smaller = Subject(parse(failure.best.program), failure.best.call).size < subject.size
-        if not finished or not (smaller or failure.best.pipeline != before.pipeline) or failure.backed_off:
-            return Reduced(failure.best, finished and time.monotonic() < deadline)
+        # A shorter pipeline, or the target's own wording of the result, can open the way for more.
+        reworded = Subject(parse(failure.best.program), failure.best.call).size < reducer.best.size
+        if not finished or failure.backed_off or not (reworded or failure.best.pipeline != pipeline):
+            return Reduced(failure.best, finished)
 
 
 def _essence(finding: Finding) -> tuple[object, ...]:
@@ -57,9 +54,7 @@ class _Failure:
         self.strict = checker
         # Waiting in full for each hang would take minutes, so `settle` does that for the result only.
         timeout = min(checker.timeout, _SHORT_TIMEOUT + finding.program.count("\n") / 1000)
-        self.checker = checker.with_timeout(
-            timeout if finding.kind == "hang" else min(checker.timeout, 4 * timeout)
-        )
+        self.checker = checker.with_timeout(timeout if finding.kind == "hang" else min(checker.timeout, 4 * timeout))
         self.best = finding
         self.history = [finding]
         self.on_progress = on_progress
@@ -116,9 +111,7 @@ class _Failure:
         self.apply_innocent_prefix()
         while len(self.best.pipeline) > 1:
             passes = self.best.pipeline
-            shorter = [
-                tuple(p for i, p in enumerate(passes) if i not in part) for part in halves(range(len(passes)))
-            ]
+            shorter = [tuple(p for i, p in enumerate(passes) if i not in part) for part in halves(range(len(passes)))]
             if not any(pipeline and self.attempt(self.best.program, pipeline) for pipeline in shorter):
                 break
         for index, each in enumerate(self.best.pipeline):

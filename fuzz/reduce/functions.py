@@ -80,9 +80,7 @@ def _promote(function: Op, draft: Draft) -> None:
             raise Impossible
         draft.function, draft.arguments = copy, {draft[arg]: draft.held(arg) for arg in args}
     draft[callers[0]].erase()
-    copy.props = {k: v for k, v in copy.props.items() if k != "sym_visibility"} | {
-        "sym_name": callers[0]["sym_name"]
-    }
+    copy.props = {k: v for k, v in copy.props.items() if k != "sym_visibility"} | {"sym_name": callers[0]["sym_name"]}
 
 
 def _returns(function: Op) -> list[Op]:
@@ -120,9 +118,7 @@ def observations(subject: Subject) -> Iterator[Edit]:
             continue
         blocks = function.regions[0].blocks
         values = [
-            v
-            for b in blocks
-            for v in (*(b.args if b is not blocks[0] else ()), *(r for o in b.ops for r in o.results))
+            v for b in blocks for v in (*(b.args if b is not blocks[0] else ()), *(r for o in b.ops for r in o.results))
         ]
         values = [v for v in values if is_scalar(v.type) and (not v.op or v.op.operands or v.op.regions)]
         step = max(1, len(values) // 32)
@@ -153,10 +149,8 @@ def arguments(subject: Subject) -> Iterator[Edit]:
         args = function.regions[0].entry.args
         for part in halves([index for index, arg in enumerate(args) if not arg.users]):
             yield partial(_drop_arguments, function, part)
-        for index, arg in enumerate(args if len(args) < 12 else ()):
-            for other in [
-                other for other in args if other.type == arg.type and other is not arg and arg.users
-            ]:
+        for index, arg in enumerate(args if len(args) < 32 else ()):
+            for other in [other for other in args if other.type == arg.type and other is not arg and arg.users]:
                 yield partial(_merge_arguments, function, index, other)
 
 

@@ -25,10 +25,7 @@ def _edges(end: Op) -> list[tuple[Block, list[Value]]]:
     positions = forwarded(end)
     if positions is None:
         raise Impossible
-    return [
-        (block, [end.operands[i] for i in span])
-        for block, span in zip(end.successors, positions, strict=True)
-    ]
+    return [(block, [end.operands[i] for i in span]) for block, span in zip(end.successors, positions, strict=True)]
 
 
 def _replace_terminator(block: Block, new: Op) -> None:
@@ -141,13 +138,9 @@ def _bypass(original: Block, index: int, draft: Draft) -> None:
         rerouted: list[tuple[Block, list[Value]]] = []
         for successor, passed in _edges(end):
             known = dict(zip(block.args, passed, strict=False))
-            rerouted.append(
-                (target, [known.get(v, v) for v in values]) if successor is block else (successor, passed)
-            )
+            rerouted.append((target, [known.get(v, v) for v in values]) if successor is block else (successor, passed))
         selector = end.operands[0] if end.name != "cf.br" else None
-        _replace_terminator(
-            source, branch(selector, rerouted, case_values(end) if end.name == "cf.switch" else ())
-        )
+        _replace_terminator(source, branch(selector, rerouted, case_values(end) if end.name == "cf.switch" else ()))
     remove_blocks(region, [block])
 
 

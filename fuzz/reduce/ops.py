@@ -54,9 +54,7 @@ def _remove(ops: Sequence[Op], replacement: Replacement, draft: Draft) -> None:
 def _forward(op: Op, operand: Value, draft: Draft) -> None:
     for result in op.results:
         if result.users:
-            draft[result].replace_with(
-                draft[operand] if result.type == operand.type else draft.stand_in(result)
-            )
+            draft[result].replace_with(draft[operand] if result.type == operand.type else draft.stand_in(result))
     draft[op].erase()
 
 

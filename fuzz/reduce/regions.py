@@ -18,11 +18,7 @@ def inline(op: Op, region: Region, args: Sequence[Value]) -> None:
     for arg, value in zip(entry.args, args, strict=True):
         arg.replace_with(value)
     position = block.ops.index(op)
-    exits = [
-        inner
-        for inner in region.blocks
-        if inner.ops and not inner.successors and is_terminator(inner.ops[-1])
-    ]
+    exits = [inner for inner in region.blocks if inner.ops and not inner.successors and is_terminator(inner.ops[-1])]
     types = [result.type for result in op.results]
     yielded = [inner.ops[-1].operands[len(inner.ops[-1].operands) - len(types) :] for inner in exits]
     if any([value.type for value in values] != types for values in yielded) or (types and not exits):
@@ -67,9 +63,7 @@ def regions(subject: Subject) -> Iterator[Edit]:
 def _inline_region(op: Op, index: int, draft: Draft) -> None:
     definition, copy = OPS.get(op.name), draft[op]
     flows = definition.flows(op) if definition and definition.flows else []
-    initial = {
-        t: draft[op.operands[i]] for f in flows for user, i in f.sources if user is op for t in f.targets
-    }
+    initial = {t: draft[op.operands[i]] for f in flows for user, i in f.sources if user is op for t in f.targets}
     args = [initial.get(arg) or draft.argument(arg) for arg in op.regions[index].entry.args]
     inline(copy, copy.regions[index], args)
 

@@ -53,9 +53,7 @@ class ScriptTest:
     def __call__(self, candidates: Sequence[Subject]) -> Subject | None:
         """The test sees only what verifies, in custom syntax."""
         outcomes = self.target.run([candidate.text for candidate in candidates], (), custom=True)
-        valid = [
-            (c, o.text.rstrip() + "\n") for c, o in zip(candidates, outcomes, strict=True) if o.status == "ok"
-        ]
+        valid = [(c, o.text.rstrip() + "\n") for c, o in zip(candidates, outcomes, strict=True) if o.status == "ok"]
         attempts = [each for each in valid for _ in range(self.tries)]
         for start in range(0, len(attempts), self.jobs):
             part = attempts[start : start + self.jobs]

@@ -53,13 +53,9 @@ class Subject:
         ]
         edges = sum(len(op.operands) + len(op.successors) for op in self.ops)
         texts = [
-            name + text
-            for op in (self.module.op, *self.ops)
-            for name, text in (*op.props.items(), *op.attrs.items())
+            name + text for op in (self.module.op, *self.ops) for name, text in (*op.props.items(), *op.attrs.items())
         ]
-        texts = [
-            text for text in texts if not text.endswith("<none>") and not text.startswith("function_type")
-        ]
+        texts = [text for text in texts if not text.endswith("<none>") and not text.startswith("function_type")]
         types = {value.type for value in values}
         odd = sum(int_width(type) not in (0, 1, 8, 16, 32, 64) for type in types)
         numbers = re.findall(r"(?<![\w.])-?\d{1,30}", " ".join([*texts, self.call[1] if self.call else ""]))
@@ -112,9 +108,7 @@ def is_terminator(op: Op) -> bool:
     if op.name in OPS:
         return OPS[op.name].terminator
     parent = op.parent
-    return bool(
-        op.block and op.block.ops[-1] is op and not op.results and parent and parent.name != "builtin.module"
-    )
+    return bool(op.block and op.block.ops[-1] is op and not op.results and parent and parent.name != "builtin.module")
 
 
 class Impossible(Exception):
@@ -162,9 +156,7 @@ class Draft:
         arg = self[function].regions[0].entry.add_argument(value.type)
         if function is self.subject.function:
             try:
-                self.arguments[arg] = (
-                    self.held(value) if is_scalar(value.type) else next(choose([value.type], ()))[0]
-                )
+                self.arguments[arg] = self.held(value) if is_scalar(value.type) else next(choose([value.type], ()))[0]
             except Inconclusive:
                 raise Impossible from None
         return arg
@@ -213,9 +205,7 @@ class Draft:
         if not old.startswith("("):  # another dialect's own kind of function type
             return
         inputs, results, _ = scan_function_type(old)
-        returns = [
-            b.ops[-1] for b in function.regions[0].blocks if b.ops and b.ops[-1].name.endswith(".return")
-        ]
+        returns = [b.ops[-1] for b in function.regions[0].blocks if b.ops and b.ops[-1].name.endswith(".return")]
         types = argument_types(function), [v.type for v in returns[0].operands] if returns else results
         if types != (inputs, results):
             kept = {k: v for k, v in getattr(function, holder).items() if k not in ("arg_attrs", "res_attrs")}

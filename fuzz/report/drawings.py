@@ -45,7 +45,9 @@ def graph_of(module: Module) -> Graph | None:
     nodes: dict[Block, Node] = {}
     for block in order:
         label = f"^bb{region.blocks.index(block)} ({len(block.ops)} op{'s' * (len(block.ops) != 1)})"
-        nodes[block] = Node(_MARGIN + filled[layer[block]] * _COLUMN, 16 + layer[block] * _ROW, label, block in reachable)
+        nodes[block] = Node(
+            _MARGIN + filled[layer[block]] * _COLUMN, 16 + layer[block] * _ROW, label, block in reachable
+        )
         filled[layer[block]] += 1
     edges = [_edge(nodes[block], nodes[following]) for block in order for following in dict.fromkeys(block.successors)]
     return Graph(max(filled.values()) * _COLUMN + 2 * _MARGIN, len(filled) * _ROW + 8, list(nodes.values()), edges)

@@ -58,8 +58,13 @@ def merge(folders: Sequence[Path]) -> Merged:
             entry.bug = min(entry.bug, bug, key=lambda each: each.fields["ops"])
             entry.found, entry.count = min(entry.found, bug.found), entry.count + max(bug.count, 1)
             entry.fresh &= bug.first_run == runs[-1].id
-            entry.known, entry.link = entry.known or bug.fields.get("known"), entry.link or bug.fields.get("link")
+            entry.known, entry.link = (
+                entry.known or bug.fields.get("known"),
+                entry.link or bug.fields.get("link"),
+            )
     rank = ("new", "old", "known").index
-    merged.entries = sorted(entries.values(), key=lambda e: (rank(e.status), e.bug.fields["check"] != "semantics", e.title))
+    merged.entries = sorted(
+        entries.values(), key=lambda e: (rank(e.status), e.bug.fields["check"] != "semantics", e.title)
+    )
     merged.tallies = dict(sorted(merged.tallies.items()))
     return merged

@@ -9,7 +9,7 @@ import jinja2
 import pygments
 from markupsafe import Markup
 from pygments.formatters.html import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import get_lexer_by_name  # pyright: ignore[reportUnknownVariableType]
 
 from ...oracle.ir import ParseError, parse
 from . import drawings
@@ -34,8 +34,12 @@ def _graph(entry: Entry) -> drawings.Graph | None:
 
 
 def page(merged: Merged) -> str:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string((resources.files(__package__) / "page.html").read_text(encoding="utf-8"))
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string(
+        (resources.files(__name__.rpartition(".")[0]) / "page.html").read_text(encoding="utf-8")
+    )
     return template.render(
         merged=merged,
         drawings=drawings,

@@ -11,7 +11,12 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def junit(merged: Merged) -> str:
     failures, bugs = len(merged.with_status("new")), len(merged.entries)
-    counts = {"tests": bugs + len(merged.tallies), "failures": failures, "errors": 0, "skipped": bugs - failures}
+    counts = {
+        "tests": bugs + len(merged.tallies),
+        "failures": failures,
+        "errors": 0,
+        "skipped": bugs - failures,
+    }
     suites = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(suites, "testsuite", {"name": "mlirfuzz", **{k: str(v) for k, v in counts.items()}})
     for entry in merged.entries:
@@ -20,10 +25,16 @@ def junit(merged: Merged) -> str:
             fields = {"type": entry.bug.fields["kind"], "message": entry.bug.fields["message"]}
             ElementTree.SubElement(case, "failure", fields).text = entry.bug.read("report.md")
         else:
-            ElementTree.SubElement(case, "skipped", message=f"known: {entry.link or entry.known}" if entry.known else "reported before")
+            ElementTree.SubElement(
+                case,
+                "skipped",
+                message=f"known: {entry.link or entry.known}" if entry.known else "reported before",
+            )
     for name, tally in merged.tallies.items():
         case = ElementTree.SubElement(suite, "testcase", classname="passes", name=name)
-        ElementTree.SubElement(case, "system-out").text = f"ran {tally.ran}, changed {tally.changed}, refused {tally.refused}"
+        ElementTree.SubElement(
+            case, "system-out"
+        ).text = f"ran {tally.ran}, changed {tally.changed}, refused {tally.refused}"
     ElementTree.indent(suites)
     return _NOT_XML.sub("\ufffd", ElementTree.tostring(suites, "unicode", xml_declaration=True)) + "\n"
 
@@ -42,7 +53,13 @@ def markdown(merged: Merged) -> str:
     new = merged.with_status("new")
     parts = [f"# mlirfuzz: {len(new)} new of {len(merged.entries)} bugs", _plain(merged.scope()) + "."]
     for entry in new:
-        parts += [f"## {entry.bug.id}: {_plain(entry.title.replace('`', ''))}", fenced(entry.bug.read("repro.mlir"), "mlir")]
+        parts += [
+            f"## {entry.bug.id}: {_plain(entry.title.replace('`', ''))}",
+            fenced(entry.bug.read("repro.mlir"), "mlir"),
+        ]
     if others := [entry for entry in merged.entries if entry.status != "new"]:
-        parts += ["## Not new", "\n".join(["| Bug | What | Hits | Status |", "|---|---|--:|---|", *map(_row, others)])]
+        parts += [
+            "## Not new",
+            "\n".join(["| Bug | What | Hits | Status |", "|---|---|--:|---|", *map(_row, others)]),
+        ]
     return "\n\n".join(parts) + "\n"

@@ -15,9 +15,7 @@ def open_target(spec: TargetSpec) -> Target:
     """Start the target, installing it first if it comes from conda-forge."""
     name = spec.name
     if name is None or name == "default":
-        return Bindings(
-            spec, str(conda.ensure(conda.DEFAULT) / "bin" / "python"), "mlir", "default", ours=True
-        )
+        return Bindings(spec, str(conda.ensure(conda.DEFAULT) / "bin" / "python"), "mlir", "default", ours=True)
     if name.startswith("python:"):
         python, _, package = name.removeprefix("python:").partition(":")
         return Bindings(spec, python, package or "mlir", name)
@@ -25,9 +23,7 @@ def open_target(spec: TargetSpec) -> Target:
         release = name.removeprefix("conda:")
         if not re.fullmatch(r"19|[2-9][0-9]", release):
             raise UserError(f"'{name}' names no supported release of MLIR. Try: --target conda:21")
-        target = Executable(
-            spec, str(conda.ensure(conda.release_environment(release)) / "bin" / "mlir-opt"), name
-        )
+        target = Executable(spec, str(conda.ensure(conda.release_environment(release)) / "bin" / "mlir-opt"), name)
     else:
         target = Executable(spec, name)
     target.make_sure()

@@ -132,9 +132,7 @@ class Target(ABC):
         """MLIR takes any attribute of a dialect that it lacks, and turns down a made-up one otherwise."""
         wanted = set(dialects)
         new = sorted(name for name in wanted - self._registered.keys() if re.fullmatch(r"\w+", name))
-        probes = [
-            f'"builtin.module"() ({{\n^bb0:\n}}) {{a.b = #{name}.no_such}} : () -> ()\n' for name in new
-        ]
+        probes = [f'"builtin.module"() ({{\n^bb0:\n}}) {{a.b = #{name}.no_such}} : () -> ()\n' for name in new]
         for name, outcome in zip(new, self.run(probes, ()), strict=True):
             self._registered[name] = outcome.status != "ok"
         return frozenset(name for name in wanted if not self._registered.get(name))
@@ -170,7 +168,7 @@ class Target(ABC):
 
     def available(self, passes: Iterable[Pass]) -> list[Pass]:
         """Those of these nested passes that the target has."""
-        left = list(passes)
+        left: list[Pass] = list(passes)
         while left and (error := self.pipeline_error(tuple(left))):
             name = missing_pass(error)
             if not any(each.name == name for each in left):
@@ -192,5 +190,11 @@ def missing_pass(error: str) -> str | None:
 
 def preloading(*libraries: Path) -> dict[str, str]:
     """By name and folder, because LD_PRELOAD cannot hold a path with a space."""
-    folders = [*(str(library.parent) for library in libraries), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
-    return {"LD_PRELOAD": " ".join(library.name for library in libraries), "LD_LIBRARY_PATH": ":".join(folders)}
+    folders = [
+        *(str(library.parent) for library in libraries),
+        *filter(None, [os.environ.get("LD_LIBRARY_PATH")]),
+    ]
+    return {
+        "LD_PRELOAD": " ".join(library.name for library in libraries),
+        "LD_LIBRARY_PATH": ":".join(folders),
+    }

@@ -27,7 +27,16 @@ _ENVIRONMENT = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
 class Bindings(Target):
     batch_size = 6
 
-    def __init__(self, spec: TargetSpec, python: str, package: str, name: str, *, ours: bool = False, preload: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        spec: TargetSpec,
+        python: str,
+        package: str,
+        name: str,
+        *,
+        ours: bool = False,
+        preload: Sequence[Path] = (),
+    ) -> None:
         """`ours` is an environment that we installed, which the user's PYTHONPATH must not reach into."""
         super().__init__(spec)
         path = shutil.which(python)
@@ -66,7 +75,9 @@ class Bindings(Target):
     def with_probe(self, library: Path) -> Target:
         """The bindings' library holds an MLIR of its own, and must be there when the probe is loaded."""
         host = list((self.location.parent / "_mlir_libs").glob("lib*CAPI.so"))
-        other = Bindings(self.spec, str(self.python), self.command[-1], self.name, ours=self.ours, preload=[library, *host])
+        other = Bindings(
+            self.spec, str(self.python), self.command[-1], self.name, ours=self.ours, preload=[library, *host]
+        )
         self.dependents.append(other)
         return other
 
@@ -130,7 +141,9 @@ class Bindings(Target):
         finished = run_process([*self.command, "churn"], request, 20 + 10 * timeout, self.spec.memory, env=_ENVIRONMENT)
         counts = [int(word) for word in finished.text.split() if word.isdigit()]
         if finished.code != 0:
-            return f"the process {'hangs' if finished.code is None else 'crashes'} {'at exit' if counts else 'on the way'}"
+            return (
+                f"the process {'hangs' if finished.code is None else 'crashes'} {'at exit' if counts else 'on the way'}"
+            )
         return "threads are left behind" if counts[-1] > counts[-2] else ""
 
     def request(self, programs: Sequence[str], pipeline: Pipeline, **options: object) -> list[Outcome]:
@@ -161,8 +174,4 @@ def _outcome(status: Any, text: Any, diagnostics: str) -> Outcome:
         # Word a diagnostic as mlir-opt does: first the place, then the severity.
         place = r'(?m)^ ?(error|note|warning): (?:"-":(\d+:\d+)|unknown|\S.*?[)\]]|"[^"]*"[:\d]*): '
         return Outcome(status, text, re.sub(place, r"<stdin>:\2: \1: ", diagnostics) if status != "ok" else diagnostics)
-    return (
-        Outcome("hang", "", "does not finish in time")
-        if text == -signal.SIGALRM
-        else crash(text, diagnostics)
-    )
+    return Outcome("hang", "", "does not finish in time") if text == -signal.SIGALRM else crash(text, diagnostics)

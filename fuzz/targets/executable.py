@@ -42,9 +42,7 @@ def crash(code: int, diagnostics: str) -> Outcome:
     """A pass that allocates until it hits the cap would have hung without one."""
     if _OUT_OF_MEMORY.search(diagnostics):
         return Outcome("hang", "", "runs out of memory")
-    ending = (
-        f"signal {-code}" if code < 0 else f"signal {code - 128}" if code > 128 else f"exit status {code}"
-    )
+    ending = f"signal {-code}" if code < 0 else f"signal {code - 128}" if code > 128 else f"exit status {code}"
     kept = diagnostics if TRACE_PREFIX in diagnostics else diagnostics[-20_000:]
     return Outcome("crash", "", f"{kept}\nended with {ending}".lstrip())
 
@@ -63,6 +61,7 @@ class Executable(Target):
         self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
         self.env: dict[str, str] = {}
         self.threaded = False
+        self._failing: Pipeline | None = None
         self._ticks: bool | None = None
 
     def invoke(self, data: str | bytes, flags: Sequence[str], timeout: float, beats: int = 0) -> Finished:
@@ -115,7 +114,9 @@ class Executable(Target):
 
     def through_bytecode(self, program: str) -> Outcome:
         finished = self.invoke(program, [*self.flags(pipeline_text(())), "--emit-bytecode"], self.spec.timeout)
-        return died(finished) or (Outcome("rejected", "", finished.err) if finished.code else self.bytecode_to_text(finished.out))
+        return died(finished) or (
+            Outcome("rejected", "", finished.err) if finished.code else self.bytecode_to_text(finished.out)
+        )
 
     def make_sure(self) -> None:
         """Make sure that this is an `mlir-opt`, and learn whether it can tick."""
@@ -128,9 +129,7 @@ class Executable(Target):
                 raise UserError(f"the target '{self.name}' does not work like mlir-opt: {said}")
 
     def pipeline_error(self, pipeline: Pipeline) -> str:
-        finished = self.invoke(
-            EMPTY_MODULE, self.flags(pipeline_text(pipeline)), _STARTUP + self.spec.timeout
-        )
+        finished = self.invoke(EMPTY_MODULE, self.flags(pipeline_text(pipeline)), _STARTUP + self.spec.timeout)
         return pipeline_complaint(finished.err) if finished.code == 1 else ""
 
     def bytecode_to_text(self, data: bytes) -> Outcome:
@@ -146,7 +145,13 @@ class Executable(Target):
         timeout: float | None = None,
     ) -> list[Outcome]:
         batch = _Batch(self, programs, pipeline, custom, timeout or self.spec.timeout, bool(self._ticks))
-        return batch.outcomes()
+        # One failure spoils a nested batch, and a batch tends to fare as the last did.
+        outcomes = batch.outcomes(may_nest=pipeline != self._failing)
+        if len(programs) > 1:
+            self._failing = (
+                pipeline if any(o.status in ("rejected", "refused", "invalid-ir") for o in outcomes) else None
+            )
+        return outcomes
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
         if not self._ticks or len(programs) < 2:
@@ -183,7 +188,9 @@ class _Batch:
 
     def outcomes(self, *, may_nest: bool = True) -> list[Outcome]:
         everything = list(range(len(self.programs)))
-        nestable = may_nest and not self.custom and all(p.startswith(_OPENING) and "{-#" not in p for p in self.programs)
+        nestable = (
+            may_nest and not self.custom and all(p.startswith(_OPENING) and "{-#" not in p for p in self.programs)
+        )
         work = [(everything, nestable)]
         while work:
             indices, nest = work.pop()
@@ -251,9 +258,7 @@ class _Batch:
         self.done.update((index, _failure(results[index][1], *unverified[index])) for index in failed)
         return []
 
-    def chunks(
-        self, indices: list[int], pipeline: str, *extra: str
-    ) -> tuple[Finished, dict[int, tuple[str, str]]]:
+    def chunks(self, indices: list[int], pipeline: str, *extra: str) -> tuple[Finished, dict[int, tuple[str, str]]]:
         """Each chunk's output and diagnostics, or nothing if the run did not give them all."""
         texts = [self.programs[index].rstrip("\n") + "\n" for index in indices]
         finished = self.together(_SEPARATOR.join(texts), pipeline, len(indices), "--split-input-file", *extra)

@@ -86,7 +86,11 @@ class Worker:
                 signal.setitimer(signal.ITIMER_REAL, request["timeout"])  # its default action ends us
                 status, text, diagnostics = self.run(program, manager, request)
                 signal.setitimer(signal.ITIMER_REAL, 0)
-                self.reply(status, text, self.take_log() + diagnostics if self.probed or "threads" in request else diagnostics)
+                self.reply(
+                    status,
+                    text,
+                    self.take_log() + diagnostics if self.probed or "threads" in request else diagnostics,
+                )
         except BaseException as error:
             print(repr(error), file=sys.stderr, flush=True)
         finally:

@@ -125,9 +125,7 @@ def access(ctx: Context) -> None:
     memref = memory.some_memref(ctx)
     assert memref
     operands, names, head = _inputs(ctx)
-    subscripts = [
-        f"{_expression(ctx, names, ctx.choices.below(2))} mod {extent}" for extent in memory.extents(memref)
-    ]
+    subscripts = [f"{_expression(ctx, names, ctx.choices.below(2))} mod {extent}" for extent in memory.extents(memref)]
     props = {"map": f"affine_map<{head} -> ({', '.join(subscripts)})>"}
     element = memory.type_of(memref).element
     if ctx.choices.chance(0.5):

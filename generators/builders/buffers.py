@@ -37,7 +37,12 @@ def fresh(ctx: Context) -> Value:
         shift = ctx.constant(size * ctx.choices.below(3), "index")
         buffer = ctx.emit("memref.view", (raw, shift), (str(type),)).result
     else:
-        buffer = allocate(ctx, "memref.alloca" if not ctx.depth and ctx.option("stack-buffers", 0.3) else "memref.alloc", type, sizes)
+        buffer = allocate(
+            ctx,
+            "memref.alloca" if not ctx.depth and ctx.option("stack-buffers", 0.3) else "memref.alloc",
+            type,
+            sizes,
+        )
     return _initialised(ctx, buffer)
 
 

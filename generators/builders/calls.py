@@ -39,9 +39,7 @@ def call(ctx: Context) -> None:
         return
     public = ctx.option("public-callees", 0.4)
     statements = ctx.choices.between(1, 4)
-    callee = functions.function(
-        unit, unit.fresh_name("callee"), statements, public=public, depth=ctx.depth + 1
-    )
+    callee = functions.function(unit, unit.fresh_name("callee"), statements, public=public, depth=ctx.depth + 1)
     unit.symbols.append(callee)
     unit.callees.append(callee)
     if not ctx.option("uncalled-functions", 0.3):
@@ -56,9 +54,7 @@ def external_call(ctx: Context) -> None:
         args.append(ctx.choices.pick(memrefs))
     results = [ctx.int_type() for _ in range(ctx.choices.below(2))]
     name = ctx.unit.fresh_name("external")
-    ctx.unit.symbols.append(
-        functions.function_op(name, [a.type for a in args], results, Region(), public=False)
-    )
+    ctx.unit.symbols.append(functions.function_op(name, [a.type for a in args], results, Region(), public=False))
     _call(ctx, ctx.unit.symbols[-1], args)
 
 

@@ -163,9 +163,7 @@ def index(ctx: Context) -> None:
     elif kind < 12:
         ctx.emit(f"index.{choices.pick(_INDEX_DIVISIONS)}", (a, _divisor(ctx, a)), ("index",))
     elif kind < 13:
-        ctx.emit(
-            f"index.{choices.pick(('shl', 'shrs', 'shru'))}", (a, _shift_amount(ctx, "index")), ("index",)
-        )
+        ctx.emit(f"index.{choices.pick(('shl', 'shrs', 'shru'))}", (a, _shift_amount(ctx, "index")), ("index",))
     elif kind < 15:
         name = choices.pick(("index.casts", "index.castu"))
         narrow = ctx.emit(name, (a,), (choices.pick(_CAST_TYPES[:4]),)).result

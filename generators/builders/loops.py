@@ -177,9 +177,7 @@ def parallel(ctx: Context) -> None:
             ctx.may_write = False
             own = [ctx.arith("subi", i, ctx.constant(shift, "index")) if shift else i for i in body.args]
             elsewhere = source is not target and choices.chance(0.3)
-            ctx.emit(
-                "memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,)
-            )
+            ctx.emit("memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,))
             ctx.statements(choices.between(0, 1))
             ctx.emit("memref.store", (*ctx.gather([element], mark), target, *own))
             ctx.emit("scf.reduce")

@@ -56,9 +56,7 @@ def _reshape(ctx: Context, source: Value) -> Value | None:
     count = math.prod(extents(source))
     props = {"reassociation": "[[0, 1]]"}
     if len(type.shape) == 2:
-        return ctx.emit(
-            "memref.collapse_shape", (source,), (f"memref<{count}x{type.element}>",), props
-        ).result
+        return ctx.emit("memref.collapse_shape", (source,), (f"memref<{count}x{type.element}>",), props).result
     rows = ctx.choices.pick([n for n in range(1, count + 1) if count % n == 0])
     props["static_output_shape"] = attributes.array_text((rows, count // rows), "i64")
     result = MemRefType((rows, count // rows), type.element)

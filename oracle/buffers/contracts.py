@@ -27,7 +27,12 @@ def _initialises(write: Op, buffer: Value) -> bool:
     if not source or not source.name.startswith("memref.alloc") or write.block is not buffer.block:
         return False
     earlier = buffer.block.ops[: buffer.block.ops.index(write)]
-    return not any(buffer in op.operands and (op.regions or op.results) for outer in earlier for op in outer.walk() if op.name != "memref.load")
+    return not any(
+        buffer in op.operands and (op.regions or op.results)
+        for outer in earlier
+        for op in outer.walk()
+        if op.name != "memref.load"
+    )
 
 
 def _rewrites(root: Op, is_copy: Callable[[Aliases, Value], bool]) -> bool:
@@ -40,7 +45,9 @@ def _rewrites(root: Op, is_copy: Callable[[Aliases, Value], bool]) -> bool:
 _BROKEN: dict[str, Callable[[Op], bool]] = {
     FREES: lambda root: any(op.name.endswith((".dealloc", ".realloc")) for op in root.walk()),
     CYCLES: lambda root: any(has_cycle(region) for op in root.walk() for region in op.regions if region.blocks),
-    NESTED: lambda root: any(op.name.endswith(".store") and holds_buffer(op.operands[0]) for op in root.walk() if op.operands),
+    NESTED: lambda root: any(
+        op.name.endswith(".store") and holds_buffer(op.operands[0]) for op in root.walk() if op.operands
+    ),
     RETURNS: lambda root: any(op.name == "func.return" and any(map(holds_buffer, op.operands)) for op in root.walk()),
     REWRITES: lambda root: _rewrites(root, lambda aliases, value: aliases.flow_into(value) is not None),
     REWRITES_RESULT: lambda root: _rewrites(root, lambda _, value: bool(value.op and "call" in value.op.name)),

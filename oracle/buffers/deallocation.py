@@ -104,7 +104,9 @@ def _free(owner: Value, aliases: list[Value]) -> None:
     for op in [*(alias.op for alias in aliases), *(user for alias in aliases for user in alias.users)]:
         if (outer := op and ancestor_in(op, region)) and outer.block:
             before = last.get(outer.block)
-            last[outer.block] = outer if not before or dominance.position(before) < dominance.position(outer) else before
+            last[outer.block] = (
+                outer if not before or dominance.position(before) < dominance.position(outer) else before
+            )
     last = {block: op for block, op in last.items() if dominance.is_reachable(block)}
 
     meeting = None if has_cycle(region) else Dominance(post=True).nearest_common(last)
@@ -113,7 +115,9 @@ def _free(owner: Value, aliases: list[Value]) -> None:
         return
     # No one block will do: free it wherever it stops being live.
     live = live_in(home, last)
-    for block in [block for block in region.blocks if (block is home or block in live) and dominance.is_reachable(block)]:
+    for block in [
+        block for block in region.blocks if (block is home or block in live) and dominance.is_reachable(block)
+    ]:
         dead_edges = [i for i, following in enumerate(block.successors) if following not in live]
         if len(dead_edges) == len(block.successors):
             _free_in(block, last.get(block), owner)

@@ -50,8 +50,7 @@ def carried(op: Op) -> list[Flow]:
     """The flows of a counted loop. Its last operands are the initial values."""
     body, first = op.regions[0].entry, len(op.operands) - len(op.results)
     return [
-        Flow([(op, first + i), (body.ops[-1], i)], [body.args[i + 1], result])
-        for i, result in enumerate(op.results)
+        Flow([(op, first + i), (body.ops[-1], i)], [body.args[i + 1], result]) for i, result in enumerate(op.results)
     ]
 
 

@@ -71,9 +71,9 @@ def shift(direction: Compute, *, right: bool) -> Compute:
     return make
 
 
-shift_left = shift(wrapping(operator.lshift), right=False)
-shift_right_signed = shift(exact(operator.rshift), right=True)
-shift_right_unsigned = shift(on_unsigned(operator.rshift), right=True)
+shift_left = shift(wrapping(int.__lshift__), right=False)
+shift_right_signed = shift(exact(int.__rshift__), right=True)
+shift_right_unsigned = shift(on_unsigned(int.__rshift__), right=True)
 
 
 def truncated_quotient(a: int, b: int) -> int:

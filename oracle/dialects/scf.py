@@ -100,7 +100,8 @@ def parallel(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Da
     rank, reductions = len(body.entry.args), body.entry.ops[-1].regions
     totals = list(operands[3 * rank :])
     limit = machine.fuel + 1
-    axes = [list(itertools.islice(_steps(*operands[i : 3 * rank : rank], 64), limit)) for i in range(rank)]
+    bounds = zip(operands[:rank], operands[rank : 2 * rank], operands[2 * rank : 3 * rank], strict=True)
+    axes = [list(itertools.islice(_steps(lower, upper, step, 64), limit)) for lower, upper, step in bounds]
     machine.burn(sum(map(len, axes)))
     earlier = Accesses(set(), set())
     for trip, point in enumerate(itertools.product(*axes)):

@@ -107,10 +107,7 @@ def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[
     for group in _groups(op):
         wide = [axis for axis in group if source.sizes[axis] != 1] or group
         for outer, inner in itertools.pairwise(wide):
-            if (
-                source.sizes[inner] > 1
-                and source.strides[outer] != source.strides[inner] * source.sizes[inner]
-            ):
+            if source.sizes[inner] > 1 and source.strides[outer] != source.strides[inner] * source.sizes[inner]:
                 raise Undefined("collapse of dimensions that are not contiguous")
         sizes.append(math.prod(source.sizes[axis] for axis in group))
         strides.append(source.strides[wide[-1]])

@@ -119,7 +119,7 @@ class Op:
 
     def walk(self) -> list[Op]:
         """This op and all under it, each before its children, in the order of the text."""
-        found = [self]
+        found: list[Op] = [self]
         for region in self.regions:
             for block in region.blocks:
                 for op in block.ops:

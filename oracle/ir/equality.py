@@ -17,9 +17,7 @@ def equal(a: Module | Op, b: Module | Op) -> bool:
     return x.name == y.name and _attributes_equal(x, y) and equivalent_regions(x.regions, y.regions)
 
 
-def equivalent_regions(
-    a: Sequence[Region], b: Sequence[Region], commutes: Callable[[Op], bool] | None = None
-) -> bool:
+def equivalent_regions(a: Sequence[Region], b: Sequence[Region], commutes: Callable[[Op], bool] | None = None) -> bool:
     """Whether the regions are copies of each other that use the same values from outside.
 
     Where `commutes` holds of an op, the order of its operands does not count.
@@ -30,18 +28,14 @@ def equivalent_regions(
         return False
     for x, y in pairs:
         operands = list(map(twin.get, x.operands, x.operands))
-        if operands != y.operands and not (
-            commutes and commutes(x) and Counter(operands) == Counter(y.operands)
-        ):
+        if operands != y.operands and not (commutes and commutes(x) and Counter(operands) == Counter(y.operands)):
             return False
         if (x.successors or y.successors) and [twin.get(s, s) for s in x.successors] != list(y.successors):
             return False
     return True
 
 
-def _pair_up(
-    a: Sequence[Region], b: Sequence[Region], twin: dict[Any, Any], pairs: list[tuple[Op, Op]]
-) -> bool:
+def _pair_up(a: Sequence[Region], b: Sequence[Region], twin: dict[Any, Any], pairs: list[tuple[Op, Op]]) -> bool:
     """Match everything by position. Operands wait, since a use may come before its definition."""
     if len(a) != len(b):
         return False
@@ -77,8 +71,8 @@ def significant(op: Op) -> Attributes:
 
 def diff(a: Module | Op, b: Module | Op, a_name: str = "expected", b_name: str = "actual") -> str:
     """A unified diff of the generic forms."""
-    lines = [_plain_text(ir).splitlines() for ir in (a, b)]
-    return "\n".join(difflib.unified_diff(*lines, a_name, b_name, lineterm="", n=2))
+    old, new = (_plain_text(ir).splitlines() for ir in (a, b))
+    return "\n".join(difflib.unified_diff(old, new, a_name, b_name, lineterm="", n=2))
 
 
 def _plain_text(ir: Module | Op) -> str:

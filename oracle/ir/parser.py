@@ -66,7 +66,7 @@ def parse(text: str) -> Module:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.position = 0
+        self.position: int = 0
         self.depth = 0
         self.values: dict[str, Value] = {}
         self.pending: dict[str, Value] = {}  # used, and not defined yet

@@ -84,10 +84,7 @@ class _Printer:
         for index, block in enumerate(region.blocks):
             if block.args:
                 locs = block.arg_locs or {} if self.locations else {}
-                args = [
-                    f"{self.names[arg]}: {arg.type} {locs.get(i, '')}".rstrip()
-                    for i, arg in enumerate(block.args)
-                ]
+                args = [f"{self.names[arg]}: {arg.type} {locs.get(i, '')}".rstrip() for i, arg in enumerate(block.args)]
                 self.lines.append(f"{indent}^bb{index}({', '.join(args)}):")
             elif index or not block.ops:
                 self.lines.append(f"{indent}^bb{index}:")

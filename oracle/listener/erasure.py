@@ -29,5 +29,7 @@ def erasures_outside_root(session: Session, rule: str) -> list[Violation]:
             pattern, root, exempt = visits[-1]
             subject = event["op" if kind == "erased" else "block"]
             if subject not in exempt and root not in (subject, *event["within"]):
-                violations.append(Violation("erased-outside-root", position, subject, event.get("name", "block"), pattern))
+                violations.append(
+                    Violation("erased-outside-root", position, subject, event.get("name", "block"), pattern)
+                )
     return violations

@@ -26,6 +26,7 @@ INVARIANTS = {
     "erased-outside-root": "A pattern erases an op or a block that is not under the op it was applied to.",
 }
 # The conversion driver with rollback reports after the fact, and promises nothing of the IR meanwhile.
+# It also swaps a block for another to change its signature, which is no rewrite of the pattern's.
 _WHEN_DELAYED = {"silent-erasure", "erased-but-alive", "unbalanced-pattern"}
 
 
@@ -37,7 +38,11 @@ def check_session(session: Session) -> list[Violation]:
             break
         if handler := _HANDLERS.get(event["event"]):
             handler(replay, event)
-    return [found for found in replay.violations if not session.delayed or found.invariant in _WHEN_DELAYED]
+    return [
+        found
+        for found in replay.violations
+        if not session.delayed or (found.invariant in _WHEN_DELAYED and found.name != "block")
+    ]
 
 
 class _Replay:

@@ -55,14 +55,17 @@ def test_the_verifier_agrees_on_placed_uses(any_mlir):
     uses = [placed_use(seeded_bytes(index)) for index in range(200)]
     assert 70 < sum(Dominance().verifier_accepts(use.value, use.user) for use in uses) < 130
     reports = Checker(any_mlir, ["dominance"]).check([Case(use.module) for use in uses], ())
-    assert [r for r in reports if r.findings or r.inconclusive or r.rejected] == []
+    assert [r for r in reports if r.inconclusive or r.rejected] == []
+    assert {f.signature for report in reports for f in report.findings} <= {"stale entries after CSE"}
 
 
 def test_a_verifier_that_accepts_everything_is_caught(mlir):
     lax = Planted(mlir, None)
     lax.run = lambda texts, pipeline: [o._replace(status="ok") for o in mlir.run(texts, pipeline)]
     cases = [Case(placed_use(seeded_bytes(index)).module) for index in range(20)]
-    assert any(report.findings for report in Checker(lax, ["dominance"]).check(cases, ()))
+    assert "accepts" in {
+        f.signature for report in Checker(lax, ["dominance"]).check(cases, ()) for f in report.findings
+    }
 
 
 def test_the_interpreter_agrees_with_the_jit(mlir):

@@ -16,7 +16,9 @@ from mlirfuzz.oracle.ir import parse
 def padded(ops):
     """A lossy cast round trip in the middle of a long chain."""
     lines = [f"%v{i + 1} = arith.{('addi', 'xori')[i % 2]} %v{i}, %b : index" for i in range(ops)]
-    lines[ops // 2] = f"%n = arith.index_cast %v{ops // 2} : index to i8\n%v{ops // 2 + 1} = arith.index_cast %n : i8 to index"
+    lines[ops // 2] = (
+        f"%n = arith.index_cast %v{ops // 2} : index to i8\n%v{ops // 2 + 1} = arith.index_cast %n : i8 to index"
+    )
     return "func.func @main(%v0: index, %b: index) -> index {\n" + "\n".join(lines) + f"\nreturn %v{ops} : index\n}}\n"
 
 

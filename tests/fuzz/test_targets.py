@@ -18,7 +18,10 @@ REFUSED = "func.func @f() { return\n^dead: return }"
     [
         ("cse, canonicalize", "builtin.module(cse,canonicalize)"),
         ("cse,buffer-hoisting", "builtin.module(cse,func.func(buffer-hoisting))"),
-        ("--canonicalize='top-down=false max-iterations=2' -cse", "builtin.module(canonicalize{top-down=false max-iterations=2},cse)"),
+        (
+            "--canonicalize='top-down=false max-iterations=2' -cse",
+            "builtin.module(canonicalize{top-down=false max-iterations=2},cse)",
+        ),
         ("func.func(cse,sccp),inline", "builtin.module(func.func(cse,sccp),inline)"),
         ("--pass-pipeline 'builtin.module(any(cse))' -o x", "builtin.module(any(cse))"),
     ],
@@ -54,7 +57,10 @@ def test_a_failure_is_pinned_on_one_program_of_a_batch(mlir, name, culprit, pipe
 
 
 def test_a_memory_blow_up_is_pinned_on_one_program(tmp_path, mlir):
-    greedy = wrapper(tmp_path, "if 'hungry' in text:\n  try: bytearray(1 << 31)\n  except MemoryError: sys.exit('LLVM ERROR: out of memory')")
+    greedy = wrapper(
+        tmp_path,
+        "if 'hungry' in text:\n  try: bytearray(1 << 31)\n  except MemoryError: sys.exit('LLVM ERROR: out of memory')",
+    )
     batch = [str(load(mlir, FINE.replace("fine", name))) for name in ("a", "b", "hungry", "c")]
     with open_target(TargetSpec(greedy, memory=1024)) as target:
         outcomes = target.run(batch, (Pass("cse", "", ()),))

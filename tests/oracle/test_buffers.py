@@ -20,7 +20,10 @@ def freed(module):
 def test_a_copy_becomes_the_owner_of_its_aliases(ir, mlir):
     text = case_text("copy-becomes-owner")
     blocks = freed(ir(text)).body.ops[0].regions[0].blocks
-    holding = {name: [i for i, b in enumerate(blocks) for op in b.ops if op.name.endswith(name)] for name in ("clone", "dealloc")}
+    holding = {
+        name: [i for i, b in enumerate(blocks) for op in b.ops if op.name.endswith(name)]
+        for name in ("clone", "dealloc")
+    }
     assert holding == {"clone": [1, 5], "dealloc": [5, 7]}
     report = report_on(mlir, text, "buffer-deallocation", "buffers")
     assert (report.findings, report.inconclusive) == ([], [])
@@ -67,7 +70,9 @@ def test_our_deallocation_is_right_where_upstream_is_not(ir, mlir, name):
     assert verdict.compared and not verdict.mismatch
 
 
-@pytest.mark.parametrize(("name", "profile"), [("buffer-hoisting", "buffers"), ("buffer-loop-hoisting", "buffer-loops")])
+@pytest.mark.parametrize(
+    ("name", "profile"), [("buffer-hoisting", "buffers"), ("buffer-loop-hoisting", "buffer-loops")]
+)
 def test_hoisting_equals_upstream(any_mlir, name, profile):
     cases = [Case(program.module) for program in programs(profile, 150, unreachable=0)]
     pipeline = tuple(CATALOGUE[name].variants())
@@ -79,7 +84,9 @@ def test_hoisting_equals_upstream(any_mlir, name, profile):
 
 
 def test_a_heap_fault_names_the_allocation_the_free_and_the_use(mlir):
-    (finding,) = report_on(mlir, (CORPUS / "legacy-use-in-later-block.mlir").read_text(), "buffer-deallocation").findings
+    (finding,) = report_on(
+        mlir, (CORPUS / "legacy-use-in-later-block.mlir").read_text(), "buffer-deallocation"
+    ).findings
     assert finding.witness["heap"] == {
         "allocation": "memref.alloc (op 2 of ^bb0 in @main)",
         "free": "memref.dealloc (op 2 of ^bb1 in @main)",
