@@ -129,12 +129,14 @@ def main():
             rows.append((parse(finding.program).size(), size, seconds, theirs))
             said = ", ".join(name for name, applies in notes.items() if applies)
             print(
-                f"{finding.passes:28}{finding.kind:11}{rows[-1][0]:4} ->{size:3}{seconds:5.1f} s  mlir-reduce{theirs:4}  {said}",
+                f"{finding.passes:28}{finding.kind:11}{rows[-1][0]:4} ->{size:3}{seconds:5.1f} s"
+                f"  mlir-reduce{theirs:4}  {said}",
                 flush=True,
             )
     before, after, seconds, theirs = (statistics.median(column) for column in zip(*rows, strict=True))
     print(
-        f"{len(rows)} findings, medians: {before} ops -> {after} in {seconds:.1f} s; mlir-reduce {theirs}; {dict(problems)}"
+        f"{len(rows)} findings, medians: {before} ops -> {after} in {seconds:.1f} s; "
+        f"mlir-reduce {theirs}; {dict(problems)}"
     )
 
 

@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..oracle.ir.parser import MAX_NESTING
+from ..oracle.ir.syntax import STRING
 from .errors import UserError
 from .pipeline import Pipeline, from_flags, parse_pipeline
 from .targets import Target
 
-MAX_BYTES = 64 << 20
+MAX_BYTES = 32 << 20
+_BRACES = re.compile(rf"{STRING}|//[^\n]*|([{{}}])")
 _BYTECODE = b"ML\xefR"
 _SEPARATOR = re.compile(r"^[ \t]*// -----[ \t]*$", re.MULTILINE)
 
@@ -117,6 +120,7 @@ def read_chunks(path: str, target: Target) -> list[Chunk]:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UserError(f"{name}:{line}: this is neither UTF-8 text nor MLIR bytecode") from None
+    _refuse_deep_nesting(name, text)
     parts = _SEPARATOR.split(re.sub(r"\r\n?", "\n", text))
     chunks: list[Chunk] = []
     line = 1
@@ -128,3 +132,13 @@ def read_chunks(path: str, target: Target) -> list[Chunk]:
     if not chunks:
         raise UserError(f"{name} is empty: it holds no op")
     return chunks
+
+
+def _refuse_deep_nesting(name: str, text: str) -> None:
+    """Before MLIR's parser, which would overflow its stack."""
+    depth = 0
+    for match in _BRACES.finditer(text) if text.count("{") > MAX_NESTING else ():
+        depth = max(0, depth + {"{": 1, "}": -1, None: 0}[match[1]])
+        if depth > MAX_NESTING:
+            line = text.count("\n", 0, match.start()) + 1
+            raise UserError(f"{name}:{line}: regions nest deeper than the limit of {MAX_NESTING}")

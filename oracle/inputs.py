@@ -21,9 +21,9 @@ _SPECIAL_FLOATS = (math.inf, -math.inf, math.nan)
 _CONSTANT_HOLDERS = ("value", "cases", "case_values", "map", "condition", "upperBoundMap")
 
 
-def constants_in(root: Op) -> list[int]:
+def constants_in(ops: Sequence[Op]) -> list[int]:
     found: set[int] = set()
-    for op in root.walk():
+    for op in ops:
         for name in op.props:
             if name in _CONSTANT_HOLDERS:
                 found.update(_numbers(op.props[name]))
@@ -48,7 +48,7 @@ def choose(types: Sequence[str], constants: Sequence[int]) -> Iterator[Arguments
     if len(types) <= 8 and all(type == "i1" for type in types):
         yield from itertools.product((0, -1), repeat=len(types))
         return
-    picker = _Picker(constants, sum(constants) + len(types))
+    picker = _Picker(constants, sum(constants[:100]) + len(types))
     seen: set[object] = set()
     repeats = 0
     for round_ in itertools.count():

@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from . import inputs
@@ -112,6 +113,7 @@ class Reference:
         self.interpreter = Interpreter(module, callees_write=callees_write)
         self._runs: dict[str, list[tuple[Arguments, Run]]] = {}
         self._constants: list[int] | None = None
+        self._size = 0
 
     def runs(self, name: str) -> list[tuple[Arguments, Run]]:
         if name not in self._runs:
@@ -123,23 +125,26 @@ class Reference:
 
     def _run(self, name: str) -> Iterator[tuple[Arguments, Run]]:
         function, effort = self.functions[name], self.effort
-        for args in self.first.get(name, ()):
-            yield args, self.interpreter.run(function, args, effort.fuel)
         if self._constants is None:
-            self._constants = inputs.constants_in(self.module.op)
+            ops = self.module.op.walk()
+            self._constants, self._size = inputs.constants_in(ops), len(ops)
+        size = self._size if len(self.functions) == 1 else len(function.walk())
+        full = max(effort.fuel, 4 * size)  # a long function needs more just to reach its end
+        for args in self.first.get(name, ()):
+            yield args, self.interpreter.run(function, args, full)
         useful = spent = 0
         edges: set[object] = set()
         chosen = inputs.choose(argument_types(function), self._constants)
         for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
-            # A run that never ends costs all its fuel, so after two of those each gets less.
-            fuel = effort.fuel if spent < 2 * effort.fuel else max(effort.fuel // 50, QUICK.fuel // 3)
+            # A run that never ends costs all its fuel, so once that is spent each gets less.
+            fuel = full if spent < full else max(full // 50, QUICK.fuel // 3, 2 * size)
             run = self.interpreter.run(function, args, fuel)
             yield args, run
             edges.update(itertools.pairwise(run.path) if effort.scouts else ())
             useful += not proves_nothing(run)
             spent += run.steps
-            exhausted = spent > effort.total_fuel / len(self.functions) ** 0.5 and tried >= QUICK.inputs
-            if useful >= effort.inputs or (exhausted and (useful >= QUICK.inputs or tried >= 60)):
+            exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
+            if useful >= effort.inputs or (exhausted if useful >= QUICK.inputs else tried >= 80):
                 break
         for args in itertools.islice(chosen, effort.scouts):
             run = self.interpreter.run(function, args, effort.fuel)
@@ -149,8 +154,11 @@ class Reference:
 
     def _frees_everything(self, name: str) -> bool:
         """Until a deallocation pass has run, a missing free is no fault, and so neither is one more."""
-        frees = any(op.name.endswith(".dealloc") for op in self.module.op.walk())
-        return frees and not any(run.leaks for _, run in self.runs(name))
+        return self._has_frees and not any(run.leaks for _, run in self.runs(name))
+
+    @cached_property
+    def _has_frees(self) -> bool:
+        return any(op.name.endswith(".dealloc") for op in self.module.op.walk())
 
     def judge(self, output: Module, promises: Promises = Promises()) -> Verdict:
         verdict = Verdict()
@@ -167,7 +175,7 @@ class Reference:
             compared, reason = verdict.compared, "no input to try"
             for args, expected in self.runs(name):
                 if why := proves_nothing(expected):
-                    reason = why
+                    reason = reason if reason.startswith("unknown op") else why
                     continue
                 actual = interpreter.run(other, args, DIVERGENCE_FACTOR * max(expected.steps, 100))
                 aspect = _difference(expected, actual, promises)

@@ -39,7 +39,14 @@ class WorkerFault(Exception):
 
 
 def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
+    worker: Worker | None = None
+
+    def receive() -> Job:
+        return connection.recv() or fail(EOFError())
+
     def fail(error: BaseException) -> NoReturn:
+        if worker:
+            worker.target.close()
         if not isinstance(error, EOFError | BrokenPipeError):
             connection.send(error if isinstance(error, UserError) else WorkerFault(traceback.format_exc()))
         os._exit(0)
@@ -52,11 +59,11 @@ def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
     try:
         worker = Worker(setup)
         if setup.engine == "atheris":
-            engines.atheris_engine(worker, connection.recv, connection.send, fail, scratch)
+            engines.atheris_engine(worker, receive, connection.send, fail, scratch)
         elif setup.engine == "hypothesis":
-            engines.hypothesis_engine(worker, connection.recv, connection.send, scratch)
+            engines.hypothesis_engine(worker, receive, connection.send, scratch)
         else:
-            engines.random_engine(worker, connection.recv, connection.send)
+            engines.random_engine(worker, receive, connection.send)
     except BaseException as error:
         fail(error)
 
@@ -108,6 +115,10 @@ class LocalPool:
 
     def _end(self, connection: Connection) -> None:
         process = self.processes.pop(connection)
+        if connection not in self.busy:  # it can close its target, and so account for all its time
+            with contextlib.suppress(OSError):
+                connection.send(None)
+                process.join(0.5)
         process.kill()
         process.join()
         connection.close()

@@ -104,7 +104,7 @@ class Campaign:
         self.learned = self.store.recall(self.memory, "backoff")
         for lane in lanes:
             lane.backoff = Backoff(**self.learned.get(lane.name, {}))
-        largest = min(64 + 6 * target.batch_size, max(32, (settings.programs or 10**6) // 8))
+        largest = min(64 + 12 * target.batch_size, max(32, (settings.programs or 10**6) // 8))
         self.plan = Plan(lanes, settings.seed, settings.programs, largest, seeds=bool(seeds))
         self.ledger = Ledger(self.store, self.run_id, self.memory, labels, on_bug, reducing=settings.reduce)
         self.stopping = False

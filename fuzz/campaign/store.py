@@ -133,8 +133,8 @@ class Store:
                 for k, v in json.loads(text).items()
             }
 
-        rows = self._rows("SELECT * FROM runs ORDER BY id")
-        return [StoredRun(**dict(row) | {"tallies": tallies(row["tallies"])}) for row in rows]
+        rows: list[Json] = [dict(row) for row in self._rows("SELECT * FROM runs ORDER BY id")]
+        return [StoredRun(tallies=tallies(row.pop("tallies")), **row) for row in rows]
 
     # Bugs
 

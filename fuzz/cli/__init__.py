@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, which keeps `--help` quick."""
 
+import gc
 import sys
 
 from ..errors import UserError
@@ -7,6 +8,7 @@ from .app import app
 
 
 def main() -> None:
+    gc.set_threshold(100_000, 10, 10)  # IR is many small objects that live until the end
     try:
         app(prog_name="mlirfuzz")
     except UserError as error:

@@ -42,7 +42,8 @@ class Merged:
     def scope(self) -> str:
         targets = ", ".join(dict.fromkeys(f"{run.target} (MLIR {run.version})" for run in self.runs))
         programs, minutes = sum(run.programs for run in self.runs), sum(run.seconds for run in self.runs) / 60
-        return f"{programs:,} programs in {len(self.runs)} run{'s' * (len(self.runs) != 1)}, {minutes:,.0f} min, on {targets}"
+        runs = f"{len(self.runs)} run{'s' * (len(self.runs) != 1)}"
+        return f"{programs:,} programs in {runs}, {minutes:,.0f} min, on {targets}"
 
 
 def merge(folders: Sequence[Path]) -> Merged:

@@ -1,7 +1,7 @@
 """A file per dialect. Importing one declares its ops."""
 
 from ..registry import OPS
-from . import affine, arith, arith_float, bufferization, builtin, cf, func, index, memref, scf, ub, views
+from . import affine, arith, arith_float, bufferization, builtin, cf, func, index, memref, scf, tensor, ub, views
 
 __all__ = [
     "OPS",
@@ -15,6 +15,7 @@ __all__ = [
     "index",
     "memref",
     "scf",
+    "tensor",
     "ub",
     "views",
 ]

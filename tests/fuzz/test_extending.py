@@ -146,12 +146,11 @@ def test_contexts_that_leave_threads_behind_are_caught(tmp_path, mlir):
 
 
 def test_a_pass_that_varies_on_one_thread_is_not_called_a_race(mlir):
-    types = ", ".join(["memref<2xi32>"] * 24)
-
-    def arm(name):
-        return f"^{name}:\n%{name} = memref.alloc() : memref<2xi32>\ncf.br ^join({', '.join([f'%{name}'] * 24)} : {types})\n"
-
-    arguments = ", ".join(f"%m{i}: memref<2xi32>" for i in range(24))
-    text = f'func.func @f(%c: i1) {{\ncf.cond_br %c, ^a, ^b\n{arm("a")}{arm("b")}^join({arguments}):\n"x.y"() : () -> ()\nreturn\n}}'
+    types, arguments = ", ".join(["memref<i8>"] * 24), ", ".join(f"%m{i}: memref<i8>" for i in range(24))
+    text = "func.func @f(%c: i1) {\ncf.cond_br %c, ^a, ^b\n"
+    for arm in "ab":
+        text += f"^{arm}:\n%{arm} = memref.alloc() : memref<i8>\n"
+        text += f"cf.br ^join({', '.join([f'%{arm}'] * 24)} : {types})\n"
+    text += f'^join({arguments}):\n"x.y"() : () -> ()\nreturn\n}}'
     (finding,) = report_on(mlir, text, "buffer-deallocation", "threads").findings
     assert (finding.kind, finding.signature) == ("nondeterminism", ON_ONE_THREAD)
