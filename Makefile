@@ -22,3 +22,14 @@ $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+# The scoreboard. It takes about an hour, and needs Debian's mlir-22-tools.
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/throughput.py --cores 2
+	$(BIN)/python benchmarks/throughput.py --target mlir-opt-22
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/planted_faults.py
+	$(BIN)/python benchmarks/reduction.py
+	$(BIN)/python benchmarks/large_reduction.py
+	$(BIN)/python benchmarks/engines.py
+	$(BIN)/python benchmarks/rediscovery.py

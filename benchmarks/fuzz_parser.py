@@ -7,11 +7,10 @@ from pathlib import Path
 import atheris
 from common import arguments
 
-with atheris.instrument_imports(include=["mlirfuzz.oracle.ir"]):
-    from mlirfuzz.oracle.ir import ParseError, parse
-
+from mlirfuzz.fuzz.campaign.engines import instrument
 from mlirfuzz.generators.choices import seeded_bytes
 from mlirfuzz.generators.programs import generate
+from mlirfuzz.oracle.ir import ParseError, parse
 
 EXOTIC = """#a = affine_set<(d0) : (d0 >= 0)>
 !t = !x.y<"a>b", (i1) -> i2>
@@ -41,6 +40,7 @@ def main():
         for index, text in enumerate([EXOTIC, *(str(generate(seeded_bytes(i)[:160], "graphs").module) for i in range(8))]):
             Path(folder, str(index)).write_text(text)
         flags = [f"-max_total_time={options.seconds}", "-max_len=2000", "-timeout=10", "-only_ascii=1", "-seed=1"]
+        instrument(lambda file: file.parent.name == "ir")
         atheris.Setup([sys.argv[0], folder, *flags], one_input)
         atheris.Fuzz()
 

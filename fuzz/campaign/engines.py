@@ -167,16 +167,23 @@ def _changes(before: Module, after: Module | None) -> set[str]:
     return {f"-{pair}" for pair in old - new} | {f"+{pair}" for pair in new - old}
 
 
+def instrument(wanted: Callable[[Path], bool]) -> None:
+    """Give atheris the coverage of the oracle's functions in these files, though they are imported already."""
+    atheris: Any = __import__("atheris")
+    root = Path(registry.__file__).parent
+    for function in gc.get_objects():
+        if isinstance(function, types.FunctionType):
+            file = Path(function.__code__.co_filename)
+            if file.is_relative_to(root) and wanted(file):
+                atheris.instrument_func(function)
+
+
 def atheris_engine(
     worker: Worker, receive: Receive, send: Send, fail: Callable[[BaseException], None], scratch: str
 ) -> None:
     atheris: Any = __import__("atheris")
-    root = str(Path(registry.__file__).parent)
-    for function in gc.get_objects():
-        if isinstance(function, types.FunctionType):
-            file = function.__code__.co_filename
-            if file.startswith(root) and Path(file).parent.name != "ir" and Path(file).name != "interpreter.py":
-                atheris.instrument_func(function)
+    # The IR and the interpreter's loop are hot, and all programs take the same ways through them.
+    instrument(lambda file: file.parent.name != "ir" and file.name != "interpreter.py")
     guided = _Guided(worker, receive, send, atheris.Mutate, scratch)
 
     def run(entry: bytes) -> None:

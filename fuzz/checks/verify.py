@@ -13,7 +13,7 @@ _ANY_OP = "null operand|operand #_ does not dominate|using value defined outside
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
 _CORE = re.compile(
-    r"the verifier,|PatternApplicator|$"
+    r"the verifier,|PatternApplicator|RewriterBase|$"
     r"|(detail::)?(Op(eration|erandStorage|Builder|Result\w*)|Type|Value\w*|Block|Region)\w*::"
 )
 _PASS_MANAGER = "OpToOpPassAdaptor"
