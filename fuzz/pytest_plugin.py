@@ -52,11 +52,13 @@ def mlir_target(pytestconfig: pytest.Config) -> Target:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    # Beside a campaign's repro.mlir lie other files on the same bug, which are no tests.
-    belongs_to_bug = file_path.name != "repro.mlir" and file_path.with_name("generic.mlir").exists()
-    if parent.config.option.mlir_reproducers and file_path.suffix == ".mlir" and not belongs_to_bug:
-        return ReproducerFile.from_parent(parent, path=file_path)  # pyright: ignore[reportUnknownMemberType]
-    return None
+    if not parent.config.option.mlir_reproducers or file_path.suffix != ".mlir":
+        return None
+    from .sources import is_by_product
+
+    if is_by_product(file_path):
+        return None
+    return ReproducerFile.from_parent(parent, path=file_path)  # pyright: ignore[reportUnknownMemberType]
 
 
 class ReproducerFile(pytest.File):

@@ -84,12 +84,17 @@ def _run_lines(text: str) -> list[Pipeline]:
     return pipelines
 
 
+def is_by_product(path: Path) -> bool:
+    """Beside a campaign's repro.mlir lie other files on the same bug, which are no cases of their own."""
+    return path.name != "repro.mlir" and all(path.with_name(name).exists() for name in ("repro.mlir", "generic.mlir"))
+
+
 def expand(paths: Iterable[str]) -> list[str]:
     """Each folder gives way to the `.mlir` and `.mlirbc` files under it."""
     files: list[str] = []
     for path in paths:
         if path != "-" and Path(path).is_dir():
-            inside = sorted(str(p) for p in Path(path).rglob("*") if p.suffix in (".mlir", ".mlirbc") and p.is_file())
+            inside = sorted(str(p) for p in Path(path).rglob("*") if p.suffix in (".mlir", ".mlirbc") and p.is_file() and not is_by_product(p))
             if not inside:
                 raise UserError(f"{path} holds no .mlir file")
             files += inside

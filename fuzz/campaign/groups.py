@@ -10,6 +10,7 @@ from ..identity import own_key
 from .jobs import Hit
 
 _QUEUE = 200
+_EXAMPLES = 3
 
 
 @dataclass
@@ -40,6 +41,8 @@ class Groups:
         self.reducing = reducing
         self.queues: dict[str, deque[Hit]] = {}
         self.busy: set[str] = set()
+        self.examples: dict[str, list[Hit]] = {}
+        """Per bug, the smallest of the hits that were counted for it without being reduced."""
         self.counts: Counter[str] = Counter()
         """Hits per bug, since the caller last cleared this."""
 
@@ -56,6 +59,8 @@ class Groups:
         group.skipped += 1
         if id := group.explanation(hit) or next(iter(group.bugs), None):
             self.counts[id] += 1
+            kept = self.examples.setdefault(id, [])
+            kept[:] = sorted([*kept, hit], key=lambda each: len(each.finding.program))[:_EXAMPLES]
 
     def next(self, *, only_first: bool) -> Hit | None:
         """The most promising hit to triage. With `only_first`, from a group that has no bug yet."""

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from ..files import write_atomically
 from ..findings import Finding, Json
-from ..pipeline import Pass
+from ..pipeline import Pass, pipeline_text
 from .groups import Group, Groups
 from .jobs import Hit, Triaged
 from .known import Known
@@ -84,6 +85,13 @@ class Ledger:
             for name, (hit, id) in self.unfinished.items()
         }
         self.store.remember(self.target, {"groups": groups, "unfinished": unfinished})
+
+    def keep_examples(self) -> None:
+        for id, hits in self.groups.examples.items():
+            for number, hit in enumerate(hits if id in self.bugs else (), 1):
+                header = f"// pipeline: {pipeline_text(hit.finding.pipeline)}\n// check: {' '.join(hit.checks)}\n"
+                path = self.bugs[id].folder / f"example-{number}.mlir"
+                write_atomically(path, header + hit.finding.program, durable=False)
 
     def entry(self, bug: StoredBug) -> Json:
         known = self.known.get(bug.id)

@@ -241,6 +241,7 @@ class Campaign:
         self.progress.seconds = time.monotonic() - self.started
         self.plan.absorb(self.plan.issued)
         self._checkpoint()
+        self.ledger.keep_examples()
         self.progress.findings = self.ledger.entries()
 
 
