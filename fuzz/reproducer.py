@@ -7,6 +7,7 @@ from ..oracle.ir import parse
 from .checks.checker import ON_REQUEST
 from .checks.variants import unregistered_in
 from .findings import Finding
+from .identity import identify, own_key
 from .pipeline import pipeline_text
 from .targets import Target
 
@@ -50,7 +51,9 @@ def title(finding: Finding) -> str:
     what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
     what = what or finding.kind.replace("-", " ").capitalize()
     where = f"from `{finding.passes}`" if finding.pipeline else f"in the {finding.check} check"
-    return f"[mlir] {what} {where}" + (f": {finding.signature}" if finding.signature else "")
+    details = [finding.signature] * (finding.signature not in ("", what.lower()))
+    details += [", ".join(sorted(identify(finding).trigger))] * (not own_key(finding) and finding.program.count("\n") < 60)
+    return f"[mlir] {what} {where}" + (f": {'; '.join(filter(None, details))}" if any(details) else "")
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from random import Random
 
 _FLOOR = 0.03
 """A feature is never switched off for good: another bug may need it, and this one may get fixed."""
@@ -31,12 +32,19 @@ class Backoff:
             self.programs, self.waste = self.programs / 2, self.waste / 2
             self.features = {name: [n / 2, waste / 2] for name, (n, waste) in self.features.items()}
 
-    def damping(self) -> dict[str, float]:
-        """By how much more a program wastes with a feature than without it."""
+    def damping(self, rng: Random) -> dict[str, float]:
+        """By how much more a program wastes with a feature than without it.
+
+        A bug that needs two features is avoided by damping either. So most batches spare one, a common
+        one by preference, and the other bugs that need it can still show.
+        """
         factors: dict[str, float] = {}
         for name, (count, waste) in self.features.items():
             without = (self.waste - waste) / (self.programs - count + 1)
             with_it = waste / (count + 3)
             if with_it > 3 * without and with_it > _TOLERATED:
                 factors[name] = max(_FLOOR, _TOLERATED / with_it)
+        if len(factors) > 1 and rng.random() < 0.7:
+            names = sorted(factors)
+            del factors[rng.choices(names, [self.features[name][0] ** 2 for name in names])[0]]
         return factors

@@ -165,7 +165,7 @@ class Plan:
         profile = lane.profiles[lane.turns % len(lane.profiles)]
         if self.seeds and pipelines[0] and (lane.turns + lane.turns // len(lane.profiles) // 2) % 2 == 0:
             profile = SEEDS
-        damping = lane.backoff.damping()
+        damping = lane.backoff.damping(rng)
         damping |= {name: factor * damping.get(name, 1) for name, factor in lane.avoids.items()}
         lane.spent += count + 16
         lane.turns += 1

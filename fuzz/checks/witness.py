@@ -119,6 +119,8 @@ def sentence(mismatch: Mismatch) -> str:
         return f"{start} leaves {name} = {_text(contents['expected'])}, not {_text(contents['actual'])}"
     if calls := found.get("calls"):
         return f"{start} calls {_listed(calls['expected']) or 'nothing'}, not {_listed(calls['actual']) or 'nothing'}"
+    if mismatch.aspect == "diverges":
+        return f"{start} finishes, but not after the pass"
     if mismatch.aspect == "aliasing":
         return f"{start} returns a buffer that aliases an argument, though the caller is to own it"
     right, wrong = (_listed(found[side]) or "nothing" for side in ("expected", "actual"))

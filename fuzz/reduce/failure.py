@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...oracle.ir import parse
 from ...oracle.refinement import QUICK
+from ...oracle.runtime import Undefined
 from ..checks import Case, Checker
 from ..findings import Finding
 from ..pipeline import Pipeline
@@ -49,6 +50,12 @@ def _essence(finding: Finding) -> tuple[object, ...]:
     return finding.kind, finding.check, finding.signature, "contract" in finding.extra
 
 
+def _is_undefined(case: Case) -> bool:
+    """Some function has undefined behaviour on every input that we try."""
+    reference = case.reference()
+    return any(all(isinstance(run.stop, Undefined) for _, run in reference.runs(name)) for name in reference.functions)
+
+
 class _Failure:
     def __init__(self, checker: Checker, finding: Finding, on_progress: Callable[[Finding], None]) -> None:
         self.strict = checker
@@ -60,6 +67,8 @@ class _Failure:
         self.on_progress = on_progress
         self.flaky = finding.flaky
         self.backed_off = False
+        # A witness is a defined run, so only a failure without one needs watching.
+        self.must_be_defined = not finding.call and not _is_undefined(Case(parse(finding.program)))
         # The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
         steps = Subject(parse(finding.program), finding.call).run.steps
         self.effort = QUICK._replace(fuel=max(QUICK.fuel // 3, 2 * steps))
@@ -86,7 +95,8 @@ class _Failure:
                     index += self.checker.target.survivors(texts, pipeline, self.checker.timeout)
                     stop = index + 1
                 for report in self.checker.reports(cases[index:stop], pipeline):
-                    if found := self.same(report.findings):
+                    found = self.same(report.findings)
+                    if found and not (self.must_be_defined and _is_undefined(cases[index])):
                         return index, found
                     index += 1
         return None

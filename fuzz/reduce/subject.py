@@ -53,7 +53,7 @@ class Subject:
         ]
         edges = sum(len(op.operands) + len(op.successors) for op in self.ops)
         texts = [
-            name + text for op in (self.module.op, *self.ops) for name, text in (*op.props.items(), *op.attrs.items())
+            f"{name} {text}" for op in (self.module.op, *self.ops) for name, text in (*op.props.items(), *op.attrs.items())
         ]
         texts = [text for text in texts if not text.endswith("<none>") and not text.startswith("function_type")]
         types = {value.type for value in values}

@@ -63,7 +63,15 @@ def test_backoff_damps_only_the_feature_that_keeps_hitting():
     for _ in range(300):
         features = frozenset(name for name in ("call", "for", "if") if rng.random() < 0.4)
         backoff.learn([(features, 20 * ("call" in features))])
-    assert list(backoff.damping()) == ["call"] and 0 < backoff.damping()["call"] < 0.1
+    assert list(backoff.damping(rng)) == ["call"] and 0 < backoff.damping(rng)["call"] < 0.1
+
+
+def test_backoff_often_spares_one_of_two_features_that_hit_only_together():
+    backoff, rng = Backoff(), random.Random(0)
+    for _ in range(300):
+        features = frozenset(name for name in ("for", "graphs") if rng.random() < 0.4)
+        backoff.learn([(features, 20 * (len(features) == 2))])
+    assert {tuple(sorted(backoff.damping(rng))) for _ in range(50)} == {("for",), ("graphs",), ("for", "graphs")}
 
 
 def test_a_bug_is_new_once_then_old_and_can_be_declared_known(tmp_path, mlir):

@@ -143,3 +143,19 @@ def test_what_cannot_be_reduced_exits_2(tmp_path, args, says):
     done = cli("reduce", "in.mlir", *args, cwd=tmp_path)
     assert done.returncode == 2 and says in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["in.mlir"]
+
+
+def test_a_failure_with_no_witness_does_not_slide_into_undefined_behaviour(mlir):
+    def breaks_divisions(module):
+        for op in module.op.walk():
+            if op.name == "arith.divui" and op.operands[1].op:
+                op.set_operands(op.operands[:1])
+
+    text = """func.func @f(%a: i8) -> i8 {
+      %k = arith.constant 7 : i8
+      %r = arith.divui %a, %k : i8
+      return %r : i8
+    }"""
+    checker = Checker(Planted(mlir, breaks_divisions))
+    result = reduce_finding(checker, report_on(checker.target, text, "sccp").findings[0]).finding
+    assert result.kind == "invalid-ir" and "value = 1 : i8" in result.program
