@@ -85,11 +85,21 @@ def _rewrite(finding: Finding, subject: Subject, before: Counter[str]) -> tuple[
     marks = set(trigger)
     if not before - after or trigger & {"scf.for", "scf.parallel", "affine.for"}:
         marks |= {f"+{name}" for name in set(after) - set(before) if not _PLUMBING.fullmatch(name)}
-    if any(_never_ran(op, subject) for op in subject.ops):
-        marks.add("(empty loop)")
+    marks |= {trait for op in subject.ops if op.name in OPS and OPS[op.name].loop for trait in _loop_traits(op, subject)}
     return marks, trigger
 
 
-def _never_ran(op: Op, subject: Subject) -> bool:
-    is_loop = op.name in OPS and OPS[op.name].loop
-    return is_loop and op.block in subject.run.path and op.regions[0].entry not in subject.run.path
+def _loop_traits(loop: Op, subject: Subject) -> list[str]:
+    """What the witness needs of a loop. Reduction has made bounds and steps plain wherever it could."""
+    if loop.block not in subject.run.path:
+        return []
+    body = loop.regions[0].entry
+    if body not in subject.run.path:
+        return ["(empty loop)"]
+    if loop.name not in ("scf.for", "scf.parallel"):
+        return []
+    rank = len(body.args) if loop.name == "scf.parallel" else 1
+    bounds = [subject.run.values.get(value) or 0 for value in loop.operands[: 3 * rank]]
+    if min(bounds[:rank]) < 0:
+        return ["(negative start)"]
+    return ["(long steps)"] if loop.name == "scf.parallel" and max(bounds[2 * rank :]) > 1 else []

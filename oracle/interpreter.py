@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from .heap import Buffer, Heap, MemRef, strided
 from .ir import Block, Module, Op, Region, Value, attributes
+from .ir.core import MissingAttribute
 from .ir.types import FLOAT_WIDTHS, int_width, memref_type
 from .literals import unsupported
 from .runtime import POISON, Datum, Inconclusive, Jump, OpenResult, OutOfFuel, OversizedShift, Stop, wrap
@@ -135,6 +136,8 @@ class Machine:
                 except OversizedShift:
                     self.run.oversized_shift = True
                     values[op.result] = POISON
+                except MissingAttribute as error:
+                    raise Inconclusive(str(error)) from None
                 except KeyError as error:
                     if not isinstance(error.args[0], Value):
                         raise

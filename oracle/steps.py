@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from .dialects import OPS
 from .ir import Block, Op, Value
+from .ir.core import MissingAttribute
 from .runtime import Datum, Inconclusive
 
 UNARY, BINARY, ONE_RESULT, ANY_RESULTS = range(4)
@@ -41,7 +42,7 @@ def prepare(block: Block) -> Prepared:
                 _FUNCTIONS.clear()
             try:
                 function = _FUNCTIONS[key] = definition.compute(op)
-            except Inconclusive as reason:
+            except (Inconclusive, MissingAttribute) as reason:
                 prepared.steps.append(_stop(op, str(reason)))
                 continue
         if not operands:

@@ -18,6 +18,10 @@ NO_ATTRIBUTES: Attributes = {}
 _users = attrgetter("users")
 
 
+class MissingAttribute(LookupError):
+    """The op has a form that we do not know, as a newer MLIR or an unloaded dialect may give it."""
+
+
 class Value:
     """An op's result or a block's argument. `users` is an ordered set, kept up to date by `Op`."""
 
@@ -91,8 +95,10 @@ class Op:
         return self.attrs.get(name) if value is None else value
 
     def __getitem__(self, name: str) -> str:
-        value = self.props.get(name)
-        return self.attrs[name] if value is None else value
+        value = self.get(name)
+        if value is None:
+            raise MissingAttribute(f"{self.name} has no attribute '{name}'")
+        return value
 
     def set_operand(self, index: int, new: Value) -> None:
         old, self.operands[index] = self.operands[index], new

@@ -172,3 +172,9 @@ def test_fast_math_leaves_a_result_open_on_either_side(ir):
     assert not Reference(fast).judge(other).mismatch
     assert Reference(plain).judge(fast).inconclusive == ["fast-math"]
     assert Reference(plain).judge(other).mismatch
+
+
+def test_an_op_in_a_form_that_we_do_not_know_is_inconclusive(ir):
+    module = ir(body("%r = affine.apply affine_map<(d0) -> (d0 + 1)>(%x)"))
+    module.op.walk()[-2].props = {}
+    assert str(run(module, 0).stop) == "affine.apply has no attribute 'map'"
