@@ -46,7 +46,7 @@ def load(
     """The chunk's IR and its generic text. `outcome` is the target's reading of it, if that is at hand."""
     outcome = outcome or target.run_one(chunk.text)
     if outcome.status in ("crash", "hang"):
-        raise Unreadable(f"{chunk.place}: {target.name} cannot even parse this: it ends in a {outcome.status}")
+        raise Unreadable(f"{chunk.place}: {target} cannot even parse this: it ends in a {outcome.status}")
     if outcome.status != "ok" and not even_invalid:
         raise Unreadable(chunk.locate(outcome.diagnostics))
     text = outcome.text or chunk.text

@@ -118,7 +118,7 @@ def read_chunks(path: str, target: Target) -> list[Chunk]:
     if data.startswith(_BYTECODE):
         outcome = target.bytecode_to_text(data)
         if outcome.status != "ok":
-            raise UserError(f"{name}: {target.name} cannot read this bytecode: {outcome.first_error()}")
+            raise UserError(f"{name}: {target} cannot read this bytecode: {outcome.first_error()}")
         data = outcome.text.encode()
     try:
         text = data.decode("utf-8-sig")

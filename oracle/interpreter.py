@@ -203,7 +203,7 @@ class Machine:
 
     def finish(self, function: Op, args: Sequence[Datum], results: Sequence[Datum]) -> None:
         run = self.run
-        if not self.heap.buffers:
+        if not self.heap.buffers and Op not in map(type, results):
             run.results = list(results)
             return
         visible = {f"arg{i}": arg for i, arg in enumerate(args) if isinstance(arg, MemRef)}

@@ -91,7 +91,7 @@ def lanes_for(
     elif everything or any(name not in ON_REQUEST for name in checks):
         lanes += _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
     if not lanes:
-        raise UserError(f"{target.name} has none of the passes that we know. Name one with --pipeline")
+        raise UserError(f"{target} has none of the passes that we know. Name one with --pipeline")
     return lanes
 
 

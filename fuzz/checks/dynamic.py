@@ -33,7 +33,7 @@ def _executable(target: Target) -> Executable | None:
 def obstacle(target: Target) -> str:
     tool = _executable(target)
     if not tool:
-        return f"the dynamic check needs an mlir-opt, and {target.name} has none beside it"
+        return f"the dynamic check needs an mlir-opt, and {target} has none beside it"
     return (
         f"{tool.name} lacks the irdl dialect, which the dynamic check needs" if tool.missing_dialects(["irdl"]) else ""
     )

@@ -144,8 +144,8 @@ class _Session:
         subject = next(filter(None, verdicts), None)
         if not subject:
             raise UserError(
-                f"the test does not exit with 0 on {chunks[0].path} as {self.target.name} prints it, within "
-                f"{self.target.spec.timeout:g} s, so there is nothing to reduce.\nTry: {command} {chunks[0].path}"
+                f"the test does not exit with 0 on {chunks[0].path} within {self.target.spec.timeout:g} s, so there is "
+                f"nothing to reduce.\nIt gets the file as {self.target} prints it, without comments and locations"
             )
         flaky = not all(verdicts)
         if flaky:

@@ -32,7 +32,7 @@ class Probe:
         except UserError as error:
             problem = str(error)
         if TRACE_PREFIX not in problem:
-            raise NoProbe(f"{target.name} cannot load the probe: {problem.strip().partition(chr(10))[0]}")
+            raise NoProbe(f"{target} cannot load the probe: {problem.strip().partition(chr(10))[0]}")
 
     def record(self, programs: Sequence[str], pipeline: Pipeline, timeout: float | None = None) -> list[Recording]:
         """The `cse` pass takes no listener, so its rewriter entry point stands in for it."""

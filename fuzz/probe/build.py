@@ -28,7 +28,7 @@ def _include_folders(target: Target) -> list[Path]:
     needed = "mlir/IR/PatternMatch.h", "llvm/Config/llvm-config.h"
     if not all(any((folder / header).is_file() for folder in folders) for header in needed):
         raise NoProbe(
-            f"the probe needs the C++ headers of {target.name}, and there are none beside it.\n"
+            f"the probe needs the C++ headers of {target}, and there are none beside it.\n"
             f"On Debian: apt install libmlir-{target.major}-dev llvm-{target.major}-dev. "
             "For a build tree, list its include folders in MLIRFUZZ_INCLUDE"
         )
@@ -65,7 +65,7 @@ def library_for(target: Target) -> Path:
     library.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(library.with_suffix(".lock")):
         if not library.exists():
-            print(f"Compiling the probe for {target.name} (once)", file=sys.stderr)
+            print(f"Compiling the probe for {target} (once)", file=sys.stderr)
             partial = library.with_suffix(".partial")
             command = [
                 *compiler,
@@ -79,7 +79,7 @@ def library_for(target: Target) -> Path:
             if done.returncode:
                 said = next((line for line in done.stderr.splitlines() if "error" in line), done.stderr.strip())
                 raise NoProbe(
-                    f"the probe does not compile against {target.name}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS"
+                    f"the probe does not compile against {target}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS"
                 )
             partial.replace(library)
     return library

@@ -163,8 +163,8 @@ class Target(ABC):
 
     def _explain(self, pipeline: Pipeline, error: str) -> str:
         if missing := missing_pass(error):
-            return f"{self.name} has no pass '{missing}'.\nIts passes are listed by: {self.tool} --help"
-        return f"{self.name} cannot run '{pipeline_text(pipeline)}': {Outcome('refused', '', error).first_error()}"
+            return f"{self} has no pass '{missing}'.\nIts passes are listed by: {self.tool} --help"
+        return f"{self} cannot run '{pipeline_text(pipeline)}': {Outcome('refused', '', error).first_error()}"
 
     def available(self, passes: Iterable[Pass]) -> list[Pass]:
         """Those of these nested passes that the target has."""
@@ -175,6 +175,9 @@ class Target(ABC):
                 return [each for each in left if not self.pipeline_error((each,))]
             left = [each for each in left if each.name != name]
         return left
+
+    def __str__(self) -> str:
+        return "the default target" if self.name == "default" else self.name
 
     def __enter__(self) -> "Target":
         return self

@@ -126,7 +126,8 @@ class Executable(Target):
             plain = self.invoke(EMPTY_MODULE, self.flags(pipeline_text(())), _STARTUP + self.spec.timeout)
             if plain.code != 0 or _OPENING not in plain.text:
                 said = plain.err.strip().partition("\n")[0] or "it printed no module"
-                raise UserError(f"the target '{self.name}' does not work like mlir-opt: {said}")
+                hint = "\nIt may need a higher --memory" if re.search("memory|map segment|alloc", plain.err) else ""
+                raise UserError(f"the target '{self.name}' does not work like mlir-opt: {said}{hint}")
 
     def pipeline_error(self, pipeline: Pipeline) -> str:
         finished = self.invoke(EMPTY_MODULE, self.flags(pipeline_text(pipeline)), _STARTUP + self.spec.timeout)

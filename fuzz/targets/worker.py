@@ -20,6 +20,8 @@ import time
 from typing import Any
 
 _ROOM = 1 << 16
+_RETIRED = 75
+"""The exit status of a fork that wants another to go on with its batch."""
 
 
 class Worker:
@@ -68,7 +70,7 @@ class Worker:
                 failed, diagnostics = json.loads(self.verifier_error[:])
                 if failed == self.answered[0]:
                     self.reply("invalid-ir", "", diagnostics)
-                elif self.answered[0] < len(request["programs"]):
+                elif self.answered[0] < len(request["programs"]) and os.waitstatus_to_exitcode(status) != _RETIRED:
                     self.reply("died", os.waitstatus_to_exitcode(status), self.take_log())
 
     def work(self, request: dict[str, Any]) -> None:
@@ -91,6 +93,8 @@ class Worker:
                     text,
                     self.take_log() + diagnostics if self.probed or "threads" in request else diagnostics,
                 )
+                if "{-#" in program:  # a context renames a resource whose key it has seen before
+                    os._exit(_RETIRED)
         except BaseException as error:
             print(repr(error), file=sys.stderr, flush=True)
         finally:

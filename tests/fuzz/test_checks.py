@@ -98,3 +98,14 @@ def test_blame_falls_on_the_one_guilty_pass(mlir):
     text = (CORPUS / "expand-ceildivsi-min.mlir").read_text()
     findings = report_on(mlir, text, "cse,arith-expand,canonicalize").findings
     assert [finding.passes for finding in Checker(mlir).blame(findings)] == ["arith-expand"]
+
+
+def test_a_function_that_returns_a_function_is_compared_by_name(mlir):
+    text = """func.func private @g()
+    func.func @f(%a: i8) -> (() -> ()) {
+      %dead = arith.addi %a, %a : i8
+      %g = func.constant @g : () -> ()
+      return %g : () -> ()
+    }"""
+    report = report_on(mlir, text, "canonicalize")
+    assert (report.changed, report.findings, report.inconclusive) == (True, [], [])

@@ -107,3 +107,9 @@ def test_two_processes_that_start_at_once_install_once(tmp_path):
     processes = [subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) for _ in range(2)]
     assert b"".join(process.communicate()[0] for process in processes) == b"installing\n"
     assert [process.returncode for process in processes] == [0, 0]
+
+
+def test_a_resource_keeps_its_key_however_often_it_is_parsed(mlir):
+    text = """"x.y"() {a = dense_resource<blob> : tensor<1xi32>} : () -> ()
+    {-# dialect_resources: { builtin: { blob: "0x0400000001000000" } } #-}"""
+    assert ["dense_resource<blob>" in outcome.text for outcome in mlir.run([text] * 3, ())] == [True] * 3
