@@ -37,7 +37,9 @@ def one_input(data):
 def main():
     options = arguments(__doc__.partition(".")[0], seconds=600)
     with tempfile.TemporaryDirectory() as folder:
-        for index, text in enumerate([EXOTIC, *(str(generate(seeded_bytes(i)[:160], "graphs").module) for i in range(8))]):
+        for index, text in enumerate(
+            [EXOTIC, *(str(generate(seeded_bytes(i)[:160], "graphs").module) for i in range(8))]
+        ):
             Path(folder, str(index)).write_text(text)
         flags = [f"-max_total_time={options.seconds}", "-max_len=2000", "-timeout=10", "-only_ascii=1", "-seed=1"]
         instrument(lambda file: file.parent.name == "ir")

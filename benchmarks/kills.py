@@ -29,7 +29,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "mlirfuzz.fuzz.cli", "run", "--target", options.target, "--out", folder]
         for _ in range(options.kills):
-            with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env={**os.environ, "MARK": folder}) as run:
+            with subprocess.Popen(
+                command, stderr=subprocess.PIPE, text=True, env={**os.environ, "MARK": folder}
+            ) as run:
                 time.sleep(rng.uniform(0.5, options.longest))
                 run.kill()
                 reported.update(re.findall(r"found (\w{8})", run.stderr.read()))

@@ -28,7 +28,16 @@ def main():
     options = arguments(__doc__, time="30m", other="mlir-opt-22", folders="", seed=3)
     with tempfile.TemporaryDirectory() as scratch:
         folders = options.folders.split() or [f"{scratch}/one", f"{scratch}/other"]
-        command = [sys.executable, "-m", "mlirfuzz.fuzz.cli", "run", "-j1", "--time", options.time, f"--seed={options.seed}"]
+        command = [
+            sys.executable,
+            "-m",
+            "mlirfuzz.fuzz.cli",
+            "run",
+            "-j1",
+            "--time",
+            options.time,
+            f"--seed={options.seed}",
+        ]
         runs = [
             subprocess.Popen([*command, "--target", target, "--out", folder], stdout=subprocess.DEVNULL)
             for target, folder in zip((options.target, options.other), folders, strict=False)

@@ -40,7 +40,11 @@ print(time.process_time() - start)
 def bare_seconds(target, pipeline, texts):
     if isinstance(target, Bindings):
         request = json.dumps([pipeline_text(pipeline), texts])
-        return float(subprocess.run([target.python, "-c", BARE], input=request, text=True, capture_output=True, check=True).stdout)
+        return float(
+            subprocess.run(
+                [target.python, "-c", BARE], input=request, text=True, capture_output=True, check=True
+            ).stdout
+        )
     flags = target.flags(f"builtin.module({pipeline_text(pipeline)})")
     start = cpu_seconds()
     subprocess.run([target.path, *flags], input="".join(texts), text=True, stdout=subprocess.DEVNULL, check=True)
@@ -67,7 +71,9 @@ def main():
             pipeline = target.resolve(parse_pipeline(name))
             batches = [Batch(n, name, (pipeline,), (), profile, DAMPING, size) for n in range(options.programs // size)]
             limits = Limits(target.major, damping=DAMPING)
-            modules = [generate(seeded_bytes(0, b.number, i), profile, limits).module for b in batches for i in range(size)]
+            modules = [
+                generate(seeded_bytes(0, b.number, i), profile, limits).module for b in batches for i in range(size)
+            ]
             texts, ops = list(map(str, modules)), sum(module.size() for module in modules) / len(modules)
             del modules
             bare, ours = len(texts) / bare_seconds(target, pipeline, texts), len(texts) / our_seconds(target, batches)
@@ -77,7 +83,7 @@ def main():
                 tool.run_one(text, pipeline)
             fresh = 30 / (cpu_seconds() - start)
             print(
-                f"{name} on {target.version}, {ops:.0f} ops: {ours:.0f}/s, which is {ours / bare:.0%} of the bare loop's "
+                f"{name} on {target.version}, {ops:.0f} ops: {ours:.0f}/s, {ours / bare:.0%} of the bare loop's "
                 f"{bare:.0f}/s and {ours / fresh:.0f} times a process per program",
                 flush=True,
             )

@@ -85,7 +85,9 @@ def _rewrite(finding: Finding, subject: Subject, before: Counter[str]) -> tuple[
     marks = set(trigger)
     if not before - after or trigger & {"scf.for", "scf.parallel", "affine.for"}:
         marks |= {f"+{name}" for name in set(after) - set(before) if not _PLUMBING.fullmatch(name)}
-    marks |= {trait for op in subject.ops if op.name in OPS and OPS[op.name].loop for trait in _loop_traits(op, subject)}
+    marks |= {
+        trait for op in subject.ops if op.name in OPS and OPS[op.name].loop for trait in _loop_traits(op, subject)
+    }
     return marks, trigger
 
 

@@ -52,7 +52,9 @@ def title(finding: Finding) -> str:
     what = what or finding.kind.replace("-", " ").capitalize()
     where = f"from `{finding.passes}`" if finding.pipeline else f"in the {finding.check} check"
     details = [finding.signature] * (finding.signature not in ("", what.lower()))
-    details += [", ".join(sorted(identify(finding).trigger))] * (not own_key(finding) and finding.program.count("\n") < 60)
+    details += [", ".join(sorted(identify(finding).trigger))] * (
+        not own_key(finding) and finding.program.count("\n") < 60
+    )
     return f"[mlir] {what} {where}" + (f": {'; '.join(filter(None, details))}" if any(details) else "")
 
 

@@ -94,7 +94,11 @@ def expand(paths: Iterable[str]) -> list[str]:
     files: list[str] = []
     for path in paths:
         if path != "-" and Path(path).is_dir():
-            inside = sorted(str(p) for p in Path(path).rglob("*") if p.suffix in (".mlir", ".mlirbc") and p.is_file() and not is_by_product(p))
+            inside = sorted(
+                str(p)
+                for p in Path(path).rglob("*")
+                if p.suffix in (".mlir", ".mlirbc") and p.is_file() and not is_by_product(p)
+            )
             if not inside:
                 raise UserError(f"{path} holds no .mlir file")
             files += inside

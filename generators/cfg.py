@@ -170,5 +170,4 @@ class _Graph:
 
 def _is_self_contained(block: Block) -> bool:
     inner = {nested for op in block.ops for nested in op.walk()}
-    values = [*block.args, *(result for op in block.ops for result in op.results)]
-    return all(user in inner for value in values for user in value.users)
+    return all(user in inner for value in block.values() for user in value.users)

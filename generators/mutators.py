@@ -36,7 +36,7 @@ class _Site:
 
     def visible(self, user: Op, type: str) -> Value:
         outermost = next(op for op in user.ancestors() if op.get("sym_name") or not op.parent or not op.parent.block)
-        values = [v for b in outermost.blocks() for v in (*b.args, *(r for op in b.ops for r in op.results))]
+        values = outermost.values()
         dominance = Dominance()
         return self.pick([v for v in values if v.type == type and dominance.value_properly_dominates(v, user)])
 

@@ -65,7 +65,7 @@ def placed_use(data: bytes) -> PlacedUse:
     module = skeleton(choices)
     function = module.body.ops[0]
     users = [op for op in function.walk() if op.name == "arith.addi"]
-    values = [v for block in function.blocks() for v in (*block.args, *(r for o in block.ops for r in o.results))]
+    values = function.values()
     dominance, legal = Dominance(), choices.chance(0.5)
     user, value = users[0], values[1]
     for _ in range(8):

@@ -19,7 +19,8 @@ from .steering import steer
 class Limits:
     """What the MLIR under test can parse, and what a campaign has learned to go easy on."""
 
-    release: int = 19
+    release: int = 0
+    """Its major version. With 0, ops whose generic form differs between versions are left out."""
     missing_dialects: frozenset[str] = frozenset()
     damping: Mapping[str, float] = field(default_factory=dict[str, float])
     """A factor on the chance that a program has a builder or an option."""

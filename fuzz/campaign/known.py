@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import Any, NamedTuple
 
 from ... import corpus
 from ..errors import UserError
-from ..findings import stable_id
+from ..findings import Finding, Json, stable_id
+from ..identity import identify
 
 
 class Known(NamedTuple):
@@ -26,6 +28,7 @@ def _files(folder: Traversable) -> Iterator[Traversable]:
             yield entry
 
 
+@cache
 def shipped(release: str | None) -> dict[str, Known]:
     """By id. A bug that a release is known to have fixed is not known there: it would be a regression."""
     known: dict[str, Known] = {}
@@ -69,3 +72,10 @@ def listed_in(path: Path) -> dict[str, Known]:
             f'{path} must hold only [[bug]] tables, each with id = "3f9c2a1b" and optionally a name and a link'
         ) from None
     return known
+
+
+def placed(finding: Finding, release: str | None, **placement: object) -> Json:
+    """A finding outside a campaign, under the id that it would have in one if it is reduced already."""
+    id = stable_id(identify(finding).key)
+    known = shipped(release).get(id)
+    return finding.to_json(id, known=known and known.name, link=known and known.link, **placement)

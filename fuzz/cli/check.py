@@ -4,8 +4,9 @@ import textwrap
 import time
 from collections import Counter
 
+from ..campaign.known import placed
 from ..errors import UserError
-from ..findings import Json, stable_id
+from ..findings import Json
 from ..inspection import NoSuchFunction, Request, Unreadable, inspect
 from ..jit import second_opinion
 from ..pipeline import parse_pipeline
@@ -83,8 +84,8 @@ class _Tally:
             for finding in report.findings:
                 if native := second_opinion(self.target, finding):
                     finding.extra["jit"] = native
-                id = stable_id(f"{finding.group} {finding.program}")
-                self.findings.append(finding.to_json(id, reproducer=chunk.path, line=chunk.line, detail=finding.detail))
+                place = {"reproducer": chunk.path, "line": chunk.line, "detail": finding.detail}
+                self.findings.append(placed(finding, self.target.release, **place))
                 if not self.quiet:
                     print(finding_text(self.findings[-1], chunk.place))
                     if finding.kind not in ("crash", "invalid-ir") and finding.detail:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...oracle.ir import parse
+from ..campaign.known import placed
 from ..errors import UserError
 from ..files import write_atomically
-from ..findings import Finding, Json, stable_id
-from ..identity import identify
+from ..findings import Finding, Json
 from ..inspection import Inspected, NoSuchFunction, Request, Unreadable, inspect, load
 from ..jit import second_opinion
 from ..pipeline import pipeline_text
@@ -132,7 +132,7 @@ class _Session:
             best = replace(best, extra=best.extra | {"jit": native})
         self.save(reproducer_text(self.target, best), parse(best.program).size())
         write_atomically(self.report, issue_text(self.target, best))
-        return [best.to_json(stable_id(identify(best).key), reproducer=str(self.output))]
+        return [placed(best, self.target.release, reproducer=str(self.output))]
 
     def by_script(self, chunks: list[Chunk], command: str, jobs: int) -> list[Json]:
         test = ScriptTest(command, self.target, f"{Path(chunks[0].path).stem.strip('<>')}.mlir", jobs)

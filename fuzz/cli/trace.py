@@ -12,6 +12,7 @@ from ..checks import listener, verify
 from ..checks.case import Case, Trial
 from ..errors import UserError
 from ..findings import Finding, Json, stable_id
+from ..identity import own_key
 from ..inspection import load
 from ..pipeline import Pipeline, parse_pipeline
 from ..probe import NoProbe, Probe, probe_of
@@ -47,7 +48,9 @@ class _Result:
                 listener.findings_of(events, [each], (), "")[0].signature == finding.signature for each in violations
             )
             self.findings.append(
-                finding.to_json(stable_id(finding.group), reproducer=path, line=line, count=count or 1)
+                finding.to_json(
+                    stable_id(own_key(finding) or finding.group), reproducer=path, line=line, count=count or 1
+                )
             )
 
 

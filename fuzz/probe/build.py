@@ -78,8 +78,6 @@ def library_for(target: Target) -> Path:
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")
             if done.returncode:
                 said = next((line for line in done.stderr.splitlines() if "error" in line), done.stderr.strip())
-                raise NoProbe(
-                    f"the probe does not compile against {target}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS"
-                )
+                raise NoProbe(f"the probe does not compile against {target}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS")
             partial.replace(library)
     return library

@@ -88,15 +88,11 @@ def _pass(arg: Value, datum: Datum, draft: Draft) -> None:
 
 def types(subject: Subject) -> Iterator[Edit]:
     """Change one integer type throughout to another, and drop the casts that then do nothing."""
-    found = list(dict.fromkeys(re.findall(r"\b(?:i\d+|index)\b", " ".join(v.type for v in _values(subject.module.op)))))
+    found = list(dict.fromkeys(re.findall(r"\b(?:i\d+|index)\b", " ".join(v.type for v in subject.module.op.values()))))
     for old in found:
         for new in dict.fromkeys([*found, "i32", "i8"]):
             if new != old and new != "i1":
                 yield partial(_retype, old, new)
-
-
-def _values(root: Op) -> list[Value]:
-    return [v for block in root.blocks() for v in (*block.args, *(r for op in block.ops for r in op.results))]
 
 
 def _retype(old: str, new: str, draft: Draft) -> None:
@@ -116,7 +112,7 @@ def _retype(old: str, new: str, draft: Draft) -> None:
             op.props = {
                 k: word.sub(new, v) if k in ("function_type", "case_values") else v for k, v in op.props.items()
             }
-    for value in _values(draft.module.op):
+    for value in draft.module.op.values():
         value.type = word.sub(new, value.type)
     idle = [op for op in ops if op.name in _CASTS and op.result.type == op.operands[0].type]
     for op in idle:

@@ -117,9 +117,7 @@ def observations(subject: Subject) -> Iterator[Edit]:
         if function.name != "func.func" or subject.users_of(function):
             continue
         blocks = function.regions[0].blocks
-        values = [
-            v for b in blocks for v in (*(b.args if b is not blocks[0] else ()), *(r for o in b.ops for r in o.results))
-        ]
+        values = [value for block in blocks for value in block.values()][len(blocks[0].args) :]
         values = [v for v in values if is_scalar(v.type) and (not v.op or v.op.operands or v.op.regions)]
         step = max(1, len(values) // 32)
         for value in values[::step]:

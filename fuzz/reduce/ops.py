@@ -76,8 +76,7 @@ def _replace(value: Value, other: Value, draft: Draft) -> None:
 
 def values(subject: Subject) -> Iterator[Edit]:
     """Let a value give way to any other that dominates its uses, or to a simple constant."""
-    dominance, blocks = Dominance(), subject.module.op.blocks()
-    everything = [v for b in blocks for v in (*b.args, *(result for op in b.ops for result in op.results))]
+    dominance, everything = Dominance(), subject.module.op.values()
     for value in reversed(everything):
         if not value.op or not value.users or len(everything) > 200:
             continue

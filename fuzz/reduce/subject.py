@@ -47,13 +47,12 @@ class Subject:
     def size(self) -> Size:
         """What "simpler" means: fewer ops, then less structure, then fewer types and smaller numbers."""
         blocks = self.module.op.blocks()
-        values = [
-            *(arg for block in blocks for arg in block.args),
-            *(r for op in self.ops for r in op.results),
-        ]
+        values = [value for block in blocks for value in block.values()]
         edges = sum(len(op.operands) + len(op.successors) for op in self.ops)
         texts = [
-            f"{name} {text}" for op in (self.module.op, *self.ops) for name, text in (*op.props.items(), *op.attrs.items())
+            f"{name} {text}"
+            for op in (self.module.op, *self.ops)
+            for name, text in (*op.props.items(), *op.attrs.items())
         ]
         texts = [text for text in texts if not text.endswith("<none>") and not text.startswith("function_type")]
         types = {value.type for value in values}

@@ -56,6 +56,8 @@ def apply(ctx: Context) -> None:
 def index(ctx: Context) -> None:
     """Splits an index into digits, and perhaps joins some digits again."""
     choices, release = ctx.choices, ctx.unit.release
+    if not release:
+        return
     basis = [choices.between(1, 4) for _ in range(choices.between(2, 3))]
     total = ctx.constant(basis[0] * basis[1] * (basis[2:] or [1])[0], "index")
     linear, types = ctx.arith("remui", ctx.variable("index"), total), ["index"] * len(basis)

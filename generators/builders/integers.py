@@ -155,10 +155,11 @@ def index(ctx: Context) -> None:
         b = partner(ctx, a)
         if b.op and b.op.name == "arith.constant" and not b.users:
             b.op.name = "index.constant"
-        if kind < 6:
+        if kind < 6 or not ctx.unit.release:
             ctx.emit(f"index.{choices.pick(_INDEX_BINARY)}", (a, b), ("index",))
         else:
-            props = {"pred": f"#index<cmp_predicate {choices.pick(PREDICATES)}>"}
+            form = "#index.cmp_predicate<{}>" if ctx.unit.release >= 24 else "#index<cmp_predicate {}>"
+            props = {"pred": form.format(choices.pick(PREDICATES))}
             ctx.emit("index.cmp", [a, b][:: choices.pick((1, 1, -1))], ("i1",), props)
     elif kind < 12:
         ctx.emit(f"index.{choices.pick(_INDEX_DIVISIONS)}", (a, _divisor(ctx, a)), ("index",))

@@ -22,8 +22,7 @@ def normalize(root: Op) -> None:
         return numbers[op.operands[0]] if op.name == _FREE else -1
 
     _sort_runs(root, by_use)
-    values = [v for block in root.blocks() for v in (*block.args, *(r for op in block.ops for r in op.results))]
-    numbers = {value: index for index, value in enumerate(values)}
+    numbers = {value: index for index, value in enumerate(root.values())}
     _sort_runs(root, by_buffer)
 
 

@@ -1,4 +1,5 @@
 import operator
+import re
 from collections.abc import Callable
 
 from ..ir import Op
@@ -39,7 +40,7 @@ computes("index.castu")(integers.cast(signed=False))
 
 @computes("index.cmp")
 def cmp(op: Op) -> integers.Binary:
-    return integers.comparison(op["pred"].removesuffix(">").split()[-1], "index")
+    return integers.comparison(re.findall(r"\w+", op["pred"])[-1], "index")
 
 
 @computes("index.sizeof")

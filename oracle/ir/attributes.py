@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from .core import Op, Value
+from .core import Value
 
 DYNAMIC = -(2**63)
 """In a list of static offsets, sizes or strides: take the next operand instead."""
@@ -37,20 +37,6 @@ def flags(text: str | None) -> set[str]:
 def symbol(text: str) -> str:
     """The name in a reference such as `@main` or `@"a b"`, or in a `sym_name` string."""
     return text.removeprefix("@").strip('"')
-
-
-def split(values: Sequence[Value], sizes: Iterable[int]) -> list[list[Value]]:
-    groups: list[list[Value]] = []
-    start = 0
-    for size in sizes:
-        groups.append(list(values[start : start + size]))
-        start += size
-    return groups
-
-
-def segments(op: Op) -> list[list[Value]]:
-    """The operands in the groups that `operandSegmentSizes` declares."""
-    return split(op.operands, array(op["operandSegmentSizes"]))
 
 
 def segment_sizes(*groups: Sequence[Value]) -> dict[str, str]:

@@ -139,6 +139,10 @@ class Op:
         """Every block under this op."""
         return [block for op in self.walk() for region in op.regions for block in region.blocks]
 
+    def values(self) -> list[Value]:
+        """Every value defined under this op."""
+        return [value for block in self.blocks() for value in block.values()]
+
     def drop_uses(self) -> None:
         """Take this op and all under it off the use lists."""
         for op in self.walk() if self.regions else (self,):
@@ -196,6 +200,9 @@ class Block:
     @property
     def successors(self) -> Sequence[Block]:
         return self.ops[-1].successors if self.ops else ()
+
+    def values(self) -> list[Value]:
+        return [*self.args, *(result for op in self.ops for result in op.results)]
 
     def add_argument(self, type: str) -> Value:
         self.args.append(Value(type, self))

@@ -20,6 +20,11 @@ def test_programs_verify_and_are_mostly_defined(any_mlir, profile):
     assert sum(not proves_nothing(run) for run in runs) > 0.85 * len(runs)
 
 
+def test_programs_for_no_version_in_particular_suit_each(any_mlir):
+    texts = [str(program.module) for program in programs("default", 200, 0)]
+    assert {outcome.first_error() for outcome in any_mlir.run(texts, ())} == {""}
+
+
 def test_any_bytes_give_a_valid_program(mlir):
     inputs = [b"", bytes(4096), b"\xff" * 4096, *(seeded_bytes(i)[: 16 * i] for i in range(20))]
     texts = [str(generate(data, profile).module) for data in inputs for profile in ("default", "cse")]

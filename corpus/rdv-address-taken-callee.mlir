@@ -1,0 +1,18 @@
+// pipeline: builtin.module(remove-dead-values)
+// kind: invalid-ir
+// bad: 19 20 21 22
+// good:
+// source: found by mlirfuzz
+// matches: invalid-ir verify remove-dead-values 'func.constant' op reference to function with mismatched type
+// matches: crash CallOpInterface::getArgOperands
+// A function loses arguments although func.constant takes its address.
+module {
+  func.func private @callee3(%arg0: index, %arg1: index, %arg2: index) -> index {
+    return %arg1 : index
+  }
+  func.func @main(%arg0: index) {
+    %f = constant @callee3 : (index, index, index) -> index
+    %0 = call_indirect %f(%arg0, %arg0, %arg0) : (index, index, index) -> index
+    return
+  }
+}

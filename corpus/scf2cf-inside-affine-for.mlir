@@ -1,0 +1,17 @@
+// pipeline: builtin.module(func.func(convert-scf-to-cf))
+// kind: invalid-ir
+// bad: 19 20 21 22 trunk
+// good:
+// source: found by mlirfuzz
+// matches: invalid-ir verify convert-scf-to-cf 'affine.for' op expects region #_ to have _ or _ blocks
+// Branches are put into a region that takes a single block.
+module {
+  func.func @main(%arg0: index) {
+    affine.for %arg1 = 0 to 3 {
+      scf.index_switch %arg0 
+      default {
+      }
+    }
+    return
+  }
+}

@@ -1,0 +1,17 @@
+// pipeline: builtin.module(func.func(scf-for-loop-specialization))
+// kind: crash
+// bad: 19 20 21 22
+// good:
+// source: found by mlirfuzz
+// matches: crash verify scf-for-loop-specialization affine.min scf.for
+// The specialized loop is erased while its results are still in use.
+#map = affine_map<()[s0] -> (2)>
+module {
+  func.func @main(%arg0: index) -> index {
+    %0 = affine.min #map()[%arg0]
+    %1 = scf.for %arg1 = %arg0 to %0 step %arg0 iter_args(%arg2 = %arg0) -> (index) {
+      scf.yield %arg2 : index
+    }
+    return %1 : index
+  }
+}
