@@ -1,11 +1,11 @@
 // pipeline: builtin.module(int-range-optimizations)
 // kind: listener
 // check: listener
-// invariant: silent-modification
+// invariant: silent-modification of an op by the greedy driver
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
-// matches: listener silent-modification of a branch by the greedy driver
+// matches: listener silent-modification of an op by the greedy driver
 // Merging identical blocks edits an operand with no event.
 module {
   func.func @main(%arg0: i64, %arg1: i64, %arg2: i1) -> i64 {

@@ -4,6 +4,7 @@
 // good:
 // witness: main(127, 5) = 127, not 5
 // source: found by mlirfuzz
+// matches: miscompile semantics scf-for-loop-range-folding (empty loop) scf.for
 // matches: miscompile semantics scf-for-loop-range-folding scf.for
 // An addend of the induction variable is pushed into the bounds, where it overflows.
 module {

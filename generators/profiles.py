@@ -16,6 +16,9 @@ class Profile:
     buffers: bool = False
     """Heap buffers flow through it, and it is run on inputs until no new branch is taken."""
 
+    def essentials(self) -> set[str]:
+        return {*self.core, *(name for name, chance in self.options.items() if chance == 1)}
+
 
 OPTIONS = {
     # Types and values

@@ -30,7 +30,7 @@ def constants_in(ops: Sequence[Op]) -> list[int]:
     return sorted(found)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _numbers(text: str) -> list[int]:
     values = text[:500].rpartition(" : ")[0] if text.startswith("dense") else text[:500]
     return [int(number) for number in re.findall(r"(?<![\w.+-])-?\d{1,40}(?![\w.])", values)]
@@ -128,7 +128,7 @@ class _Picker:
         return int((self.random() - 0.5) * 2**bits) ^ int(self.random() * 64)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _stock_contents(type: str, dynamic_size: int, number: int) -> Contents:
     return _Picker((-5, 9, 12, 100), number).contents(type, dynamic_size)
 

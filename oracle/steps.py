@@ -38,7 +38,7 @@ def prepare(block: Block) -> Prepared:
         key = op.name, result.type, operands[0].type if operands else "", *op.props.items(), *op.attrs.items()
         function = _FUNCTIONS.get(key)
         if function is None:
-            if len(_FUNCTIONS) > 50_000:
+            if len(_FUNCTIONS) > 4_000:
                 _FUNCTIONS.clear()
             try:
                 function = _FUNCTIONS[key] = definition.compute(op)

@@ -27,8 +27,8 @@ def label(path, version, target, with_keys):
         checker, _, _, report = next(inspect(target, chunk, Request()))
     except UserError:  # this version lacks the pass or the syntax
         return
-    wanted = chunk.header("invariant")
-    findings = [f for f in report.findings if not wanted or f.extra.get("invariant") == wanted]
+    wanted = chunk.header("invariant") or ""  # a program can break several
+    findings = [finding for finding in report.findings if wanted in finding.signature]
     verdict = "bad" if findings else None if report.refused or report.inconclusive else "good"
     if verdict and version not in listed["bad"]:
         versions = " ".join(sorted([*listed[verdict], version]))

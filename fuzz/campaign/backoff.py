@@ -1,6 +1,6 @@
 """Learns which generator features waste a pass's time, so that a frequent bug cannot hide a rare one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -32,17 +32,18 @@ class Backoff:
             self.programs, self.waste = self.programs / 2, self.waste / 2
             self.features = {name: [n / 2, waste / 2] for name, (n, waste) in self.features.items()}
 
-    def damping(self, rng: Random) -> dict[str, float]:
+    def damping(self, rng: Random, essential: Collection[str] = ()) -> dict[str, float]:
         """By how much more a program wastes with a feature than without it.
 
         A bug that needs two features is avoided by damping either. So most batches spare one, a common
-        one by preference, and the other bugs that need it can still show.
+        one by preference, and the other bugs that need it can still show. Without its `essential`
+        features, the pass would have nothing to do.
         """
         factors: dict[str, float] = {}
         for name, (count, waste) in self.features.items():
             without = (self.waste - waste) / (self.programs - count + 1)
             with_it = waste / (count + 3)
-            if with_it > 3 * without and with_it > _TOLERATED:
+            if with_it > 3 * without and with_it > _TOLERATED and name not in essential:
                 factors[name] = max(_FLOOR, _TOLERATED / with_it)
         if len(factors) > 1 and rng.random() < 0.7:
             names = sorted(factors)

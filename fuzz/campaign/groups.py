@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from ..identity import own_key
 from .jobs import Hit
 
-_QUEUE = 200
 _EXAMPLES = 3
 
 
@@ -36,7 +35,9 @@ class Group:
 
 
 class Groups:
-    def __init__(self, known: dict[str, Group], *, reducing: bool) -> None:
+    def __init__(self, known: dict[str, Group], *, reducing: bool, backlog: int) -> None:
+        """Beyond a `backlog` per group, hits are only counted, and then timing does play a part."""
+        self.backlog = backlog
         self.groups = known
         self.reducing = reducing
         self.queues: dict[str, deque[Hit]] = {}
@@ -50,7 +51,7 @@ class Groups:
         for hit in sorted(hits, key=lambda hit: len(hit.finding.program)):
             name = hit.finding.group
             group, queue = self.groups.setdefault(name, Group()), self.queues.setdefault(name, deque())
-            if len(queue) < _QUEUE:
+            if len(queue) < self.backlog:
                 queue.append(hit)
             else:
                 self._pass_over(group, hit)

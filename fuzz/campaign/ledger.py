@@ -24,13 +24,14 @@ class Ledger:
         on_bug: Callable[[Json], None],
         *,
         reducing: bool,
+        backlog: int,
     ) -> None:
         self.store, self.run, self.target, self.known, self.on_bug = store, run, target, known, on_bug
         self.bugs = {bug.id: bug for bug in store.bugs()}
         groups = {name: Group(**fields) for name, fields in store.recall(target, "groups").items()}
         for group in groups.values():
             group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
-        self.groups = Groups(groups, reducing=reducing)
+        self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self.counts: Counter[str] = Counter()
         self.unconfirmed = 0
         # Hits whose triage an earlier run could not finish, by group, with the id that each went under.

@@ -8,6 +8,7 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...generators.profiles import PROFILES
 from ..catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for
 from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
@@ -165,7 +166,7 @@ class Plan:
         profile = lane.profiles[lane.turns % len(lane.profiles)]
         if self.seeds and pipelines[0] and (lane.turns + lane.turns // len(lane.profiles) // 2) % 2 == 0:
             profile = SEEDS
-        damping = lane.backoff.damping(rng)
+        damping = lane.backoff.damping(rng, PROFILES[profile].essentials() if profile in PROFILES else ())
         damping |= {name: factor * damping.get(name, 1) for name, factor in lane.avoids.items()}
         lane.spent += count + 16
         lane.turns += 1

@@ -255,7 +255,7 @@ class _Parser:
 
 
 def _remember(cache: dict[str, Any], line: str, value: object) -> None:
-    if len(cache) > 20_000:
+    if len(cache) > 4_000:
         cache.clear()
     if len(line) < 400:
         cache[line] = value
