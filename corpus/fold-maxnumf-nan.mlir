@@ -4,6 +4,7 @@
 // good: 20 21 22 trunk
 // witness: main() = 0.0, not nan
 // source: found by mlirfuzz
+// matches: miscompile semantics arith-expand arith.minnumf
 // matches: miscompile semantics sccp arith.maxnumf
 // matches: miscompile semantics canonicalize arith.minnumf
 // matches: miscompile semantics canonicalize arith.maxnumf
