@@ -3,9 +3,7 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify convert-scf-to-cf 'memref.alloca_scope' op expects region #_ to have _ or _ blocks
-// matches: invalid-ir verify convert-scf-to-cf 'affine.if' op expects region #_ to have _ or _ blocks
-// matches: invalid-ir verify convert-scf-to-cf 'affine.for' op expects region #_ to have _ or _ blocks
+// matches: invalid-ir verify convert-scf-to-cf expects region #_ to have _ or _ blocks
 // Branches are put into a region that takes a single block.
 module {
   func.func @main(%arg0: index) {

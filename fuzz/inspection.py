@@ -62,7 +62,7 @@ def inspect(target: Target, chunk: Chunk, request: Request, outcome: Outcome | N
     checker = Checker(target, checks)
     module, text = load(target, chunk, outcome, even_invalid="dominance" in checks)
     pipelines = [parse_pipeline(request.pipeline)] if request.pipeline is not None else chunk.pipelines()
-    pipelines = pipelines or [parse_pipeline(name) for name in [stands_for] if name]
+    pipelines = pipelines or [parse_pipeline(name) for name in [stands_for or "cse" * ("cse" in checks)] if name]
     if not pipelines and not NEEDS_NO_PIPELINE.intersection(checks):
         raise UserError(
             f"{chunk.place} names no pipeline, in a RUN line or a '// pipeline:' line.\nTry: --pipeline canonicalize"

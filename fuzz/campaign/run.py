@@ -106,7 +106,15 @@ class Campaign:
             lane.backoff = Backoff(**self.learned.get(lane.name, {}))
         largest = min(64 + 12 * target.batch_size, max(32, (settings.programs or 10**6) // 8))
         self.plan = Plan(lanes, settings.seed, settings.programs, largest, seeds=bool(seeds))
-        self.ledger = Ledger(self.store, self.run_id, self.memory, labels, on_bug, reducing=settings.reduce, backlog=20 if settings.seconds else 200)
+        self.ledger = Ledger(
+            self.store,
+            self.run_id,
+            self.memory,
+            labels,
+            on_bug,
+            reducing=settings.reduce,
+            backlog=20 if settings.seconds else 200,
+        )
         self.stopping = False
         self.running: dict[int | str, tuple[Job, float]] = {}
         self.fuzzing = self.triaging = 0.0

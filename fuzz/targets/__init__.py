@@ -14,6 +14,8 @@ __all__ = ["Outcome", "Target", "TargetSpec", "open_target"]
 def open_target(spec: TargetSpec) -> Target:
     """Start the target, installing it first if it comes from conda-forge."""
     name = spec.name
+    if spec.args and name in (None, "default"):  # bindings take no flags, but the mlir-opt beside them does
+        name = "conda:19"
     if name is None or name == "default":
         return Bindings(spec, str(conda.ensure(conda.DEFAULT) / "bin" / "python"), "mlir", "default", ours=True)
     if name.startswith("python:"):

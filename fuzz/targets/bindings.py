@@ -43,7 +43,7 @@ class Bindings(Target):
         if not path:
             raise UserError(f"the Python interpreter '{python}' was not found")
         if spec.args:
-            raise UserError("--target-arg goes to an executable. Try: --target conda:19, or your mlir-opt")
+            raise UserError("--target-arg goes to an executable. Name your mlir-opt with --target")
         self.name = name
         self.tool = "iree-opt" if package.startswith("iree") else "mlir-opt"
         self.python = Path(path).absolute()
