@@ -67,6 +67,7 @@ _ENTRIES = [
         ["calls", "calls", "regions", "default"],
         ["", "canonicalize=false"],
         weight=2,
+        runs=["canonicalize"],
     ),
     Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], runs=["canonicalize"]),
     Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests"]),

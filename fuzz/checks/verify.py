@@ -9,7 +9,7 @@ _FRAME = re.compile(r"^\s*#?\d+ +(?:\S+ +)?0x[0-9a-f]+ +([^(\s].*?)(?: \+ \d+| \
 # Frames that say nothing of where the fault is: signal handling below it, and the pass manager above.
 _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk")
 # Errors that land on whichever op happens to use a broken value.
-_ANY_OP = "null operand|operand #_ does not dominate|using value defined outside|branch has|type mismatch for bb|expects region #"
+_ANY_OP = "null operand|operand #_ does not dominate|using value defined|branch has|type mismatch for bb|expects region"
 _AFFINE_OPERAND = "valid dimension or symbol|cannot be used as a (dimension|symbol)"
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
