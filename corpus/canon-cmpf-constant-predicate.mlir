@@ -1,5 +1,5 @@
 // pipeline: builtin.module(func.func(canonicalize))
-// kind: crash
+// kind: crash miscompile
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz

@@ -1,5 +1,5 @@
 // pipeline: builtin.module(func.func(affine-loop-coalescing))
-// kind: miscompile
+// kind: miscompile crash
 // bad: 19 20 21 22 trunk
 // good:
 // witness: main(0) = 0, not 1

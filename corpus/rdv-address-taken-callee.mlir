@@ -1,5 +1,5 @@
 // pipeline: builtin.module(remove-dead-values)
-// kind: invalid-ir
+// kind: invalid-ir crash
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz

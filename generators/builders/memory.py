@@ -75,6 +75,8 @@ def new_buffer(
 @builder("alloca", writes=True)
 def alloca(ctx: Context) -> None:
     memref = new_buffer(ctx)
+    if ctx.choices.chance(0.25):  # allocations look like twins, and are not
+        load_from(ctx, new_buffer(ctx, type_of(memref).shape, type_of(memref).element))
     ctx.statements(ctx.choices.below(3))
     load_from(ctx, memref)
 

@@ -61,7 +61,7 @@ def test_the_verifier_agrees_on_placed_uses(any_mlir):
 
 def test_a_verifier_that_accepts_everything_is_caught(mlir):
     lax = Planted(mlir, None)
-    lax.run = lambda texts, pipeline: [o._replace(status="ok") for o in mlir.run(texts, pipeline)]
+    lax.run = lambda *args, **options: [o._replace(status="ok") for o in mlir.run(*args, **options)]
     cases = [Case(placed_use(seeded_bytes(index)).module) for index in range(20)]
     assert "accepts" in {
         f.signature for report in Checker(lax, ["dominance"]).check(cases, ()) for f in report.findings

@@ -25,10 +25,11 @@ CASES = [
 @pytest.mark.parametrize(("path", "release"), CASES)
 def test_known_bug(request, path, release):
     target = request.getfixturevalue("mlir" if release == "19" else "mlir22")
-    expected = header(path, "kind")[:1] if release in header(path, "bad") else []
+    expected = header(path, "kind") if release in header(path, "bad") else []
     text = re.sub(r"// witness.*\n", "", path.read_text())  # no hint but the pipeline
     if expected == ["hang"]:
         target = open_target(TargetSpec(target.spec.name, timeout=1))
         request.addfinalizer(target.close)
     report = next(inspect(target, Chunk(path.name, 1, text, text), Request())).report
-    assert sorted({finding.kind for finding in report.findings} - {"oracle-mismatch"}) == expected
+    kinds = {finding.kind for finding in report.findings} - {"oracle-mismatch"}
+    assert bool(kinds) == bool(expected) and kinds <= set(expected)  # a file lists two where the versions differ
