@@ -192,8 +192,10 @@ def atheris_engine(
         except BaseException as error:  # libFuzzer would take it for a finding
             fail(error)
 
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-    flags = [f"-max_len={2 * MAX_BYTES}", "-len_control=0", "-timeout=0", "-rss_limit_mb=0", "-reload=0"]
+    for stream in (sys.stdout, sys.stderr):  # libFuzzer's log is no output of ours
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    # A call may wait for its next job for any time, and atheris takes a timeout of 0 literally.
+    flags = [f"-max_len={2 * MAX_BYTES}", "-len_control=0", "-timeout=31536000", "-rss_limit_mb=0", "-reload=0"]
     flags += ["-handle_int=0", "-handle_term=0", "-mutate_depth=1", f"-seed={worker.setup.seed % 2**31 + 1}"]
     atheris.Setup(["mlirfuzz", str(guided.folder), *flags], run, custom_mutator=guided.next_input)
     atheris.Fuzz()
