@@ -30,19 +30,18 @@ def reduce_finding(
     on_progress: Callable[[Finding], None] = lambda finding: None,
     deadline: float = float("inf"),
 ) -> Reduced:
-    failure = _Failure(checker, finding, on_progress)
-    failure.shorten_pipeline()
-    while True:
-        subject = Subject(parse(failure.best.program), failure.best.call)
-        legal_only = finding.check != "dominance"
-        reducer = Reducer(subject, failure.test, checker.target.batch_size, deadline=deadline, legal_only=legal_only)
-        finished, pipeline = reducer.run(), failure.best.pipeline
+    legal_only = finding.check != "dominance"
+    while True:  # until a fresh start changes nothing, so that reducing the result again will not either
+        failure = _Failure(checker, finding, on_progress)
         failure.shorten_pipeline()
+        subject = Subject(parse(failure.best.program), failure.best.call)
+        reducer = Reducer(subject, failure.test, checker.target.batch_size, deadline=deadline, legal_only=legal_only)
+        finished = reducer.run()
         failure.settle()
-        # A shorter pipeline, or the target's own wording of the result, can open the way for more.
-        reworded = Subject(parse(failure.best.program), failure.best.call).size < reducer.best.size
-        if not finished or failure.backed_off or not (reworded or failure.best.pipeline != pipeline):
+        smaller = Subject(parse(failure.best.program), failure.best.call).size < subject.size
+        if not finished or failure.backed_off or not (smaller or failure.best.pipeline != finding.pipeline):
             return Reduced(failure.best, finished)
+        finding = failure.best
 
 
 def _essence(finding: Finding) -> tuple[object, ...]:
