@@ -5,7 +5,7 @@ on a cell boundary, so changing or deleting a cell leaves the choices of later s
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,16 +18,19 @@ def seeded_bytes(*seed: object) -> bytes:
 
 
 class Choices:
+    """Each method reads its byte itself: these are the generator's hottest lines."""
+
+    __slots__ = ("data", "position")
+
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.position = 0
 
     def below(self, limit: int) -> int:
         """A number from 0 up to `limit`, which is at most 256."""
-        position = self.position
-        self.position = position + 1
+        self.position += 1
         try:
-            return self.data[position] * limit >> 8
+            return self.data[self.position - 1] * limit >> 8
         except IndexError:
             return 0
 
@@ -35,12 +38,24 @@ class Choices:
         return low + self.below(high - low + 1)
 
     def chance(self, probability: float) -> bool:
-        position = self.position  # not by way of `below`: this is the generator's hottest line
-        self.position = position + 1
-        return (self.data[position] if position < len(self.data) else 0) >= 256 - 256 * probability
+        self.position += 1
+        try:
+            return self.data[self.position - 1] >= 256.0 - 256.0 * probability
+        except IndexError:
+            return probability >= 1
+
+    def some_of(self, chances: Mapping[str, float]) -> set[str]:
+        """Each name with its own chance."""
+        start, self.position = self.position, self.position + len(chances)
+        drawn = zip(chances.items(), self.data[start : self.position].ljust(len(chances), b"\0"), strict=True)
+        return {name for (name, chance), byte in drawn if byte >= 256.0 - 256.0 * chance}
 
     def pick(self, items: Sequence[T]) -> T:
-        return items[self.below(len(items))]
+        self.position += 1
+        try:
+            return items[self.data[self.position - 1] * len(items) >> 8]
+        except IndexError:
+            return items[0]
 
     def bits(self, count: int) -> int:
         return int.from_bytes(bytes(self.below(256) for _ in range((count + 7) // 8))) & ((1 << count) - 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -80,7 +81,10 @@ class Unit:
 
 @lru_cache(maxsize=4096)
 def _integer_props(value: int, type: str) -> Attributes:
-    return {"value": scalar_text(value, type)}
+    return {"value": scalar_text(wrap(value, int_width(type)), type)}
+
+
+_PREDICATE_PROPS = {name: {"predicate": f"{number} : i64"} for number, name in enumerate(PREDICATES)}
 
 
 class Context:
@@ -95,7 +99,7 @@ class Context:
         self.sizes: set[Value] = set()
         self.may_write = True
         self.scope: list[Value] = []
-        self.by_type: dict[str, list[Value]] = {}
+        self.by_type: defaultdict[str, list[Value]] = defaultdict(list)
         self.history: list[Op] = []
         """The last op of each statement so far, in scope or not."""
         self.offer(block.args)
@@ -112,7 +116,7 @@ class Context:
     def offer(self, values: Iterable[Value]) -> None:
         for value in values:
             self.scope.append(value)
-            self.by_type.setdefault(value.type, []).append(value)
+            self.by_type[value.type].append(value)
 
     def withdraw(self, mark: int) -> list[Value]:
         """Take out of scope all that came in since it had `mark` values."""
@@ -150,23 +154,24 @@ class Context:
     ) -> Op:
         """Append an op and bring its results into scope."""
         op = Op(name, operands, types, props, regions, successors)
-        op.block = self.block
-        self.block.ops.append(op)
-        self.offer(op.results)
+        block = op.block = self.block
+        block.ops.append(op)
+        for value in op.results:
+            self.scope.append(value)
+            self.by_type[value.type].append(value)
         return op
 
     def arith(self, name: str, a: Value, b: Value) -> Value:
         return self.emit(f"arith.{name}", (a, b), (a.type,)).results[0]
 
     def compare(self, predicate: str, a: Value, b: Value) -> Value:
-        props = {"predicate": f"{PREDICATES.index(predicate)} : i64"}
-        return self.emit("arith.cmpi", (a, b), ("i1",), props).results[0]
+        return self.emit("arith.cmpi", (a, b), ("i1",), _PREDICATE_PROPS[predicate]).results[0]
 
     def constant(self, value: Datum, type: str) -> Value:
         if type in FLOAT_WIDTHS:
             props = {"value": scalar_text(round_float(value, type), type)}
         else:
-            props = _integer_props(wrap(value, int_width(type)), type)
+            props = _integer_props(value, type)
         return self.emit("arith.constant", (), (type,), props).results[0]
 
     def cast(self, value: Value, type: str, *, signed: bool = True) -> Value:
@@ -231,7 +236,10 @@ class Context:
             return None
         kind = self.choices.below(8)
         if kind < 4:
-            return next((value for value in values[:-7:-1] if not value.users), values[-1])
+            for value in values[:-7:-1]:
+                if not value.users:
+                    return value
+            return values[-1]
         return values[0] if kind == 4 else self.choices.pick(values)
 
     def variable(self, type: str) -> Value:
@@ -295,21 +303,21 @@ class Context:
         for buffer in self.scope[mark:] if self.unit.buffer_type else ():
             if is_memref(buffer.type) and not buffer.users and self.choices.chance(0.6):
                 self.read(buffer)
+        last: dict[str, Value] = {}
+        unused = self.unused(mark)
         for type in types:
-            fresh = [value for value in self.unused(mark) if value.type == type and value not in values]
-            same = [value for value in values if value.type == type]
-            if same and self.option("repeated-operands", 0.4):
-                values.append(same[-1])
-            else:
-                values.append(fresh[-1] if fresh else self.value(type))
-        sinks = [i for i, type in enumerate(types) if int_width(type) > 1]
-        for extra in self.unused(mark):
+            if not (type in last and self.option("repeated-operands", 0.4)):
+                fresh = [value for value in unused if value.type == type and value not in values]
+                last[type] = fresh[-1] if fresh else self.value(type)
+                unused = unused if fresh else self.unused(mark)
+            values.append(last[type])
+        for extra in unused:
             if extra in values or self.option("dead-values", 0.3):
                 continue
             if extra.type in types and extra.type in FLOAT_WIDTHS:
                 slot = types.index(extra.type)
                 values[slot] = self.arith("addf", values[slot], extra)
-            elif sinks:
+            elif sinks := [i for i, type in enumerate(types) if int_width(type) > 1]:
                 slot = types.index(extra.type) if extra.type in types and extra.type != "i1" else sinks[0]
                 mixer = self.choices.pick(("xori", "addi", "subi"))
                 values[slot] = self.arith(mixer, values[slot], self.cast(extra, types[slot]))
@@ -326,4 +334,5 @@ class Context:
 
 
 def is_constant(value: Value) -> bool:
-    return isinstance(value.owner, Op) and not value.owner.operands and value.owner.name.endswith("constant")
+    owner = value.owner
+    return isinstance(owner, Op) and not owner.operands and owner.name.endswith("constant")

@@ -1,7 +1,8 @@
 """From a byte string to a program."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import MemRefType
@@ -24,6 +25,15 @@ class Limits:
     missing_dialects: frozenset[str] = frozenset()
     damping: Mapping[str, float] = field(default_factory=dict[str, float])
     """A factor on the chance that a program has a builder or an option."""
+    odds: dict[str, "_Odds"] = field(default_factory=dict[str, "_Odds"], init=False, repr=False, compare=False)
+
+
+class _Odds(NamedTuple):
+    """A profile under some limits, worked out once for all its programs."""
+
+    chances: dict[str, float]
+    menu: list[tuple[str, list[str]]]
+    """Each builder, and its name as often as its weight."""
 
 
 @dataclass
@@ -36,7 +46,10 @@ class Program:
 
 
 def generate(data: bytes, profile: str = "default", limits: Limits | None = None, *, functions: int = 1) -> Program:
-    unit = _switch_on(Choices(data), PROFILES[profile], limits or Limits())
+    limits = limits or Limits()
+    if profile not in limits.odds:
+        limits.odds[profile] = _odds(PROFILES[profile], limits)
+    unit = _switch_on(Choices(data), PROFILES[profile], limits.odds[profile], limits.release)
     statements = unit.budget if functions == 1 else unit.budget // 2 + 1
     for index in range(1, functions):
         unit.budget = statements
@@ -52,16 +65,26 @@ def generate(data: bytes, profile: str = "default", limits: Limits | None = None
     return Program(module, frozenset(unit.used), steer(module, COVERING if unit.buffer_type else QUICK))
 
 
-def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
-    if joining := {name: each.weight for name, each in BUILDERS.items() if each.weight}:
-        profile = replace(profile, core={**profile.core, **joining})
-    chances = dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(profile.core, 1.0) | OPTIONS | {**profile.options}
-    enabled = {name for name, chance in chances.items() if choices.chance(chance * limits.damping.get(name, 1))}
-    enabled -= {name for name, each in BUILDERS.items() if each.dialect in limits.missing_dialects}
-    if "affine" in limits.missing_dialects:
-        enabled.discard("affine-bounds")
-    weights = {name: weight for name, weight in {**profile.extra, **profile.core}.items() if name in enabled}
-    menu = ["binary", *(name for name, weight in sorted(weights.items()) for _ in range(weight))]
+def _odds(profile: Profile, limits: Limits) -> _Odds:
+    core = {**profile.core, **{name: each.weight for name, each in BUILDERS.items() if each.weight}}
+    chances = dict.fromkeys(profile.extra, 1 / 3) | dict.fromkeys(core, 1.0) | OPTIONS | {**profile.options}
+    missing = [name for name, each in BUILDERS.items() if each.dialect in limits.missing_dialects]
+    factors = {
+        **limits.damping,
+        **dict.fromkeys(missing + ["affine-bounds"] * ("affine" in limits.missing_dialects), 0),
+    }
+    return _Odds(
+        {name: chance * factors.get(name, 1) for name, chance in chances.items()},
+        [(name, [name] * weight) for name, weight in sorted({**profile.extra, **core}.items())],
+    )
+
+
+def _switch_on(choices: Choices, profile: Profile, odds: _Odds, release: int) -> Unit:
+    enabled = choices.some_of(odds.chances)
+    menu = ["binary"]
+    for name, entries in odds.menu:
+        if name in enabled:
+            menu += entries
 
     types = [choices.pick(("i32", "i64"))]
     used = {"narrow-types", "odd-widths", "index-type"} & enabled
@@ -73,7 +96,7 @@ def _switch_on(choices: Choices, profile: Profile, limits: Limits) -> Unit:
         types[choices.pick((len(types), len(types), 0)) :] = ["index"]
     float_type = choices.pick(("f32", "f32", "f64", "f16", "bf16")) if "float" in menu else ""
     budget = choices.between(1 + profile.statements // 2, profile.statements * 3 // 2)
-    unit = Unit(choices, enabled, menu, limits.release, budget, types, float_type, used=used)
+    unit = Unit(choices, enabled, menu, release, budget, types, float_type, used=used)
     if profile.buffers:
         used |= {"dynamic-sizes"} & enabled
         unit.buffer_type = MemRefType((None if "dynamic-sizes" in used else 2,), types[0])

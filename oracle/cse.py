@@ -6,8 +6,10 @@ if the twin is in the same block with no write between. Nothing is visited twice
 reach a fixpoint, and neither does the model.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
+from functools import cache, reduce
+from operator import or_
 from typing import Literal, NamedTuple
 
 from .dialects import OPS
@@ -20,8 +22,17 @@ from .versions import Variant
 
 _UNREGISTERED = OpDef(effects=Effect.UNKNOWN, isolated=True)
 _UNDECLARED = OpDef(effects=Effect.UNKNOWN)
-_MAY_WRITE = Effect.WRITE | Effect.UNKNOWN
-_LEAVES_A_TRACE = Effect.WRITE | Effect.FREE | Effect.UNKNOWN
+_NONE, _READ = Effect.NONE, Effect.READ  # a flag's members and operators are slow, hence also the caches
+
+
+@cache
+def _may_write(effects: Effect) -> bool:
+    return bool(effects & (Effect.WRITE | Effect.UNKNOWN))
+
+
+@cache
+def _leaves_a_trace(effects: Effect) -> bool:
+    return bool(effects & (Effect.WRITE | Effect.FREE | Effect.UNKNOWN))
 
 
 class Event(NamedTuple):
@@ -60,7 +71,7 @@ class Eliminator:
         self.definitions: dict[str, OpDef] = {}
         self.events: list[Event] = []
         self.doomed: list[Op] = []
-        self.writes: Counter[Block | None] = Counter()  # the ops passed so far that may write
+        self.writes: defaultdict[Block | None, int] = defaultdict(int)  # the ops passed so far that may write
         self.writes_before: dict[Op, int] = {}  # per read in the table
 
     def run(self, root: Op) -> list[Event]:
@@ -95,24 +106,27 @@ class Eliminator:
                 inner = Table() if definition.isolated else table
                 for region in op.regions:
                     self.visit_region(region, inner)
-            self.visit_op(op, definition, table, graph)
-        if self.variant.cse_erases_at_once:
+            if not definition.terminator:
+                self.visit_op(op, definition, table, graph)
+        if self.doomed and self.variant.cse_erases_at_once:
             self.sweep()
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
         effects = self.effects(op) if op.regions else definition.effects
         if not (op.regions and self.variant.cse_erases_at_once) and self.is_dead(op, definition):
             self.erase(op)
-        elif effects is not Effect.NONE and definition.effects is not Effect.READ:
-            self.writes[op.block] += bool(effects & _MAY_WRITE)
-        elif not definition.terminator and all(len(region.blocks) <= 1 for region in op.regions):
+        elif effects is not _NONE and definition.effects is not _READ:
+            if _may_write(effects):
+                self.writes[op.block] += 1
+        elif not (op.regions and any(len(region.blocks) > 1 for region in op.regions)):
             key = self.key(op, definition)
-            twin = self.find(key, op, table)
-            if twin and (effects is Effect.NONE or self.reads_the_same(twin, op)):
+            twin = self.find(key, op, table) if key in table.entries else None
+            if twin and (effects is _NONE or self.reads_the_same(twin, op)):
                 self.replace(op, twin, table, graph)
             else:
                 table.add(key, op)
-                self.writes_before[op] = self.writes[op.block]
+                if effects is not _NONE:
+                    self.writes_before[op] = self.writes[op.block]
 
     def reads_the_same(self, earlier: Op, op: Op) -> bool:
         return earlier.block is op.block and self.writes_before[earlier] == self.writes[op.block]
@@ -161,8 +175,8 @@ class Eliminator:
 
     def key(self, op: Op, definition: OpDef) -> object:
         operands = sorted(op.operands, key=id) if definition.commutative else op.operands
-        types = [result.type for result in op.results]
-        return op.name, *operands, *types, *op.props.items(), *op.attrs.items()  # MLIR keeps them sorted
+        types = op.results[0].type if len(op.results) == 1 else tuple(result.type for result in op.results)
+        return op.name, types, *operands, *op.props.items(), *op.attrs.items()  # MLIR keeps them sorted
 
     def find(self, key: object, op: Op, table: Table) -> Op | None:
         commutes = self.commutes if self.variant.cse_commutes_within_regions else None
@@ -177,17 +191,14 @@ class Eliminator:
     def is_dead(self, op: Op, definition: OpDef) -> bool:
         if op.is_used() or definition.terminator or definition.symbol:
             return False
-        return not self.effects(op) & _LEAVES_A_TRACE
+        return not _leaves_a_trace(self.effects(op))
 
     def effects(self, op: Op) -> Effect:
         effects = self.definitions[op.name].effects
-        if Effect.NESTED in effects:
-            effects &= ~Effect.NESTED
-            for region in op.regions:
-                for block in region.blocks:
-                    for inner in block.ops:
-                        effects |= self.effects(inner)
-        return effects
+        if op.regions and Effect.NESTED in effects:
+            inner = {self.effects(each) for region in op.regions for block in region.blocks for each in block.ops}
+            return reduce(or_, inner, effects) & ~Effect.NESTED
+        return effects if effects is _NONE else effects & ~Effect.NESTED
 
     def definition(self, name: str) -> OpDef:
         if name == "scf.execute_region" and not self.variant.execute_region_declares_effects:

@@ -45,7 +45,7 @@ def remove_operand(op: Op, position: int) -> None:
     props, start = dict(op.props), 0
     for name in ("operandSegmentSizes", "case_operand_segments"):
         if name in props:
-            sizes = attributes.array(props[name])
+            sizes = list(attributes.array(props[name]))
             if name == "case_operand_segments":  # it divides the last segment further
                 start = len(op.operands) - sum(sizes)
             for index, size in enumerate(sizes):

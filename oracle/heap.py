@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -44,28 +45,32 @@ class ByteView(NamedTuple):
     type: str
 
 
-class MemRef(NamedTuple):
+@dataclass(slots=True)
+class MemRef:
     buffer: Buffer
     offset: int
     sizes: tuple[int, ...]
     strides: tuple[int, ...]
     view: ByteView | None = None
 
+    def reshaped(self, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> "MemRef":
+        return MemRef(self.buffer, offset, sizes, strides, self.view)
+
     def cell(self, indices: Sequence[Datum]) -> int:
         """Where an element lives, once the access is known to be allowed."""
-        buffer, position = self.buffer, self.offset
+        buffer, position, axis = self.buffer, self.offset, 0
         if buffer.freed_by:
             raise dangling(buffer)
-        for axis, index in enumerate(indices):
+        for index in indices:
             if index is POISON or not 0 <= index < self.sizes[axis]:
                 raise Undefined("access out of bounds")
             position += index * self.strides[axis]
-        view = self.view
-        grain, end = "elements", position + 1
-        if view:
+            axis += 1  # noqa: SIM113 (`enumerate` takes longer than the loop)
+        grain, size = "elements", 1
+        if view := self.view:
             position = view.shift + position * view.size
-            grain, end = (view.type, view.shift % view.size), position + view.size
-        if position < 0 or end > buffer.size:
+            grain, size = (view.type, view.shift % view.size), view.size
+        if position < 0 or position + size > buffer.size:
             raise Undefined("access out of bounds")
         if buffer.grain != grain:
             if buffer.grain:
@@ -79,8 +84,8 @@ class MemRef(NamedTuple):
         return (
             not (self.offset or self.view)
             and buffer.grain in (None, "elements")
-            and math.prod(self.sizes) == buffer.size <= MAX_ELEMENTS
-            and self.strides == row_major(self.sizes)
+            and _layout(self.sizes) == (buffer.size, self.strides)
+            and buffer.size <= MAX_ELEMENTS
         )
 
     def address(self) -> int:
@@ -109,6 +114,12 @@ def dangling(buffer: Buffer) -> HeapFault:
 @lru_cache(maxsize=1024)
 def row_major(sizes: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
+@lru_cache(maxsize=1024)
+def _layout(sizes: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
+    """The size and strides of a new buffer."""
+    return math.prod(sizes), row_major(sizes)
 
 
 def strided(memref: MemRef, offset: int | None, strides: Sequence[int | None]) -> MemRef:
@@ -140,16 +151,17 @@ class Heap:
 
     def allocate(self, origin: Origin, sizes: Sequence[Datum], op: Op | None = None) -> MemRef:
         sizes = tuple(sizes)
-        if POISON in sizes or (sizes and min(sizes) < 0):
-            raise Undefined("allocation of a negative or poison size")
-        count = math.prod(sizes)
+        for size in sizes:
+            if size is POISON or size < 0:
+                raise Undefined("allocation of a negative or poison size")
+        count, strides = _layout(sizes)
         if count >= 1 << 32:
             raise Inconclusive("allocation too large")
         buffer = Buffer(origin, count, op, (len(self.buffers) + 1) << 40)
         self.buffers.append(buffer)
         if origin == "stack":
             self.stack.append(buffer)
-        return MemRef(buffer, 0, sizes, row_major(sizes))
+        return MemRef(buffer, 0, sizes, strides)
 
     def free(self, memref: MemRef | None, op: Op) -> None:
         buffer = defined(memref).buffer
@@ -165,14 +177,14 @@ class Heap:
             self.stack.pop().freed_by = scope
 
     def load(self, memref: MemRef | None, indices: Sequence[Datum]) -> Datum:
-        memref = defined(memref)
+        memref = memref or defined(memref)
         cell = memref.cell(indices)
         for watcher in self.watchers:
             watcher.reads.add((memref.buffer, cell))
         return memref.buffer.cells.get(cell)
 
     def store(self, value: Datum, memref: MemRef | None, indices: Sequence[Datum]) -> None:
-        memref = defined(memref)
+        memref = memref or defined(memref)
         cell = memref.cell(indices)
         if memref.buffer.origin == "constant":
             raise Undefined("store to a constant global")

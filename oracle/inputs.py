@@ -18,16 +18,16 @@ Arguments = tuple[Datum, ...]
 MAX_ARGUMENT_ELEMENTS = 4096
 _FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -2.5, 3.0, 0.1, 255.0, 1e-7, 16777217.0, 1e38, 1e-40)
 _SPECIAL_FLOATS = (math.inf, -math.inf, math.nan)
-_CONSTANT_HOLDERS = ("value", "cases", "case_values", "map", "condition", "upperBoundMap")
+_CONSTANT_HOLDERS = {"value", "cases", "case_values", "map", "condition", "upperBoundMap"}
 
 
 def constants_in(ops: Sequence[Op]) -> list[int]:
-    found: set[int] = set()
+    found: list[int] = []
     for op in ops:
         for name in op.props:
             if name in _CONSTANT_HOLDERS:
-                found.update(_numbers(op.props[name]))
-    return sorted(found)
+                found += _numbers(op.props[name])
+    return sorted(set(found))
 
 
 @lru_cache(maxsize=2048)
@@ -49,6 +49,7 @@ def choose(types: Sequence[str], constants: Sequence[int]) -> Iterator[Arguments
         yield from itertools.product((0, -1), repeat=len(types))
         return
     picker = _Picker(constants, sum(constants[:100]) + len(types))
+    only_integers = all(map(int_width, types))
     seen: set[object] = set()
     repeats = 0
     for round_ in itertools.count():
@@ -60,18 +61,17 @@ def choose(types: Sequence[str], constants: Sequence[int]) -> Iterator[Arguments
                 flags >>= 1
             else:
                 args.append(picker.value(type, round_))
-        key = tuple(
-            [
-                arg if arg.__class__ is int else repr(arg) if arg.__class__ is float else tuple(arg.elements)
-                for arg in args
-            ]
-        )
+        key = tuple(args) if only_integers else tuple(map(_hashable, args))
         repeats = repeats + 1 if key in seen else 0
         if repeats > 100:
             return
         if not repeats:
             seen.add(key)
             yield tuple(args)
+
+
+def _hashable(arg: Datum) -> object:
+    return arg if type(arg) is int else repr(arg) if type(arg) is float else tuple(arg.elements)
 
 
 # Seeding a generator costs as much as running a small function, so all pickers read from one table.

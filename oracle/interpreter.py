@@ -10,7 +10,7 @@ from .ir.core import MissingAttribute
 from .ir.types import FLOAT_WIDTHS, int_width, memref_type
 from .literals import unsupported
 from .runtime import POISON, Datum, Inconclusive, Jump, OpenResult, OutOfFuel, OversizedShift, Stop, wrap
-from .steps import BINARY, ONE_RESULT, UNARY, Prepared, prepare
+from .steps import BINARY, LEAVE, ONE_RESULT, UNARY, Prepared, prepare
 
 MAX_CALL_DEPTH = 200
 _EXTERNAL_RESULTS = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
@@ -58,8 +58,11 @@ class Interpreter:
         self.callees_write = callees_write
         self.prepared: dict[Block, Prepared] = {}
         self._symbols: dict[Op, dict[str, Op]] = {}
+        self._resolved: dict[tuple[Op, str], Op] = {}
 
     def lookup(self, user: Op, reference: str) -> Op:
+        if found := self._resolved.get((user, reference)):
+            return found
         table = next(op for op in user.ancestors() if op.name == "builtin.module")
         if table not in self._symbols:
             ops = table.regions[0].entry.ops
@@ -67,17 +70,17 @@ class Interpreter:
         found = self._symbols[table].get(attributes.symbol(reference))
         if not found:
             raise Inconclusive("symbol in another table")
+        self._resolved[user, reference] = found
         return found
 
     def run(self, function: Op, args: Sequence[Datum], fuel: int) -> Run:
         machine = Machine(self, fuel, args)
         run = machine.run
         try:
-            actual = list(args)
-            for index, arg in enumerate(args):
-                if arg.__class__ is Contents:
-                    actual[index] = machine.argument(arg, function.regions[0].entry.args[index].type)
-            machine.finish(function, actual, machine.call(function, actual))
+            if Contents in map(type, args):
+                typed = zip(args, function.regions[0].entry.args, strict=True)
+                args = [machine.argument(arg, to.type) if type(arg) is Contents else arg for arg, to in typed]
+            machine.finish(function, args, machine.call(function, args))
         except Stop as stop:
             run.stop = stop.with_traceback(None)
         run.steps = fuel - machine.fuel
@@ -89,6 +92,7 @@ class Machine:
 
     def __init__(self, interpreter: Interpreter, fuel: int, args: Sequence[Datum]) -> None:
         self.interpreter = interpreter
+        self.prepared = interpreter.prepared
         self.fuel = fuel
         self.args = args
         self.heap = Heap()
@@ -104,31 +108,36 @@ class Machine:
 
     def enter(self, region: Region, args: Sequence[Datum] = ()) -> Sequence[Datum]:
         """Run a region from its entry block, and give what it yields."""
-        values, prepared, block = self.values, self.interpreter.prepared, region.blocks[0]
+        values, prepared, block = self.values, self.prepared, region.blocks[0]
         while True:
-            constants, steps = prepared.get(block) or prepared.setdefault(block, prepare(block))
-            self.fuel -= len(block.ops)
+            constants, steps, fuel = prepared.get(block) or prepared.setdefault(block, prepare(block))
+            self.fuel -= fuel
             if self.fuel < 0:
                 raise OutOfFuel("out of fuel")
             self.path.append(block)
             if constants:
-                values.update(constants)
+                values |= constants
             if args:
-                values.update(zip(block.args, args))  # noqa: B905 (`strict` takes longer than an op)
+                position = 0  # `zip` and `enumerate` each take longer than an op
+                for arg in block.args:
+                    values[arg] = args[position]
+                    position += 1
             answer: Any = ()
             for kind, op, function, first, second, result in steps:
                 try:
                     if kind is BINARY:
                         a, b = values[first], values[second]
-                        values[result] = POISON if a is POISON or b is POISON else function(a, b)
+                        values[result] = None if a is None or b is None else function(a, b)  # None is poison
                     elif kind is UNARY:
                         a = values[first]
-                        values[result] = POISON if a is POISON else function(a)
+                        values[result] = None if a is None else function(a)
+                    elif kind is ONE_RESULT:
+                        values[result] = function(self, op, first(values) if first else (values[second],))[0]
+                    elif kind is LEAVE:
+                        return first(values) if first else (values[second],)
                     else:
                         answer = function(self, op, first(values) if first else (values[second],))
-                        if kind is ONE_RESULT:
-                            values[result] = answer[0]
-                        elif result:
+                        if result:
                             values.update(zip(result, answer, strict=True))
                 except OpenResult as reason:
                     self.run.open = str(reason)
@@ -202,26 +211,33 @@ class Machine:
         return value.get("sym_name") if isinstance(value, Op) else value
 
     def finish(self, function: Op, args: Sequence[Datum], results: Sequence[Datum]) -> None:
+        run, kinds = self.run, {*map(type, args), *map(type, results)}
+        if self.globals or MemRef in kinds or Op in kinds:
+            kept = self.observe_memory(function, args, results)
+        else:
+            run.results, kept = list(results), []
+        for buffer in self.heap.buffers:
+            if buffer.origin == "heap" and not buffer.freed_by:
+                reachable = _reachable(kept)
+                run.leaks = [b for b in self.heap.buffers if b.origin == "heap" and not (b.freed_by or b in reachable)]
+                break
+
+    def observe_memory(self, function: Op, args: Sequence[Datum], results: Sequence[Datum]) -> list[Buffer]:
+        """Gives the buffers that outlive the call."""
         run = self.run
-        if not self.heap.buffers and Op not in map(type, results):
-            run.results = list(results)
-            return
         visible = {f"arg{i}": arg for i, arg in enumerate(args) if isinstance(arg, MemRef)}
         for op, memref in self.globals.items():
             if op.get("sym_visibility") != '"private"':
                 visible["@" + attributes.symbol(op["sym_name"])] = memref
         try:
-            run.results = [self.observe(result) for result in results]
+            run.results = [result if type(result) is int else self.observe(result) for result in results]
             run.buffers = {name: self.observe(memref) for name, memref in visible.items()}
         except Stop as stop:
             stop.op = next(b.ops[-1] for b in reversed(run.path) if b.parent is function)
             raise
         returned = [result.buffer for result in results if isinstance(result, MemRef)]
-        run.returns_argument = any(buffer.origin == "argument" for buffer in returned)
-        unfreed = [b for b in self.heap.buffers if b.origin == "heap" and not b.freed_by]
-        if unfreed:
-            kept = _reachable([*returned, *(m.buffer for m in [*visible.values(), *self.globals.values()])])
-            run.leaks = [buffer for buffer in unfreed if buffer not in kept]
+        run.returns_argument = bool(returned) and any(buffer.origin == "argument" for buffer in returned)
+        return returned + [memref.buffer for memref in (*visible.values(), *self.globals.values())]
 
 
 def _is_scalar(type: str) -> bool:

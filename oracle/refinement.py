@@ -19,6 +19,7 @@ from .ir import Module, Op, attributes
 from .runtime import POISON, Aborted, Datum, Inconclusive, OutOfFuel, Undefined
 
 DIVERGENCE_FACTOR = 100
+_EXACT = frozenset({int, type(POISON)})
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing"]
 
 
@@ -88,9 +89,11 @@ def proves_nothing(run: Run) -> str:
     """Why a run of the input cannot be held against the output, or "" if it can."""
     if run.oversized_shift:
         return "input shifts by too much"
+    if run.stop is None:
+        return ""
     if isinstance(run.stop, Undefined):
         return run.open or "input has undefined behaviour"
-    return "" if run.stop is None or isinstance(run.stop, Aborted) else str(run.stop)
+    return "" if isinstance(run.stop, Aborted) else str(run.stop)
 
 
 class Reference:
@@ -140,7 +143,8 @@ class Reference:
             fuel = full if spent < full else max(full // 50, QUICK.fuel // 3, 2 * size)
             run = self.interpreter.run(function, args, fuel)
             yield args, run
-            edges.update(itertools.pairwise(run.path) if effort.scouts else ())
+            if effort.scouts:
+                edges.update(itertools.pairwise(run.path))
             useful += not proves_nothing(run)
             spent += run.steps
             exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
@@ -205,7 +209,7 @@ def _difference(expected: Run, actual: Run, promises: Promises) -> Aspect | None
         return "aborts"
     if not _same(expected.results, actual.results):
         return "results"
-    if not _same(expected.calls, actual.calls):
+    if (expected.calls or actual.calls) and not refines(expected.calls, actual.calls):
         return "calls"
     if expected.buffers and changed_buffers(expected, actual):
         return "buffers"
@@ -226,7 +230,7 @@ def changed_buffers(expected: Run, actual: Run) -> list[str]:
 
 def _same(expected: Sequence[Datum], actual: Sequence[Datum]) -> bool:
     """`refines`, with a short cut for equal integers. Equal floats may still be zeros of two signs."""
-    return (expected == actual and {int}.issuperset(map(type, expected))) or refines(expected, actual)
+    return (expected == actual and _EXACT.issuperset(map(type, expected))) or refines(expected, actual)
 
 
 def refines(expected: Datum, actual: Datum) -> bool:

@@ -7,7 +7,7 @@ rounded to its type. A memref is a `heap.MemRef`. Poison, of any type, is None.
 import math
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from .ir import Block, Op
 from .ir.types import FLOAT_WIDTHS
@@ -16,11 +16,10 @@ Datum = Any
 POISON = None
 
 
-class Jump(NamedTuple):
-    """A terminator's answer: go on in `block`. Any other answer leaves the region with those values."""
+class Jump(tuple[Block, Sequence[Datum]]):
+    """A terminator's answer: go on in this block, with these arguments. Any other leaves the region."""
 
-    block: Block
-    args: Sequence[Datum]
+    __slots__ = ()
 
 
 class Stop(Exception):
@@ -55,7 +54,7 @@ class OversizedShift(Exception):
 
 def wrap(value: int, width: int) -> int:
     half = 1 << (width - 1)
-    return ((value + half) & (2 * half - 1)) - half
+    return value if -half <= value < half else ((value + half) & (2 * half - 1)) - half
 
 
 def unsigned(value: int, width: int) -> int:

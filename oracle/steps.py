@@ -2,40 +2,42 @@
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from .dialects import OPS
+from .dialects.control import leave
 from .ir import Block, Op, Value
 from .ir.core import MissingAttribute
+from .registry import OpDef
 from .runtime import Datum, Inconclusive
 
-UNARY, BINARY, ONE_RESULT, ANY_RESULTS = range(4)
+BINARY, UNARY, ONE_RESULT, ANY_RESULTS, LEAVE = range(5)
 Step = tuple[int, Op, Any, Any, Any, Any]
 """The kind, the op, its function, two fields for its operands, and its result or results.
 
 A unary or binary step has its operands in the two fields. Any other has a function that fetches them
 all, or else None and its only operand.
 """
+Prepared = tuple[dict[Value, Datum], list[Step], int]
+"""A block's constants, its other ops, and the fuel that it takes."""
+_UNKNOWN = OpDef()
 _FUNCTIONS: dict[tuple[object, ...], Any] = {}
 
 
-class Prepared(NamedTuple):
-    constants: dict[Value, Datum]
-    steps: list[Step]
-
-
 def prepare(block: Block) -> Prepared:
-    prepared = Prepared({}, [])
+    constants: dict[Value, Datum] = {}
+    steps: list[Step] = []
     for op in block.ops:
-        definition, operands = OPS.get(op.name), op.operands
-        if definition and definition.execute:
-            prepared.steps.append(_general(op, definition.execute))
-            continue
-        if not definition or not definition.compute:
-            prepared.steps.append(_stop(op, f"unknown op {op.name}"))
+        definition, operands = OPS.get(op.name, _UNKNOWN), op.operands
+        if not definition.compute:
+            steps.append(_general(op, definition.execute or _stop(f"unknown op {op.name}")))
             continue
         result = op.results[0]
-        key = op.name, result.type, operands[0].type if operands else "", *op.props.items(), *op.attrs.items()
+        key = op.name, result.type, operands[0].type if operands else ""
+        for attribute in op.props.items() if op.props else ():
+            key += attribute
+        for attribute in op.attrs.items() if op.attrs else ():
+            key += attribute
         function = _FUNCTIONS.get(key)
         if function is None:
             if len(_FUNCTIONS) > 4_000:
@@ -43,16 +45,17 @@ def prepare(block: Block) -> Prepared:
             try:
                 function = _FUNCTIONS[key] = definition.compute(op)
             except (Inconclusive, MissingAttribute) as reason:
-                prepared.steps.append(_stop(op, str(reason)))
+                steps.append(_general(op, _stop(str(reason))))
                 continue
         if not operands:
-            prepared.constants[result] = function()
+            constants[result] = function()
         elif definition.takes_poison or len(operands) > 2:
-            prepared.steps.append(_general(op, _lifted(function, definition.takes_poison)))
+            steps.append(_general(op, _lifted(function, definition.takes_poison)))
+        elif len(operands) == 2:
+            steps.append((BINARY, op, function, operands[0], operands[1], result))
         else:
-            kind = UNARY if len(operands) == 1 else BINARY
-            prepared.steps.append((kind, op, function, operands[0], operands[-1], result))
-    return prepared
+            steps.append((UNARY, op, function, operands[0], None, result))
+    return constants, steps, len(block.ops)
 
 
 def _nothing(values: object) -> tuple[()]:
@@ -65,7 +68,7 @@ def _general(op: Op, execute: Callable[..., Sequence[Datum]]) -> Step:
     only = operands[0] if operands else None
     if len(op.results) == 1:
         return ONE_RESULT, op, execute, fetch, only, op.results[0]
-    return ANY_RESULTS, op, execute, fetch, only, op.results
+    return LEAVE if execute is leave else ANY_RESULTS, op, execute, fetch, only, op.results
 
 
 def _lifted(function: Callable[..., Datum], takes_poison: bool) -> Callable[..., Sequence[Datum]]:
@@ -75,8 +78,8 @@ def _lifted(function: Callable[..., Datum], takes_poison: bool) -> Callable[...,
     return execute
 
 
-def _stop(op: Op, reason: str) -> Step:
+def _stop(reason: str) -> Callable[..., Sequence[Datum]]:
     def stop(*_: object) -> Any:
         raise Inconclusive(reason)
 
-    return ANY_RESULTS, op, stop, _nothing, None, ()
+    return stop

@@ -45,12 +45,15 @@ class _Collector:
         self.data.append(data)
         self.samples.append(self.worker.sample(self.batch, data))
         if len(self.samples) == self.batch.count:
-            harvest, reports = self.worker.check(self.batch, self.samples)
-            harvest.kept = self.keep(reports)
+            harvest = self.worker.check(self.batch, self.samples, self.observe)
+            harvest.kept = self.keep()
             self.send(harvest)
             self.data, self.samples, self.batch = [], [], self.next_batch()
 
-    def keep(self, reports: list[Report]) -> list[bytes]:
+    def observe(self, index: int, report: Report) -> None:
+        pass
+
+    def keep(self) -> list[bytes]:
         return []
 
 
@@ -107,6 +110,7 @@ class _Guided(_Collector):
         self.random = random.Random(hash((worker.setup.seed, self.batch.number)))
         self.pools: dict[bytes, list[bytes]] = {}
         self.rewrites: set[tuple[str, str]] = set()
+        self.novel: list[bytes] = []
         for entry in worker.setup.corpus:
             self.pool(entry)
 
@@ -140,16 +144,17 @@ class _Guided(_Collector):
         if entry:
             self.take(entry.partition(b":")[2])
 
-    def keep(self, reports: list[Report]) -> list[bytes]:
-        kept: list[bytes] = []
+    def observe(self, index: int, report: Report) -> None:
+        rewrites = {(self.batch.lane, change) for change in _changes(self.samples[index][0].module, report.output)}
+        if not rewrites <= self.rewrites and not report.findings:
+            self.rewrites |= rewrites
+            self.novel.append(self.batch.profile.encode() + b":" + self.data[index])
+
+    def keep(self) -> list[bytes]:
+        kept, self.novel = self.novel, []
         for path in self.folder.iterdir():
             kept.append(path.read_bytes())
             path.unlink()
-        for data, (case, _), report in zip(self.data, self.samples, reports, strict=True):
-            rewrites = {(self.batch.lane, change) for change in _changes(case.module, report.output)}
-            if not rewrites <= self.rewrites and not report.findings:
-                self.rewrites |= rewrites
-                kept.append(self.batch.profile.encode() + b":" + data)
         for entry in kept:
             self.pool(entry)
         return kept

@@ -1,7 +1,8 @@
 """Does one job at a time, in any process on any machine."""
 
+import gc
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -27,11 +28,13 @@ from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Tr
 _WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
 _MIXED = "(random pipelines)"
 Sample = tuple[Case, frozenset[str]]
+Observer = Callable[[int, Report], None]
 
 
 class Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        self.limits = setup.limits
         load_plugins(setup.plugins)
         self.target = open_target(setup.target)
 
@@ -44,7 +47,11 @@ class Worker:
         if isinstance(job, Triage):
             return self.triage(job)
         data = (seeded_bytes(self.setup.seed, job.number, index) for index in range(job.count))
-        return self.check(job, [self.sample(job, each) for each in data])[0]
+        gc.disable()  # it would walk the growing batch again and again, and `check` frees that itself
+        try:
+            return self.check(job, [self.sample(job, each) for each in data])
+        finally:
+            gc.enable()
 
     def sample(self, batch: Batch, data: bytes) -> Sample:
         if batch.profile == SEEDS:
@@ -53,27 +60,37 @@ class Worker:
             return Case(placed_use(data).module), frozenset()
         if batch.profile == "dynamic":
             return Case(dynamic_program(data, self.setup.limits.release)), frozenset()
-        limits = replace(self.setup.limits, damping=batch.damping)
-        program = generate(data, batch.profile, limits, functions=6 if "threads" in batch.checks else 1)
+        if self.limits.damping is not batch.damping:
+            self.limits = replace(self.limits, damping=batch.damping)
+        program = generate(data, batch.profile, self.limits, functions=6 if "threads" in batch.checks else 1)
         return Case(program.module, reference=program.reference), program.features
 
-    def check(self, batch: Batch, samples: Sequence[Sample]) -> tuple[Harvest, list[Report]]:
-        """Also gives the reports on the first pipeline."""
+    def check(self, batch: Batch, samples: Sequence[Sample], observe: Observer | None = None) -> Harvest:
+        """Uses the cases up. `observe` gets each one's position and its report on the first pipeline."""
         # A hang is confirmed later with the whole timeout, so here a part of it will do.
         checker = Checker(self.target, batch.checks, timeout=self.target.spec.timeout / 5)
         harvest, cases = Harvest(batch), [case for case, _ in samples]
-        first = checker.check(self.after_prelude(cases, batch.pipelines[0], checker), batch.pipelines[0])
-        harvest.samples = [(features, _waste(report)) for (_, features), report in zip(samples, first, strict=True)]
+        # A few are enough for further pipelines, since their hits teach no lane to back off.
+        spared: list[Case] = []
+        room = batch.count // 3 if batch.pipelines[1:] else 0
+        first: list[Report] = []
+        reports = checker.reports(self.after_prelude(cases, batch.pipelines[0], checker), batch.pipelines[0])
+        for index, ((case, features), report) in enumerate(zip(samples, reports, strict=True)):
+            if observe:
+                observe(index, report)
+            first.append(report.without_output())
+            harvest.samples.append((features, waste := _waste(report)))
+            # Few passes but CSE are meant for a graph region's cycles.
+            if len(spared) < room and not waste and "graph-regions" not in features:
+                spared.append(case)
+            else:
+                case.dispose()
         self.record(harvest, batch.lane, checker, first)
-        # Few passes but CSE are meant for a graph region's cycles.
-        sound = [
-            case
-            for case, (features, waste) in zip(cases, harvest.samples, strict=True)
-            if not waste and "graph-regions" not in features
-        ]
-        for pipeline in batch.pipelines[1:]:  # a few are enough, since their hits teach no lane to back off
-            self.record(harvest, _MIXED, checker, checker.check(sound[: batch.count // 3], pipeline))
-        return harvest, first
+        for pipeline in batch.pipelines[1:]:
+            self.record(harvest, _MIXED, checker, [each.without_output() for each in checker.reports(spared, pipeline)])
+        for case in spared:
+            case.dispose()
+        return harvest
 
     def after_prelude(self, cases: list[Case], pipeline: Pipeline, checker: Checker) -> list[Case]:
         """The input that the first pass is meant for. A program on which the prelude fails stays as it is."""

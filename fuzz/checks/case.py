@@ -47,6 +47,12 @@ class Case:
         module, self._module, self._references = self.module, None, {}
         return module
 
+    def dispose(self) -> None:
+        """Free all but the text."""
+        if self._module:
+            self._module.dispose()
+        self._module, self._references = None, {}
+
     def reference(self, *, callees_write: bool = True) -> Reference:
         if not callees_write and "@external" not in self.text and self._is_ours and self._references:
             callees_write = True  # it makes no difference, and these runs are done already
@@ -78,6 +84,12 @@ class Report:
     output: Module | None = None
     differences: list[str] = field(default_factory=list[str])
     """From a model, where they do no harm."""
+
+    def without_output(self) -> "Report":
+        if self.output:
+            self.output.dispose()
+        self.output = None
+        return self
 
 
 @dataclass

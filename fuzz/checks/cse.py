@@ -22,7 +22,12 @@ def check(target: Target, trial: Trial) -> None:
     if not variant:
         trial.report.inconclusive.append(NO_VARIANT)
         return
-    model, actual = trial.case.scratch_module().op, trial.output.op
+    model = trial.case.scratch_module()
+    _compare(target, trial, variant, model.op, trial.output.op)
+    model.dispose()
+
+
+def _compare(target: Target, trial: Trial, variant: Variant, model: Op, actual: Op) -> None:
     unregistered = unregistered_in(target, model)
     unknown: dict[Op, str] = {}
     try:

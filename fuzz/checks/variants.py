@@ -61,7 +61,7 @@ def variant_of(target: Target) -> Variant | None:
 
 
 def unregistered_in(target: Target, root: Op, ignoring: Collection[str] = ()) -> set[str]:
-    names = {op.name for op in root.walk()} - _UPSTREAM_OPS - set(ignoring)
+    names = {op.name for op in root.walk()}.difference(_UPSTREAM_OPS, ignoring)
     return target.unregistered(names) if names else names
 
 

@@ -133,7 +133,7 @@ class Target(ABC):
         wanted = set(dialects)
         new = sorted(name for name in wanted - self._registered.keys() if re.fullmatch(r"\w+", name))
         probes = [f'"builtin.module"() ({{\n^bb0:\n}}) {{a.b = #{name}.no_such}} : () -> ()\n' for name in new]
-        for name, outcome in zip(new, self.run(probes, ()), strict=True):
+        for name, outcome in zip(new, self.run(probes, ()) if new else (), strict=True):
             self._registered[name] = outcome.status != "ok"
         return frozenset(name for name in wanted if not self._registered.get(name))
 

@@ -61,7 +61,7 @@ class Executable(Target):
         self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
         self.env: dict[str, str] = {}
         self.threaded = False
-        self._failing: Pipeline | None = None
+        self._last_statuses: dict[Pipeline, set[str]] = {}
         self._ticks: bool | None = None
 
     def invoke(self, data: str | bytes, flags: Sequence[str], timeout: float, beats: int = 0) -> Finished:
@@ -146,12 +146,14 @@ class Executable(Target):
         timeout: float | None = None,
     ) -> list[Outcome]:
         batch = _Batch(self, programs, pipeline, custom, timeout or self.spec.timeout, bool(self._ticks))
-        # One failure spoils a nested batch, and a batch tends to fare as the last did.
-        outcomes = batch.outcomes(may_nest=pipeline != self._failing)
+        # A batch tends to fare as the last did. One failure spoils a nested batch, and ticks cost a tenth more.
+        last = self._last_statuses.get(pipeline)
+        outcomes = batch.all_at_once() if last == {"ok"} and len(programs) > 1 and not self.env else None
+        outcomes = outcomes or batch.outcomes(may_nest=not last or last <= {"ok", "crash", "hang"})
         if len(programs) > 1:
-            self._failing = (
-                pipeline if any(o.status in ("rejected", "refused", "invalid-ir") for o in outcomes) else None
-            )
+            if len(self._last_statuses) > 1000:
+                self._last_statuses.clear()
+            self._last_statuses[pipeline] = {outcome.status for outcome in outcomes}
         return outcomes
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
@@ -187,12 +189,18 @@ class _Batch:
         self.ticking = pipeline_text((_TICK, *pipeline) if ticks else pipeline)
         self.done: dict[int, Outcome] = {}
 
+    def can_nest(self) -> bool:
+        return not self.custom and all(text.startswith(_OPENING) and "{-#" not in text for text in self.programs)
+
+    def all_at_once(self) -> list[Outcome] | None:
+        """Nested and without ticks. None unless all goes well."""
+        other = _Batch(self.target, self.programs, self.pipeline, self.custom, self.timeout, False)
+        everything = list(range(len(self.programs)))
+        return None if not self.can_nest() or other.nested(everything) else [other.done[i] for i in everything]
+
     def outcomes(self, *, may_nest: bool = True) -> list[Outcome]:
         everything = list(range(len(self.programs)))
-        nestable = (
-            may_nest and not self.custom and all(p.startswith(_OPENING) and "{-#" not in p for p in self.programs)
-        )
-        work = [(everything, nestable)]
+        work = [(everything, may_nest and self.can_nest())]
         while work:
             indices, nest = work.pop()
             if len(indices) == 1:
@@ -215,7 +223,7 @@ class _Batch:
 
     def together(self, text: str, pipeline: str, count: int, *extra: str) -> Finished:
         flags = [*self.target.flags(pipeline, custom=self.custom), *extra]
-        allowance = 0.2 + len(text) * 2e-6 + (0 if self.ticks else 0.02 * count)
+        allowance = 0.2 + len(text) * 2e-6 + (0 if self.ticks else 0.005 * count)
         return self.target.invoke(text, flags, self.timeout + allowance, count if self.ticks else 0)
 
     def nested(self, indices: list[int]) -> list[tuple[list[int], bool]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..ir import Op, attributes
@@ -42,21 +43,22 @@ def _value(expr: Expr, inputs: Sequence[Datum]) -> Datum:
     return a % b if expr.operator == "mod" else a // b if expr.operator == "floordiv" else -(-a // b)
 
 
-def _apply(text: str, inputs: Sequence[Datum]) -> list[Datum]:
-    return [_value(expr, inputs) for expr in affine_map(text).results]
+@lru_cache(maxsize=2048)
+def _apply(text: str, *inputs: Datum) -> Sequence[Datum]:
+    return tuple(_value(expr, inputs) for expr in affine_map(text).results)
 
 
-def _steering(text: str, inputs: Sequence[Datum]) -> list[Datum]:
+def _steering(text: str, inputs: Sequence[Datum]) -> Sequence[Datum]:
     """Values that decide control flow or an address, where poison cannot stand in for an open one."""
     try:
-        return _apply(text, inputs)
+        return _apply(text, *inputs)
     except OpenResult as reason:
         raise Inconclusive(str(reason)) from None
 
 
-def _extremum(pick: Callable[[list[int]], int]) -> Execute:
+def _extremum(pick: Callable[[Sequence[int]], int]) -> Execute:
     def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-        values = _apply(op["map"], operands)
+        values = _apply(op["map"], *operands)
         if POISON in values:
             return (POISON,)
         _fits(max(values) - min(values))  # simplifications compare two results by subtracting them

@@ -8,7 +8,7 @@ from ..ir import Op
 from ..registry import Effect, executes
 from ..runtime import Datum
 from .control import decided
-from .memref import allocate
+from .memref import allocate, result_type
 
 if TYPE_CHECKING:
     from ..interpreter import Machine
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 @executes("bufferization.clone", effects=Effect.READ | Effect.WRITE | Effect.ALLOCATE)
 def clone(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     source = defined(operands[0])
-    return (machine.heap.fill(allocate(machine, op, "heap", source.sizes), source.elements()),)
+    dynamic = [size for size, static in zip(source.sizes, result_type(op).shape, strict=True) if static is None]
+    return (machine.heap.fill(allocate(machine, op, "heap", dynamic), source.elements()),)
 
 
 @executes("bufferization.dealloc", effects=Effect.UNKNOWN)

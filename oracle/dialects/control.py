@@ -27,9 +27,9 @@ def decided(value: Datum) -> int:
 
 def iterate(machine: Machine, op: Op, indices: Iterable[int], carried: Sequence[Datum]) -> Sequence[Datum]:
     """Run a counted loop whose body takes the index and the carried values."""
-    depth = len(machine.heap.stack)
+    depth, body = len(machine.heap.stack), op.regions[0]
     for index in indices:
-        carried = machine.enter(op.regions[0], (index, *carried))
+        carried = machine.enter(body, (index, *carried))
     machine.heap.unwind(depth, op)
     return carried
 

@@ -29,7 +29,8 @@ def exact(function: Binary) -> Compute:
 def on_unsigned(function: Binary) -> Compute:
     def make(op: Op) -> Binary:
         width = width_of(op.result.type)
-        return lambda a, b: wrap(function(unsigned(a, width), unsigned(b, width)), width)
+        half, mask = 1 << (width - 1), (1 << width) - 1
+        return lambda a, b: ((function(a & mask, b & mask) + half) & mask) - half
 
     return make
 
@@ -40,9 +41,9 @@ def wrapping(function: Binary) -> Compute:
     def make(op: Op) -> Callable[[int, int], Datum]:
         width = width_of(op.result.type)
         half, mask = 1 << (width - 1), (1 << width) - 1
-        flags = attributes.flags(op.get("overflowFlags"))
+        least, flags = -half, attributes.flags(op.get("overflowFlags"))
         if not flags:
-            return lambda a, b: ((function(a, b) + half) & mask) - half
+            return lambda a, b: n if least <= (n := function(a, b)) < half else ((n + half) & mask) - half
 
         def checked(a: int, b: int) -> Datum:
             if "nsw" in flags and not -half <= function(a, b) < half:
@@ -77,7 +78,7 @@ shift_right_unsigned = shift(on_unsigned(int.__rshift__), right=True)
 
 
 def truncated_quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+    return a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
 def truncated_remainder(a: int, b: int) -> int:
@@ -134,6 +135,8 @@ def cast(*, signed: bool) -> Compute:
         flags = attributes.flags(op.get("overflowFlags"))
         non_negative = op.get("nonNeg") is not None
         lossless = op.get("isExact") is not None
+        if signed and source <= target and not (flags or non_negative):
+            return int
 
         def convert(a: int) -> Datum:
             result = wrap(a if signed else unsigned(a, source), target)

@@ -22,7 +22,7 @@ executes("memref.alloca_scope.return", terminator=True)(leave)
 
 
 def result_type(op: Op) -> MemRefType:
-    type = memref_type(op.result.type)
+    type = memref_type(op.results[0].type)
     if not type:
         raise Inconclusive("unranked memref or affine layout")
     return type
@@ -33,20 +33,16 @@ def sizes_of(type: MemRefType, dynamic: Sequence[Datum]) -> list[Datum]:
     return [next(given) if size is None else size for size in type.shape]
 
 
-def allocate(machine: Machine, op: Op, origin: Origin, sizes: Sequence[Datum]) -> MemRef:
+def allocate(machine: Machine, op: Op, origin: Origin, dynamic: Sequence[Datum] = ()) -> MemRef:
     type = result_type(op)
-    memref = machine.heap.allocate(origin, sizes, op)
+    if len(dynamic) > type.shape.count(None):
+        raise Inconclusive("allocation with a symbolic layout")
+    memref = machine.heap.allocate(origin, sizes_of(type, dynamic) if dynamic else type.shape, op)
     return memref if type.strides is None else strided(memref, type.offset, type.strides)
 
 
 def _allocation(origin: Origin) -> Execute:
-    def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-        type = result_type(op)
-        if len(operands) > type.shape.count(None):
-            raise Inconclusive("allocation with a symbolic layout")
-        return (allocate(machine, op, origin, sizes_of(type, operands)),)
-
-    return execute
+    return lambda machine, op, operands: (allocate(machine, op, origin, operands),)
 
 
 executes("memref.alloc", effects=Effect.ALLOCATE)(_allocation("heap"))
@@ -61,7 +57,7 @@ def dealloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Dat
 
 @executes("memref.realloc", effects=Effect.ALLOCATE | Effect.FREE)
 def realloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    new = allocate(machine, op, "heap", sizes_of(result_type(op), operands[1:]))
+    new = allocate(machine, op, "heap", operands[1:])
     for index, value in enumerate(defined(operands[0]).elements()[: new.sizes[0]]):
         machine.heap.store(value, new, (index,))
     machine.heap.free(operands[0], op)
@@ -100,7 +96,7 @@ def get_global(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[
     if definition not in machine.globals:
         type, initial = result_type(op), definition.get("initial_value")
         origin = "global" if definition.get("constant") is None else "constant"
-        memref = machine.globals[definition] = allocate(machine, op, origin, type.shape)
+        memref = machine.globals[definition] = allocate(machine, op, origin)
         count = math.prod(memref.sizes)
         if count > MAX_ELEMENTS:
             raise Inconclusive("memref too large")

@@ -38,12 +38,13 @@ def index_switch(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequenc
 
 
 def _steps(lower: Datum, upper: Datum, step: Datum, width: int, *, signed: bool = True) -> Iterator[int]:
-    bounds = [decided(bound) if signed else unsigned(decided(bound), width) for bound in (lower, upper, step)]
-    index, upper, step = bounds
+    index, upper, step = decided(lower), decided(upper), decided(step)
+    if not signed:
+        index, upper, step = unsigned(index, width), unsigned(upper, width), unsigned(step, width)
     if step <= 0:
         raise Undefined("loop step is not positive")
     while index < upper:
-        yield wrap(index, width)
+        yield index if signed else wrap(index, width)
         index += step
     # The docs count such a loop's trips exactly, but its lowering wraps around and goes on.
     if index >= 1 << (width - signed):

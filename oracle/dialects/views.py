@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Unpack
 
 from ..heap import ByteView, MemRef, row_major
@@ -40,30 +41,38 @@ def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Mea
 
 def _typed(op: Op, view: MemRef) -> Sequence[Datum]:
     """The view, which must be what the result type says. Its lowering trusts the type."""
-    type = memref_type(op.result.type)
-    if not type:
-        if op.result.type.startswith("memref<*"):
-            return (view,)
-        raise Inconclusive("unranked memref or affine layout")
-    if len(type.shape) != len(view.sizes):
-        raise Undefined("memref does not have the rank of its type")
-    strides = row_major(view.sizes) if type.strides is None else type.strides
-    claims = [(type.offset, view.offset), *zip(type.shape, view.sizes, strict=True)]
-    claims += [(s, view.strides[axis]) for axis, s in enumerate(strides) if view.sizes[axis] > 1]
-    if all(view.sizes) and any(claim is not None and claim != actual for claim, actual in claims):
-        raise Undefined("memref does not have the shape or layout of its type")
-    if any(size < 0 for size in view.sizes):
-        raise Undefined("view of a negative size")
+    _hold_against(op.result.type, view.offset, view.sizes, view.strides)
     return (view,)
 
 
+@lru_cache(maxsize=1024)
+def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> None:
+    type = memref_type(type_text)
+    if not type:
+        if type_text.startswith("memref<*"):
+            return
+        raise Inconclusive("unranked memref or affine layout")
+    if len(type.shape) != len(sizes):
+        raise Undefined("memref does not have the rank of its type")
+    claimed = row_major(sizes) if type.strides is None else type.strides
+    claims = [(type.offset, offset), *zip(type.shape, sizes, strict=True)]
+    claims += [(stride, strides[axis]) for axis, stride in enumerate(claimed) if sizes[axis] > 1]
+    if all(sizes) and any(claim is not None and claim != actual for claim, actual in claims):
+        raise Undefined("memref does not have the shape or layout of its type")
+    if any(size < 0 for size in sizes):
+        raise Undefined("view of a negative size")
+
+
 def _mixed(op: Op, name: str, dynamic: Iterator[int]) -> tuple[int, ...]:
-    return tuple(next(dynamic) if item == attributes.DYNAMIC else item for item in attributes.array(op[name]))
+    static = attributes.array(op[name])
+    if attributes.DYNAMIC not in static:
+        return static
+    return tuple([next(dynamic) if item == attributes.DYNAMIC else item for item in static])
 
 
 def _offsets_sizes_strides(op: Op, operands: Sequence[int]) -> list[tuple[int, ...]]:
     dynamic = iter(operands)
-    return [_mixed(op, f"static_{name}", dynamic) for name in ("offsets", "sizes", "strides")]
+    return [_mixed(op, name, dynamic) for name in ("static_offsets", "static_sizes", "static_strides")]
 
 
 @_on_memref("memref.cast", aliases=(0,))
@@ -74,29 +83,29 @@ def cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
 @_on_memref("memref.subview", aliases=(0,))
 def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     offsets, sizes, steps = _offsets_sizes_strides(op, operands)
-    for start, size, step, extent in zip(offsets, sizes, steps, source.sizes, strict=True):
+    static, wanted = attributes.array(op["static_sizes"]), result_type(op).shape
+    offset = source.offset
+    kept: tuple[int, ...] = ()
+    strides: tuple[int, ...] = ()
+    for axis, (start, size, step, extent) in enumerate(zip(offsets, sizes, steps, source.sizes, strict=True)):
         if size > 0 and not (0 <= start < extent and 0 <= start + (size - 1) * step < extent):
             raise Undefined("subview out of bounds")
-    offset = source.offset + sum(a * b for a, b in zip(offsets, source.strides, strict=True))
-    axes = [(size, a * b) for size, a, b in zip(sizes, steps, source.strides, strict=True)]
-    # A rank-reducing subview drops static unit dimensions. Which of them makes no difference.
-    static, wanted = attributes.array(op["static_sizes"]), list(result_type(op).shape)
-    kept: list[tuple[int, int]] = []
-    for axis, size in zip(axes, static, strict=True):
-        if size != 1 or wanted[len(kept) : len(kept) + 1] == [1]:
-            kept.append(axis)
-    sizes, strides = tuple(size for size, _ in kept), tuple(stride for _, stride in kept)
-    return _typed(op, source._replace(offset=offset, sizes=sizes, strides=strides))
+        offset += start * source.strides[axis]
+        # A rank-reducing subview drops static unit dimensions. Which of them makes no difference.
+        if static[axis] != 1 or wanted[len(kept) : len(kept) + 1] == (1,):
+            kept, strides = (*kept, size), (*strides, step * source.strides[axis])
+    return _typed(op, source.reshaped(offset, kept, strides))
 
 
 @_on_memref("memref.reinterpret_cast", aliases=(0,))
 def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     (offset,), sizes, strides = _offsets_sizes_strides(op, operands)
-    return _typed(op, source._replace(offset=offset, sizes=sizes, strides=strides))
+    return _typed(op, source.reshaped(offset, sizes, strides))
 
 
-def _groups(op: Op) -> list[list[int]]:
-    groups = re.findall(r"\[([\d, ]+)\]", op["reassociation"])
+@lru_cache(maxsize=256)
+def _groups(reassociation: str) -> list[list[int]]:
+    groups = re.findall(r"\[([\d, ]+)\]", reassociation)
     return [[int(axis) for axis in group.split(",")] for group in groups]
 
 
@@ -104,34 +113,34 @@ def _groups(op: Op) -> list[list[int]]:
 def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     sizes: list[int] = []
     strides: list[int] = []
-    for group in _groups(op):
+    for group in _groups(op["reassociation"]):
         wide = [axis for axis in group if source.sizes[axis] != 1] or group
         for outer, inner in itertools.pairwise(wide):
             if source.sizes[inner] > 1 and source.strides[outer] != source.strides[inner] * source.sizes[inner]:
                 raise Undefined("collapse of dimensions that are not contiguous")
         sizes.append(math.prod(source.sizes[axis] for axis in group))
         strides.append(source.strides[wide[-1]])
-    return _typed(op, source._replace(sizes=tuple(sizes), strides=tuple(strides)))
+    return _typed(op, source.reshaped(source.offset, tuple(sizes), tuple(strides)))
 
 
 @_on_memref("memref.expand_shape", aliases=(0,))
 def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     sizes = _mixed(op, "static_output_shape", iter(operands))
     strides = [1] * len(sizes)
-    for axis, group in enumerate(_groups(op)):
+    for axis, group in enumerate(_groups(op["reassociation"])):
         parts = tuple(sizes[part] for part in group)
         if math.prod(parts) != source.sizes[axis]:
             raise Undefined("expansion to another number of elements")
         for part, stride in zip(group, row_major(parts), strict=True):
             strides[part] = stride * source.strides[axis]
-    return _typed(op, source._replace(sizes=sizes, strides=tuple(strides)))
+    return _typed(op, source.reshaped(source.offset, sizes, tuple(strides)))
 
 
 @_on_memref("memref.transpose", aliases=(0,))
 def transpose(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     order = [axis.position for axis in affine_map(op["permutation"]).results if isinstance(axis, Input)]
     sizes, strides = (tuple(values[axis] for axis in order) for values in (source.sizes, source.strides))
-    return _typed(op, source._replace(sizes=sizes, strides=strides))
+    return _typed(op, source.reshaped(source.offset, sizes, strides))
 
 
 @_on_memref("memref.view", aliases=(0,))
@@ -157,7 +166,7 @@ def rank(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
 
 @_on_memref("memref.extract_strided_metadata", aliases=(0,))
 def extract_strided_metadata(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
-    return source._replace(offset=0, sizes=(), strides=()), source.offset, *source.sizes, *source.strides
+    return source.reshaped(0, (), ()), source.offset, *source.sizes, *source.strides
 
 
 @executes("memref.extract_aligned_pointer_as_index")

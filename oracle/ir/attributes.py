@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from .core import Value
 
@@ -9,6 +10,7 @@ DYNAMIC = -(2**63)
 """In a list of static offsets, sizes or strides: take the next operand instead."""
 
 
+@lru_cache(maxsize=1024)
 def integer(text: str) -> int:
     """The signed value of `5 : i32`, `true` or a bare number."""
     number = text.partition(" :")[0]
@@ -19,9 +21,10 @@ def integer_text(value: int, type: str) -> str:
     return ("true" if value else "false") if type == "i1" else f"{value} : {type}"
 
 
-def array(text: str) -> list[int]:
+@lru_cache(maxsize=1024)
+def array(text: str) -> tuple[int, ...]:
     """The items of `array<i32: 1, 2>`."""
-    return [int(item) for item in re.findall(r"-?\d+", text.partition(":")[2])]
+    return tuple(map(int, re.findall(r"-?\d+", text.partition(":")[2])))
 
 
 def array_text(items: Iterable[int], type: str = "i32") -> str:
@@ -29,9 +32,10 @@ def array_text(items: Iterable[int], type: str = "i32") -> str:
     return f"array<{type}: {listed}>" if listed else f"array<{type}>"
 
 
-def flags(text: str | None) -> set[str]:
+@lru_cache(maxsize=256)
+def flags(text: str | None) -> frozenset[str]:
     """The members of `#arith.overflow<nsw, nuw>`."""
-    return set(re.findall(r"\w+", text.partition("<")[2])) - {"none"} if text else set()
+    return frozenset(re.findall(r"\w+", (text or "").partition("<")[2])) - {"none"}
 
 
 def symbol(text: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .core import Attributes, Module, Op, Region
+from .core import Attributes, Module, Op, Region, Value
 from .printer import to_text
 
 # MLIR fills these in when it parses an op that leaves them out, from one release or another.
@@ -27,9 +27,10 @@ def equivalent_regions(a: Sequence[Region], b: Sequence[Region], commutes: Calla
     if not _pair_up(a, b, twin, pairs):
         return False
     for x, y in pairs:
-        operands = list(map(twin.get, x.operands, x.operands))
-        if operands != y.operands and not (commutes and commutes(x) and Counter(operands) == Counter(y.operands)):
-            return False
+        if x.operands or y.operands:
+            operands = [*map(twin.get, x.operands, x.operands)]
+            if operands != y.operands and not (commutes and commutes(x) and Counter(operands) == Counter(y.operands)):
+                return False
         if (x.successors or y.successors) and [twin.get(s, s) for s in x.successors] != list(y.successors):
             return False
     return True
@@ -43,25 +44,30 @@ def _pair_up(a: Sequence[Region], b: Sequence[Region], twin: dict[Any, Any], pai
         if len(left.blocks) != len(right.blocks):
             return False
         for p, q in zip(left.blocks, right.blocks, strict=True):
-            if len(p.ops) != len(q.ops) or [v.type for v in p.args] != [v.type for v in q.args]:
+            if len(p.ops) != len(q.ops) or not _pair_values(p.args, q.args, twin):
                 return False
             twin[p] = q
-            twin.update(zip(p.args, q.args, strict=True))
             for x, y in zip(p.ops, q.ops, strict=True):
-                if x.name != y.name or len(x.results) != len(y.results) or not _attributes_equal(x, y):
+                if x.name != y.name or not _attributes_equal(x, y) or not _pair_values(x.results, y.results, twin):
                     return False
-                for index, result in enumerate(x.results):
-                    other = twin[result] = y.results[index]
-                    if result.type != other.type:
-                        return False
                 if (x.regions or y.regions) and not _pair_up(x.regions, y.regions, twin, pairs):
                     return False
                 pairs.append((x, y))
     return True
 
 
+def _pair_values(a: list[Value], b: list[Value], twin: dict[Any, Any]) -> bool:
+    if len(a) == len(b) == 1:
+        twin[a[0]] = b[0]
+        return a[0].type == b[0].type
+    twin.update(zip(a, b, strict=False))
+    return [value.type for value in a] == [value.type for value in b] if a or b else True
+
+
 def _attributes_equal(a: Op, b: Op) -> bool:
-    return (a.props == b.props and a.attrs == b.attrs) or significant(a) == significant(b)
+    if a.attrs == b.attrs and (a.props == b.props or (not a.props and _DEFAULTS.issuperset(b.props.items()))):
+        return True
+    return significant(a) == significant(b)
 
 
 def significant(op: Op) -> Attributes:

@@ -3,11 +3,11 @@
 import re
 import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from .aliases import inline_aliases
 from .core import NO_ATTRIBUTES, Attributes, Block, Module, Op, Region, Value
-from .syntax import STRING, ParseError, scan_dictionary, scan_function_type, scan_list, scan_type, skip_space
+from .syntax import ParseError, scan_dictionary, scan_function_type, scan_list, scan_type, skip_space
 
 MAX_NESTING = 500
 """Regions within regions. Only this depth is ever recursed over, at up to ten frames a level."""
@@ -16,28 +16,24 @@ sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
 _ID = r"[\w$.-]++"
 _SKIP = r"\s*+(?://[^\n]*+\s*+)*+"
 _OP = re.compile(
-    rf'{_SKIP}(?:(%{_ID}(?:[:,][^="\n]*[^="\s])?) *+=\s*+)?("[^"\\\n]*+"|{STRING})'  # results, name
+    rf'{_SKIP}(?:(%{_ID})([:,][^="\n]*[^="\s])?+ *+=\s*+)?+"([^"\\\n]*+(?:\\.[^"\\\n]*+)*+)"'  # results, name
     r"\(([^()]*+)\)(?: *+\[([^][]*+)\])?(?=([^\n]*+))"  # operands, successors, the rest of the line
 )
+_REGIONS = re.compile(rf"{_SKIP}\({_SKIP}\{{")
+_REGION_END = re.compile(rf"{_SKIP}\}}{_SKIP}(?:\)|(,){_SKIP}\{{)")
 _RESULT = re.compile(rf"\s*(%{_ID})(?::([1-9][0-9]{{0,5}}))?\s*")
-_LABEL = re.compile(rf"\^{_ID}")
+_LABEL = re.compile(rf"{_SKIP}(\^{_ID})")
 _ARGUMENT = re.compile(rf"(%{_ID})\s*:\s*")
 
 
-class _Tail(NamedTuple):
-    """All that an op says after its successors, regions aside."""
-
-    props: Attributes
-    attrs: Attributes
-    operand_count: int
-    result_types: list[str]
-    loc: str
-
+_Tail = tuple[Attributes, Attributes, int, list[str], str]
+"""All that an op says after its successors, regions aside: properties, attributes, the number of
+operands, the result types and the location."""
 
 # Most lines end like one seen before, and scanning brackets is the slow part of parsing.
 _TAILS: dict[str, _Tail] = {}
 _OPENINGS: dict[str, Attributes] = {}  # the properties, by the rest of a line that ends in `({`
-_PUNCTUATION = re.compile(rf"{_SKIP}(?:(\}}, \{{)|(\}}\))([^\n]*+))")
+_LONGEST_REMEMBERED = 400
 _SIMPLE_ARGUMENT = re.compile(rf"(%{_ID}): ([a-z]\w*+(?:<[\w?]++>)?)")
 _SIMPLE_BLOCK = re.compile(rf"\^{_ID}(?:\((?:{_SIMPLE_ARGUMENT.pattern}(?:, |(?=\))))+\))?:")
 
@@ -48,6 +44,7 @@ def parse(text: str) -> Module:
     parser = _Parser(text)
     body = Block()
     parser.ops(body, {}, [])
+    parser.position = skip_space(text, parser.position)
     resources = text[parser.position :].strip()
     if resources and not (resources.startswith("{-#") and resources.endswith("#-}")):
         raise parser.error("expected an op in generic form")
@@ -78,103 +75,101 @@ class _Parser:
         self.position = skip_space(self.text, self.position)
         return self.text.startswith(token, self.position)
 
-    def accept(self, token: str) -> bool:
-        found = self.peek(token)
-        if found:
-            self.position += len(token)
-        return found
-
     def expect(self, token: str) -> None:
-        if not self.accept(token):
+        if not self.peek(token):
             raise self.error(f"expected {token!r}")
+        self.position += len(token)
 
     def ops(self, block: Block, labels: dict[str, Block], defined: list[str]) -> None:
         """Parse ops into `block` for as long as there are any."""
-        text, values = self.text, self.values
-        while match := _OP.match(text, self.position):
-            results, name, used, targets, rest = match.groups()
-            self.position = match.end()
+        text, values, pending, position = self.text, self.values, self.pending, self.position
+        while match := _OP.match(text, position):
+            results, further, name, used, targets, rest = match.groups()
+            position = match.end()
             operands: list[Value] = []
             if used:
                 for each in used.split(", "):
-                    operands += [values[each]] if each in values else map(self.forward, each.split(","))
+                    if each in values:
+                        operands.append(values[each])
+                    else:
+                        operands += map(self.forward, each.split(","))
             regions: Sequence[Region] = ()
             if tail := _TAILS.get(rest):
-                self.position += len(rest)
-                props = tail.props
+                position += len(rest)
             else:
-                props, regions, tail = self.rest_of_op(rest)
-            if tail.operand_count != len(operands):
-                raise self.error(f"{name} has {len(operands)} operands and {tail.operand_count} types")
-            op = Op(name[1:-1], operands, tail.result_types, props, regions, (), tail.attrs, tail.loc)
+                self.position = position
+                regions, tail = self.rest_of_op(rest)
+                position = self.position
+            props, attrs, operand_count, result_types, loc = tail
+            self.position = position
+            if operand_count != len(operands):
+                raise self.error(f"{name} has {len(operands)} operands and {operand_count} types")
+            op = Op(name, operands, result_types, props, regions, (), attrs, loc)
             if targets:
                 op.successors = [self.labelled(labels, label.strip()) for label in targets.split(",")]
-            if results:
-                names = self.result_names(results) if "," in results or ":" in results else (results,)
+            if results and not further and len(result_types) == 1 and not pending and results not in values:
+                values[results] = op.results[0]
+                defined.append(results)
+            elif results:
+                names = self.result_names(results + (further or ""))
                 if len(names) != len(op.results):
                     raise self.error(f"{name} names {len(names)} results and has {len(op.results)}")
-                if len(names) == 1 and not self.pending and names[0] not in values:
-                    values[names[0]] = op.results[0]
-                else:
-                    op.results = [self.define(*pair) for pair in zip(names, op.results, strict=True)]
+                op.results = [self.define(*pair) for pair in zip(names, op.results, strict=True)]
                 defined += names
             op.block = block
             block.ops.append(op)
-        self.position = skip_space(text, self.position)
 
-    def rest_of_op(self, line: str) -> tuple[Attributes, list[Region], _Tail]:
+    def rest_of_op(self, line: str) -> tuple[Sequence[Region], _Tail]:
         """From after the successors, where `line` begins."""
-        start, props = self.position, _OPENINGS.get(line)
+        end, props = self.position + len(line), _OPENINGS.get(line)
         if props is not None:
-            self.position += len(line)
+            self.position = end
         else:
             props = self.properties()
-            if not self.accept("("):
-                return props, [], self.tail(props, line, start)
-            self.expect("{")
-            if self.position == start + len(line):
+            if not (opening := _REGIONS.match(self.text, self.position)):
+                tail = self.tail(props)
+                if self.position == end:
+                    _remember(_TAILS, line, tail)
+                return (), tail
+            self.position = opening.end()
+            if self.position == end:
                 _remember(_OPENINGS, line, props)
         regions = [self.region()]
-        while True:
-            usual = _PUNCTUATION.match(self.text, self.position)
-            if usual and usual[2]:
-                if (tail := _TAILS.get(usual[3])) and not tail.props:
-                    self.position = usual.end()
-                    return props, regions, tail
-                self.position = usual.start(3)
-                return props, regions, self.tail(NO_ATTRIBUTES, usual[3], self.position)
-            if usual:
-                self.position = usual.end()
-            elif not self.accept("}"):
-                raise self.error("expected an op in generic form, or '}'")
-            elif self.accept(","):
-                self.expect("{")
-            else:
-                self.expect(")")
-                return props, regions, self.tail(NO_ATTRIBUTES, "", -1)
+        while closing := _REGION_END.match(self.text, self.position):
+            self.position = closing.end()
+            if not closing[1]:
+                return regions, self.tail(props)
             regions.append(self.region())
+        self.position = skip_space(self.text, self.position)
+        raise self.error("expected an op in generic form, or the end of a region")
 
     def properties(self) -> Attributes:
-        if self.peek("<{"):
-            props, self.position = scan_dictionary(self.text, self.position + 1)
+        if not self.peek("<"):
+            return NO_ATTRIBUTES
+        start = self.position
+        if self.text.startswith("{", start + 1):
+            props, self.position = scan_dictionary(self.text, start + 1)
             self.expect(">")
             return props
-        if self.peek("<"):  # an unregistered op's properties can be any attribute
-            start, self.position = self.position, scan_list(self.text, self.position)[1]
-            return {"": self.text[start + 1 : self.position - 1]}
-        return NO_ATTRIBUTES
+        self.position = scan_list(self.text, start)[1]  # an unregistered op's can be any attribute
+        return {"": self.text[start + 1 : self.position - 1]}
 
-    def tail(self, props: Attributes, line: str, start: int) -> _Tail:
-        text, attrs = self.text, NO_ATTRIBUTES
+    def tail(self, props: Attributes) -> _Tail:
+        """From after the properties and regions."""
+        text, start, attrs = self.text, self.position, NO_ATTRIBUTES
+        line = text[start : start + _LONGEST_REMEMBERED].partition("\n")[0]
+        if (known := _TAILS.get(line)) and not known[0]:
+            self.position += len(line)
+            return props, *known[1:]
         if self.peek("{"):
             attrs, self.position = scan_dictionary(text, self.position)
         self.expect(":")
         inputs, results, self.position = scan_function_type(text, skip_space(text, self.position))
         loc, self.position = _scan_location(text, self.position)
-        tail = _Tail(props, attrs, len(inputs), [sys.intern(type) for type in results], loc)
+        types = list(map(sys.intern, results))
         if self.position == start + len(line):
-            _remember(_TAILS, line, tail)
-        return tail
+            _remember(_TAILS, line, (NO_ATTRIBUTES, attrs, len(inputs), types, loc))
+        return props, attrs, len(inputs), types, loc
 
     def region(self) -> Region:
         """What stands between the braces."""
@@ -188,9 +183,10 @@ class _Parser:
         if not self.text.startswith(("^", "}"), self.position):
             self.ops(region.append(Block()), labels, defined)
         while label := _LABEL.match(self.text, self.position):
-            block = self.labelled(labels, label[0])
+            self.position = label.start(1)
+            block = self.labelled(labels, label[1])
             if block.region:
-                raise self.error(f"{label[0]} is defined twice")
+                raise self.error(f"{label[1]} is defined twice")
             if simple := _SIMPLE_BLOCK.match(self.text, self.position):
                 for name, type in _SIMPLE_ARGUMENT.findall(simple[0]):
                     block.args.append(self.define(name, Value(type, block)))
@@ -257,7 +253,7 @@ class _Parser:
 def _remember(cache: dict[str, Any], line: str, value: object) -> None:
     if len(cache) > 4_000:
         cache.clear()
-    if len(line) < 400:
+    if len(line) < _LONGEST_REMEMBERED:
         cache[line] = value
 
 

@@ -1,19 +1,17 @@
 """Prints MLIR's generic form. Values and blocks are numbered in order of first mention."""
 
-from functools import lru_cache
-from operator import attrgetter
+from collections.abc import Sequence
 
 from .core import Attributes, Block, Module, Op, Region, Value
-from .syntax import function_type
 
 
 def to_text(ir: Module | Op, *, locations: bool = True) -> str:
     printer = _Printer(locations)
     if isinstance(ir, Op):
-        printer.op(ir, "")
+        printer.ops([ir], "")
     else:
         printer.lines += [f"{name} = {value}" for name, value in ir.aliases.items()]
-        printer.op(ir.op, "")
+        printer.ops([ir.op], "")
         if ir.resources:
             printer.lines.append(ir.resources)
     return "\n".join(printer.lines) + "\n"
@@ -33,15 +31,10 @@ def describe(op: Op) -> str:
 
 
 def _dictionary(attributes: Attributes) -> str:
-    return ", ".join([f"{name} = {value}" if value else name for name, value in attributes.items()])
-
-
-_type_of = attrgetter("type")
-
-
-@lru_cache(maxsize=4096)
-def _function_type(inputs: int, *types: str) -> str:
-    return function_type(list(types[:inputs]), list(types[inputs:]))
+    text = ""
+    for name, value in attributes.items():
+        text += f", {name} = {value}" if value else f", {name}"
+    return text[2:]
 
 
 class _ValueNames(dict[Value, str]):
@@ -57,36 +50,56 @@ class _Printer:
         self.labels: dict[Block, str] = {}
         self.locations = locations
 
-    def op(self, op: Op, indent: str) -> None:
-        name_of = self.names.__getitem__
-        line = f"{indent}{', '.join(map(name_of, op.results))} = " if op.results else indent
-        line += f'"{op.name}"({", ".join(map(name_of, op.operands))})'
-        if op.successors:
-            line += f"[{', '.join([self.labels.get(block, '^unknown') for block in op.successors])}]"
-        if op.props:
-            line += f" <{op.props['']}>" if "" in op.props else f" <{{{_dictionary(op.props)}}}>"
-        if op.regions:
-            line += " ({"
-            for region in op.regions:
-                self.lines.append(line)
-                self.region(region, indent)
-                line = indent + "}, {"
-            line = indent + "})"
-        if op.attrs:
-            line += f" {{{_dictionary(op.attrs)}}}"
-        type = _function_type(len(op.operands), *map(_type_of, op.operands), *map(_type_of, op.results))
-        self.lines.append(f"{line} : {type} {op.loc}" if op.loc and self.locations else f"{line} : {type}")
+    def ops(self, ops: Sequence[Op], indent: str) -> None:
+        """Nine ops in ten have one result and up to two operands, and are spared the lists and joins."""
+        names, lines = self.names, self.lines
+        for op in ops:
+            operands, results = op.operands, op.results
+            if len(results) == 1 and (result := results[0]) not in names and "(" not in result.type:
+                name = names[result] = f"%{len(names)}"
+                defines, gives = f"{name} = ", result.type
+            elif results:
+                defines = ", ".join([names[result] for result in results]) + " = "
+                gives = f"({', '.join([result.type for result in results])})"
+                gives = gives[1:-1] if len(results) == 1 and gives[1] != "(" else gives
+            else:
+                defines, gives = "", "()"
+            if not operands:
+                uses = takes = ""
+            elif len(operands) == 2:
+                a, b = operands
+                uses, takes = f"{names[a]}, {names[b]}", f"{a.type}, {b.type}"
+            elif len(operands) == 1:
+                uses, takes = names[operands[0]], operands[0].type
+            else:
+                uses, takes = ", ".join([names[v] for v in operands]), ", ".join([v.type for v in operands])
+            line = f'{indent}{defines}"{op.name}"({uses})'
+            if op.successors:
+                line += f"[{', '.join([self.labels.get(block, '^unknown') for block in op.successors])}]"
+            if op.props:
+                line += f" <{op.props['']}>" if "" in op.props else f" <{{{_dictionary(op.props)}}}>"
+            if op.regions:
+                line += " ({"
+                for region in op.regions:
+                    lines.append(line)
+                    self.region(region, indent)
+                    line = indent + "}, {"
+                line = indent + "})"
+            if op.attrs:
+                line += f" {{{_dictionary(op.attrs)}}}"
+            lines.append(f"{line} : ({takes}) -> {gives}")
+            if op.loc and self.locations:
+                lines[-1] += f" {op.loc}"
 
     def region(self, region: Region, indent: str) -> None:
         for index, block in enumerate(region.blocks):
             self.labels[block] = f"^bb{index}"
-        inner = indent + "  "
         for index, block in enumerate(region.blocks):
             if block.args:
-                locs = block.arg_locs or {} if self.locations else {}
-                args = [f"{self.names[arg]}: {arg.type} {locs.get(i, '')}".rstrip() for i, arg in enumerate(block.args)]
+                args = [f"{self.names[arg]}: {arg.type}" for arg in block.args]
+                for position, loc in block.arg_locs.items() if block.arg_locs and self.locations else ():
+                    args[position : position + 1] = [f"{arg} {loc}" for arg in args[position : position + 1]]
                 self.lines.append(f"{indent}^bb{index}({', '.join(args)}):")
             elif index or not block.ops:
                 self.lines.append(f"{indent}^bb{index}:")
-            for op in block.ops:
-                self.op(op, inner)
+            self.ops(block.ops, indent + "  ")

@@ -7,6 +7,11 @@ _SPACE = re.compile(r"(?:\s+|//[^\n]*)*+")
 # `->`, `>=` and `<=` hold angle brackets that do not nest. `>=` is one only after a space.
 _TOKEN = re.compile(rf'{STRING}|->|(?<= )[<>]=|[][<>(){{}},"]')
 _CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
+# Most lists nest no deeper than this, and a match per item is quicker than a step per bracket.
+_ANGLED = r"(?<=\w)<[\w ,:?]*+>(?!=)"
+_PLAIN_ITEM = re.compile(rf'(?:[\w :=.+#@]++|->?|{_ANGLED}|"\w*+"|\((?:[\w ,]++|{_ANGLED})*+\))++')
+_PLAIN_ITEMS = rf"{_PLAIN_ITEM.pattern}(?:,{_PLAIN_ITEM.pattern})*+"
+_PLAIN_LIST = re.compile(rf"\((?=\w){_PLAIN_ITEMS}\)|\{{(?=\w){_PLAIN_ITEMS}\}}")
 _TYPE_NAME = re.compile(r"!?[A-Za-z_][\w$.]*")
 _ENTRY = re.compile(rf"({STRING}|[A-Za-z_][\w$.]*)\s*(?:=\s*(.+))?", re.DOTALL | re.ASCII)
 
@@ -28,6 +33,8 @@ def skip_space(text: str, position: int) -> int:
 
 def scan_list(text: str, start: int) -> tuple[list[str], int]:
     """The comma-separated items in the bracket that opens at `start`, and the position after it."""
+    if plain := _PLAIN_LIST.match(text, start):
+        return list(map(str.strip, _PLAIN_ITEM.findall(text, start + 1, plain.end() - 1))), plain.end()
     items: list[str] = []
     expected: list[str] = []
     begin = start + 1
