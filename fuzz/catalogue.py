@@ -27,10 +27,16 @@ class Entry:
     promises: Promises = field(default_factory=Promises)
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
-    runs: Sequence[str] = ()
-    """Other passes that it runs inside itself, and whose bugs it therefore shows."""
+    canonicalizes: bool = False
+    """It runs `canonicalize` inside itself, whose bugs are then best filed against that."""
     prelude: Pipeline = ()
     """The passes whose output it is meant for."""
+    closed_forms: int = 0
+    """How often each program is tried again with constants for its arguments."""
+    modes: Sequence[str] = ()
+    """The boolean options that make it run other code, and so have other bugs."""
+    rewrites: Sequence[str] = ()
+    """The only ops that it looks at. What else a failing program holds then tells no bugs apart."""
 
     def variants(self) -> list[Pass]:
         return [Pass(self.name, options, self.nesting) for options in self.options]
@@ -59,6 +65,7 @@ _ENTRIES = [
         ["default", "scalars", "graphs", "regions", "scalars", "loops", "views", "memory"],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
         weight=6,
+        closed_forms=2,
     ),
     Entry("sccp", (), ["default", "graphs", "calls", "regions"]),
     Entry(
@@ -67,9 +74,9 @@ _ENTRIES = [
         ["calls", "calls", "regions", "default"],
         ["", "canonicalize=false"],
         weight=2,
-        runs=["canonicalize"],
+        canonicalizes=True,
     ),
-    Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], runs=["canonicalize"]),
+    Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], canonicalizes=True),
     Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests"]),
     Entry("control-flow-sink", FUNCTION, ["branches"]),
     Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
@@ -87,11 +94,18 @@ _ENTRIES = [
     Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
     Entry("convert-scf-to-cf", FUNCTION, ["regions", "branches", "loops", "parallel"], avoids=_NO_SINGLE_BLOCK),
     Entry("fold-memref-alias-ops", FUNCTION, ["views"]),
-    Entry("scf-for-loop-peeling", FUNCTION, ["loops"], ["", "peel-front=true", "skip-partial=false"]),
+    Entry(
+        "scf-for-loop-peeling",
+        FUNCTION,
+        ["loops"],
+        ["", "peel-front=true", "skip-partial=false"],
+        modes=["peel-front"],
+        rewrites=["scf.for"],
+    ),
     Entry("scf-for-loop-range-folding", FUNCTION, ["scaled", "scaled", "loops"]),
-    Entry("scf-for-loop-specialization", FUNCTION, ["tiles"]),
+    Entry("scf-for-loop-specialization", FUNCTION, ["tiles"], rewrites=["scf.for"]),
     Entry("scf-for-to-while", FUNCTION, ["loops"]),
-    Entry("affine-loop-coalescing", FUNCTION, ["nests"]),
+    Entry("affine-loop-coalescing", FUNCTION, ["nests"], rewrites=["scf.for", "affine.for"]),
     Entry(
         "scf-parallel-loop-tiling",
         FUNCTION,
@@ -101,6 +115,8 @@ _ENTRIES = [
             for sizes in ("2", "3,2")
             for bounds in ("", " no-min-max-bounds=true")
         ],
+        modes=["no-min-max-bounds"],
+        rewrites=["scf.parallel"],
     ),
     Entry("scf-parallel-loop-fusion", FUNCTION, ["parallel"]),
     Entry("buffer-hoisting", FUNCTION, ["buffers"], mixes=False, contract=_HOISTING),
@@ -159,6 +175,15 @@ def promises_of(pipeline: Pipeline) -> Promises:
 
 def contract_of(pipeline: Pipeline) -> list[str]:
     return [term for each in pipeline if each.name in CATALOGUE for term in CATALOGUE[each.name].contract]
+
+
+def closed_forms_for(pipeline: Pipeline) -> int:
+    return min((CATALOGUE[each.name].closed_forms if each.name in CATALOGUE else 0 for each in pipeline), default=0)
+
+
+def modes_of(each: Pass) -> list[str]:
+    switched_on = {option.removesuffix("=true").removesuffix("=1") for option in each.option_list()}
+    return [mode for mode in CATALOGUE[each.name].modes if mode in switched_on] if each.name in CATALOGUE else []
 
 
 def avoided_by(pipeline: Pipeline) -> dict[str, float]:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
+from .catalogue import modes_of
 from .pipeline import Pipeline, pipeline_text
 
 Json = dict[str, Any]
@@ -36,9 +37,14 @@ class Finding:
         return ",".join(each.name for each in self.pipeline)
 
     @property
+    def modes(self) -> str:
+        """The passes, each with the options that make it another pass in all but name."""
+        return ",".join("+".join([each.name, *modes_of(each)]) for each in self.pipeline)
+
+    @property
     def group(self) -> str:
         """Findings that agree in this may well be one bug."""
-        return f"{self.kind} {self.check} {self.passes} {'' if self.scattered else self.signature}".strip()
+        return f"{self.kind} {self.check} {self.modes} {'' if self.scattered else self.signature}".strip()
 
     def to_json(self, id: str, **placement: object) -> Json:
         fields: Json = {

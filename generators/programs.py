@@ -45,7 +45,10 @@ class Program:
     """Its runs, which were needed to steer it and are needed again to judge a pass."""
 
 
-def generate(data: bytes, profile: str = "default", limits: Limits | None = None, *, functions: int = 1) -> Program:
+def generate(
+    data: bytes, profile: str = "default", limits: Limits | None = None, *, functions: int = 1, steered: bool = True
+) -> Program:
+    """Unless it is `steered`, the program is not run, and is more often undefined."""
     limits = limits or Limits()
     if profile not in limits.odds:
         limits.odds[profile] = _odds(PROFILES[profile], limits)
@@ -62,7 +65,8 @@ def generate(data: bytes, profile: str = "default", limits: Limits | None = None
         unit.used.add("graph-regions")
         ops = graph_regions.graph_ops(unit.choices, unit.int_types[0]) + ops
     module = Module.of(ops)
-    return Program(module, frozenset(unit.used), steer(module, COVERING if unit.buffer_type else QUICK))
+    effort = COVERING if unit.buffer_type else QUICK
+    return Program(module, frozenset(unit.used), steer(module, effort) if steered else Reference(module, effort))
 
 
 def _odds(profile: Profile, limits: Limits) -> _Odds:

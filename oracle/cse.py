@@ -9,7 +9,6 @@ reach a fixpoint, and neither does the model.
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache, reduce
-from operator import or_
 from typing import Literal, NamedTuple
 
 from .dialects import OPS
@@ -197,7 +196,7 @@ class Eliminator:
         effects = self.definitions[op.name].effects
         if op.regions and Effect.NESTED in effects:
             inner = {self.effects(each) for region in op.regions for block in region.blocks for each in block.ops}
-            return reduce(or_, inner, effects) & ~Effect.NESTED
+            return reduce(Effect.__or__, inner, effects) & ~Effect.NESTED
         return effects if effects is _NONE else effects & ~Effect.NESTED
 
     def definition(self, name: str) -> OpDef:

@@ -10,7 +10,7 @@ from .ir.core import MissingAttribute
 from .ir.types import FLOAT_WIDTHS, int_width, memref_type
 from .literals import unsupported
 from .runtime import POISON, Datum, Inconclusive, Jump, OpenResult, OutOfFuel, OversizedShift, Stop, wrap
-from .steps import BINARY, LEAVE, ONE_RESULT, UNARY, Prepared, prepare
+from .steps import BINARY, LEAVE, ONE_RESULT, SPREAD, UNARY, Prepared, prepare
 
 MAX_CALL_DEPTH = 200
 _EXTERNAL_RESULTS = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
@@ -121,7 +121,7 @@ class Machine:
                 position = 0  # `zip` and `enumerate` each take longer than an op
                 for arg in block.args:
                     values[arg] = args[position]
-                    position += 1
+                    position += 1  # noqa: SIM113
             answer: Any = ()
             for kind, op, function, first, second, result in steps:
                 try:
@@ -133,6 +133,8 @@ class Machine:
                         values[result] = None if a is None else function(a)
                     elif kind is ONE_RESULT:
                         values[result] = function(self, op, first(values) if first else (values[second],))[0]
+                    elif kind is SPREAD:
+                        values[result] = function(*first(values)) if first else function(values[second])
                     elif kind is LEAVE:
                         return first(values) if first else (values[second],)
                     else:

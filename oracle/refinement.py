@@ -4,6 +4,7 @@ Wherever the input is defined, the output must give the same results, leave the 
 the same external calls. Poison in the input may become anything.
 """
 
+import copy
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -125,6 +126,12 @@ class Reference:
             except Inconclusive as reason:
                 self._runs[name] = [((), Run(stop=reason))]
         return self._runs[name]
+
+    def narrowed(self, name: str, args: Arguments, run: Run) -> "Reference":
+        """For a program in which this function does on all inputs what ours did in this run."""
+        other = copy.copy(self)
+        other.functions, other._runs = {name: self.functions[name]}, {name: [(args, run)]}
+        return other
 
     def _run(self, name: str) -> Iterator[tuple[Arguments, Run]]:
         function, effort = self.functions[name], self.effort

@@ -9,13 +9,14 @@ from .dialects.control import leave
 from .ir import Block, Op, Value
 from .ir.core import MissingAttribute
 from .registry import OpDef
-from .runtime import Datum, Inconclusive
+from .runtime import POISON, Datum, Inconclusive
 
-BINARY, UNARY, ONE_RESULT, ANY_RESULTS, LEAVE = range(5)
+BINARY, UNARY, SPREAD, ONE_RESULT, ANY_RESULTS, LEAVE = range(6)
 Step = tuple[int, Op, Any, Any, Any, Any]
 """The kind, the op, its function, two fields for its operands, and its result or results.
 
-A unary or binary step has its operands in the two fields. Any other has a function that fetches them
+The first three kinds call a function of the operands, and the rest an `Execute`. A unary or binary step
+has its operands in the two fields. Any other has a function that fetches them
 all, or else None and its only operand.
 """
 Prepared = tuple[dict[Value, Datum], list[Step], int]
@@ -50,7 +51,7 @@ def prepare(block: Block) -> Prepared:
         if not operands:
             constants[result] = function()
         elif definition.takes_poison or len(operands) > 2:
-            steps.append(_general(op, _lifted(function, definition.takes_poison)))
+            steps.append(_general(op, function if definition.takes_poison else _strict(function), SPREAD))
         elif len(operands) == 2:
             steps.append((BINARY, op, function, operands[0], operands[1], result))
         else:
@@ -62,20 +63,20 @@ def _nothing(values: object) -> tuple[()]:
     return ()
 
 
-def _general(op: Op, execute: Callable[..., Sequence[Datum]]) -> Step:
+def _general(op: Op, function: Callable[..., Any], kind: int = ONE_RESULT) -> Step:
     operands = op.operands
     fetch = itemgetter(*operands) if len(operands) > 1 else None if operands else _nothing
     only = operands[0] if operands else None
     if len(op.results) == 1:
-        return ONE_RESULT, op, execute, fetch, only, op.results[0]
-    return LEAVE if execute is leave else ANY_RESULTS, op, execute, fetch, only, op.results
+        return kind, op, function, fetch, only, op.results[0]
+    return LEAVE if function is leave else ANY_RESULTS, op, function, fetch, only, op.results
 
 
-def _lifted(function: Callable[..., Datum], takes_poison: bool) -> Callable[..., Sequence[Datum]]:
-    def execute(machine: object, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-        return (function(*operands) if takes_poison or None not in operands else None,)
+def _strict(function: Callable[..., Datum]) -> Callable[..., Datum]:
+    def strict(*operands: Datum) -> Datum:
+        return POISON if POISON in operands else function(*operands)
 
-    return execute
+    return strict
 
 
 def _stop(reason: str) -> Callable[..., Sequence[Datum]]:

@@ -42,8 +42,8 @@ class _Collector:
         return job
 
     def take(self, data: bytes) -> None:
-        self.data.append(data)
-        self.samples.append(self.worker.sample(self.batch, data))
+        self.samples += self.worker.samples(self.batch, data, len(self.samples))
+        self.data += [data] * (len(self.samples) - len(self.data))
         if len(self.samples) == self.batch.count:
             harvest = self.worker.check(self.batch, self.samples, self.observe)
             harvest.kept = self.keep()

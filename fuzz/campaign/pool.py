@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import tempfile
+import time
 import traceback
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -18,6 +19,8 @@ from .jobs import Job, Result, Setup
 from .worker import Worker
 
 _MAX_RETRIES = 2
+_LIFETIME = 100
+"""Seconds after which a worker gives way to a fresh one, since Python keeps the memory of its largest job."""
 
 
 class Pool(Protocol):
@@ -73,6 +76,7 @@ class LocalPool:
         self.setup = setup
         self.scratch = tempfile.TemporaryDirectory(prefix="mlirfuzz-")
         self.processes: dict[Connection, BaseProcess] = {}
+        self.started: dict[Connection, float] = {}
         self.busy: dict[Connection, tuple[Job, int]] = {}
         for _ in range(size):
             self._start()
@@ -82,6 +86,7 @@ class LocalPool:
         context = multiprocessing.get_context("fork")
         process = self.processes[ours] = context.Process(target=_serve, args=(theirs, self.setup, self.scratch.name))
         process.start()
+        self.started[ours] = time.monotonic()
         theirs.close()
         return ours
 
@@ -111,10 +116,15 @@ class LocalPool:
             if isinstance(result, Exception):
                 raise result
             found.append(result)
+            # The other engines would lose what they have drawn and learned.
+            if self.setup.engine == "random" and time.monotonic() > self.started[connection] + _LIFETIME:
+                self._end(connection)
+                self._start()
         return found
 
     def _end(self, connection: Connection) -> None:
         process = self.processes.pop(connection)
+        del self.started[connection]
         if connection not in self.busy:  # it can close its target, and so account for all its time
             with contextlib.suppress(OSError):
                 connection.send(None)

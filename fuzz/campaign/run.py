@@ -113,7 +113,7 @@ class Campaign:
             labels,
             on_bug,
             reducing=settings.reduce,
-            backlog=20 if settings.seconds else 200,
+            backlog=6 if settings.seconds else 200,
         )
         self.stopping = False
         self.running: dict[int | str, tuple[Job, float]] = {}

@@ -7,13 +7,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...generators.choices import seeded_bytes
+from ...generators.closed import closed_forms
 from ...generators.dynamic import dynamic_program
 from ...generators.mutators import mutate
 from ...generators.placed_uses import placed_use
 from ...generators.programs import generate
 from ...oracle.ir import Module, parse
-from ..catalogue import CATALOGUE
-from ..checks import Case, Checker, Report
+from ..catalogue import CATALOGUE, closed_forms_for
+from ..checks import Case, Checker, Report, cse
+from ..checks.checker import ON_REQUEST
 from ..findings import Finding, stable_id
 from ..identity import Identity, identify, op_families, own_key
 from ..jit import second_opinion
@@ -26,6 +28,7 @@ from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Tr
 
 # What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.
 _WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
+_CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
 _MIXED = "(random pipelines)"
 Sample = tuple[Case, frozenset[str]]
 Observer = Callable[[int, Report], None]
@@ -46,24 +49,35 @@ class Worker:
         """With the random engine's programs."""
         if isinstance(job, Triage):
             return self.triage(job)
-        data = (seeded_bytes(self.setup.seed, job.number, index) for index in range(job.count))
+        samples: list[Sample] = []
         gc.disable()  # it would walk the growing batch again and again, and `check` frees that itself
         try:
-            return self.check(job, [self.sample(job, each) for each in data])
+            while len(samples) < job.count:
+                samples += self.samples(job, seeded_bytes(self.setup.seed, job.number, len(samples)), len(samples))
+            return self.check(job, samples)
         finally:
             gc.enable()
 
-    def sample(self, batch: Batch, data: bytes) -> Sample:
+    def samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
+        """The programs that one byte string gives, as far as the batch has room beside those `taken`."""
         if batch.profile == SEEDS:
-            return Case(mutate(data, self.seeds)), frozenset()
+            return [(Case(mutate(data, self.seeds)), frozenset())]
         if batch.profile == "placed-uses":
-            return Case(placed_use(data).module), frozenset()
+            return [(Case(placed_use(data).module), frozenset())]
         if batch.profile == "dynamic":
-            return Case(dynamic_program(data, self.setup.limits.release)), frozenset()
+            return [(Case(dynamic_program(data, self.setup.limits.release)), frozenset())]
         if self.limits.damping is not batch.damping:
             self.limits = replace(self.limits, damping=batch.damping)
-        program = generate(data, batch.profile, self.limits, functions=6 if "threads" in batch.checks else 1)
-        return Case(program.module, reference=program.reference), program.features
+        functions = 6 if "threads" in batch.checks else 1
+        steered = not all(map(cse.applies, batch.pipelines))  # CSE's output seldom needs running
+        program = generate(data, batch.profile, self.limits, functions=functions, steered=steered)
+        wanted = 0 if batch.checks else closed_forms_for(batch.pipelines[0])
+        forms = closed_forms(program, min(wanted, batch.count - taken - 1), taken)
+        closed = [
+            (Case(None, text=form.text, reference=form.reference), program.features | {"closed"}) for form in forms
+        ]
+        # The original comes last, since the others share its runs and it is taken apart once it is judged.
+        return [*closed, (Case(program.module, reference=program.reference), program.features)]
 
     def check(self, batch: Batch, samples: Sequence[Sample], observe: Observer | None = None) -> Harvest:
         """Uses the cases up. `observe` gets each one's position and its report on the first pipeline."""
@@ -81,7 +95,7 @@ class Worker:
             first.append(report.without_output())
             harvest.samples.append((features, waste := _waste(report)))
             # Few passes but CSE are meant for a graph region's cycles.
-            if len(spared) < room and not waste and "graph-regions" not in features:
+            if len(spared) < room and not waste and features.isdisjoint(("graph-regions", "closed")):
                 spared.append(case)
             else:
                 case.dispose()
@@ -120,7 +134,7 @@ class Worker:
             tally.inconclusive.update(report.inconclusive[:1])
         for finding in checker.blame([finding for report in reports for finding in report.findings]):
             slim = replace(finding, output="", detail="")
-            harvest.hits.append(Hit(slim, frozenset(op_families(parse(finding.program))), checker.checks))
+            harvest.hits.append(Hit(slim, op_families(finding.program), checker.checks))
 
     def triage(self, job: Triage) -> Triaged:
         deadline = time.monotonic() + job.seconds
@@ -129,19 +143,19 @@ class Worker:
         if not original:
             return Triaged(job, None)
         finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
-        if finished and (inner := self.inner_culprit(checker, finding)):
-            finding, finished = reduce_finding(checker, inner, deadline=deadline)
         identity = identify(finding) if finished or own_key(finding) else Identity(finding.group, frozenset())
+        if finished and (inner := self.as_canonicalization(checker, finding)):
+            inner = reduce_finding(checker, inner, deadline=deadline).finding
+            identity = identify(inner)
+            finding = inner if CATALOGUE[finding.passes].canonicalizes else finding
         return Triaged(job, self.write_up(finding, original, identity, finished))
 
-    def inner_culprit(self, checker: Checker, finding: Finding) -> Finding | None:
-        """The same failure from a pass that the guilty one runs inside itself."""
-        entry = CATALOGUE.get(finding.passes)
-        for name in entry.runs if entry else ():
-            found = checker.again(replace(finding, pipeline=(CATALOGUE[name].variants()[0],)))
-            if found and found.signature == finding.signature:
-                return found
-        return None
+    def as_canonicalization(self, checker: Checker, finding: Finding) -> Finding | None:
+        """The very same failure from `canonicalize`. Many passes fold ops on their way, and share its bugs."""
+        if finding.passes == _CANONICALIZE.name or finding.passes not in CATALOGUE or finding.check in ON_REQUEST:
+            return None
+        found = checker.again(replace(finding, pipeline=(_CANONICALIZE,)))
+        return found if found and (found.signature, found.witness) == (finding.signature, finding.witness) else None
 
     def write_up(self, finding: Finding, original: Finding, identity: Identity, finished: bool) -> Bug:
         if native := second_opinion(self.target, finding):

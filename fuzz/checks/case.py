@@ -18,7 +18,7 @@ from ..targets import Outcome
 class Case:
     def __init__(
         self,
-        module: Module,
+        module: Module | None,
         effort: Effort = QUICK,
         *,
         text: str = "",
@@ -26,9 +26,10 @@ class Case:
         function: str | None = None,
         call: tuple[str, str] | None = None,
     ) -> None:
-        """`function` is the only one to run. `call` is a function and arguments to try first."""
-        self._module: Module | None = module
-        self._is_ours = reference is not None
+        """Without a `module`, it is read from `text` if need be. `function` is the only one to run.
+        `call` is a function and arguments to try first."""
+        self._module = module
+        self.is_ours = reference is not None
         self.effort = reference.effort if reference else effort
         self.text = text or str(module)
         self.function = function
@@ -42,7 +43,7 @@ class Case:
 
     def scratch_module(self) -> Module:
         """For a model to edit. A generated program is seldom needed again, so it gives up its own."""
-        if not self._is_ours:
+        if not self.is_ours:
             return self.module.clone()
         module, self._module, self._references = self.module, None, {}
         return module
@@ -54,7 +55,7 @@ class Case:
         self._module, self._references = None, {}
 
     def reference(self, *, callees_write: bool = True) -> Reference:
-        if not callees_write and "@external" not in self.text and self._is_ours and self._references:
+        if not callees_write and "@external" not in self.text and self.is_ours and self._references:
             callees_write = True  # it makes no difference, and these runs are done already
         if callees_write not in self._references:
             self._references[callees_write] = Reference(
@@ -107,7 +108,12 @@ class Trial:
 
     @cached_property
     def unchanged(self) -> bool:
-        return equal(self.case.module, self.output)
+        return self.is_as_long and equal(self.case.module, self.output)
+
+    @property
+    def is_as_long(self) -> bool:
+        """A quick way to see most changes. Each op has one `"(`, after its name."""
+        return not self.case.is_ours or self.case.text.count('"(') == self.outcome.text.count('"(')
 
     def find(self, kind: str, check: str, message: str, **fields: Any) -> None:
         fields.setdefault("output", self.outcome.text)

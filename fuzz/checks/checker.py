@@ -150,6 +150,6 @@ class Checker:
 
 def _same_but_for_maps(trial: Trial) -> bool:
     """MLIR's parser simplifies the affine maps of a generated program. That is no change by the pass."""
-    if "affine_" not in trial.case.text or trial.case.module.size() != trial.output.size():
+    if not trial.is_as_long or "affine_" not in trial.case.text or trial.case.module.size() != trial.output.size():
         return False
     return equal(*(parse(_AFFINE.sub("unit", str(module))) for module in (trial.case.module, trial.output)))

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from ...oracle.heap import HeapFault
 from ...oracle.refinement import Mismatch
+from ...oracle.repeats import only_drops_repeats
 from ...oracle.runtime import POISON, Datum
 from ..catalogue import promises_of
 from ..targets import Target
-from . import witness
+from . import cse, witness
 from .case import Trial
 
 
 def check(target: Target, trial: Trial) -> None:
     promises = promises_of(trial.pipeline)
     if trial.unchanged and not promises.frees_everything:
+        return
+    if trial.case.is_ours and cse.applies(trial.pipeline) and only_drops_repeats(trial.case.module, trial.output):
         return
     # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
     verdict = trial.case.reference(callees_write=not promises.frees_everything).judge(trial.output, promises)

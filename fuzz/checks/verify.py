@@ -9,7 +9,8 @@ _FRAME = re.compile(r"^\s*#?\d+ +(?:\S+ +)?0x[0-9a-f]+ +([^(\s].*?)(?: \+ \d+| \
 # Frames that say nothing of where the fault is: signal handling below it, and the pass manager above.
 _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk")
 # Errors that land on whichever op happens to use a broken value.
-_ANY_OP = "null operand|operand #_ does not dominate|using value defined|branch has|type mismatch for bb|expects region"
+_ANY_OP = "null operand|operand #_ does not dominate|using value defined|expects region"
+_OPERAND_TYPE = r"requires the same type|operand type _ and result|operand #_ must be|failed to verify that all of"
 _AFFINE_OPERAND = "valid dimension or symbol|cannot be used as a (dimension|symbol)"
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
@@ -28,7 +29,9 @@ def check(target: Target, trial: Trial) -> None:
         # The verifier speaks last. A pass may have complained before, and yet gone on.
         error = [outcome.first_error(), *re.findall(r"error: *(\S.*)", outcome.diagnostics)][-1].strip()
         message = f"the output does not verify: {error}"
-        trial.find("invalid-ir", "verify", message, signature=generalize(error), detail=outcome.diagnostics)
+        trial.find(
+            "invalid-ir", "verify", message, signature=generalize(error, trial.case.text), detail=outcome.diagnostics
+        )
     elif outcome.status == "crash":
         stack = target.stack_of(trial.case.text, trial.pipeline, outcome)
         site = crash_site(stack)
@@ -43,7 +46,7 @@ def check(target: Target, trial: Trial) -> None:
         )
 
 
-def generalize(error: str) -> str:
+def generalize(error: str, program: str = "") -> str:
     """A diagnostic without its numbers, names and types, which change from one program to the next."""
     said = re.sub(r"^'[^']*' op ", "", error)
     subject = error.removesuffix(said)
@@ -51,6 +54,10 @@ def generalize(error: str) -> str:
     said = re.sub(r"\(_(?:, _)*\)|\(\)", "_", said)[:160]
     if re.search(_AFFINE_OPERAND, said):
         return "an affine op's operand is no valid dimension or symbol"
+    if re.match("branch has|type mismatch for bb", said):
+        return "a branch's operands do not fit its successor"
+    if re.match(_OPERAND_TYPE, said) and subject and f'"{subject.split(chr(39))[1]}"(' in program:
+        return "an operand has the wrong type"  # the op was there before, so it is a bystander
     return said if re.match(_ANY_OP, said) else subject + said
 
 

@@ -21,9 +21,9 @@ computes("arith.constant")(integers.constant)
 computes("arith.addi", commutative=True)(wrapping(operator.add))
 computes("arith.subi")(wrapping(operator.sub))
 computes("arith.muli", commutative=True)(wrapping(operator.mul))
-computes("arith.andi", commutative=True)(exact(operator.and_))
-computes("arith.ori", commutative=True)(exact(operator.or_))
-computes("arith.xori", commutative=True)(exact(operator.xor))
+computes("arith.andi", commutative=True)(exact(int.__and__))
+computes("arith.ori", commutative=True)(exact(int.__or__))
+computes("arith.xori", commutative=True)(exact(int.__xor__))
 computes("arith.minsi", commutative=True)(exact(min))
 computes("arith.maxsi", commutative=True)(exact(max))
 computes("arith.minui", commutative=True)(on_unsigned(min))
@@ -53,10 +53,9 @@ def cmpi(op: Op) -> integers.Binary:
     return integers.comparison(integers.PREDICATES[attributes.integer(op["predicate"])], op.operands[0].type)
 
 
-@executes("arith.select", aliases=(1, 2))
-def select(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    condition, if_true, if_false = operands
-    return (POISON if condition is POISON else if_true if condition else if_false,)
+@computes("arith.select", aliases=(1, 2), takes_poison=True)
+def select(op: Op) -> Callable[[Datum, Datum, Datum], Datum]:
+    return lambda condition, if_true, if_false: POISON if condition is POISON else if_true if condition else if_false
 
 
 def _extended(function: Callable[[int, int], int], *, signed: bool) -> Execute:

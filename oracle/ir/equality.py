@@ -14,7 +14,7 @@ _DEFAULTS = {("overflowFlags", "#arith.overflow<none>"), ("fastmath", "#arith.fa
 
 def equal(a: Module | Op, b: Module | Op) -> bool:
     x, y = (ir.op if isinstance(ir, Module) else ir for ir in (a, b))
-    return x.name == y.name and _attributes_equal(x, y) and equivalent_regions(x.regions, y.regions)
+    return x.name == y.name and attributes_equal(x, y) and equivalent_regions(x.regions, y.regions)
 
 
 def equivalent_regions(a: Sequence[Region], b: Sequence[Region], commutes: Callable[[Op], bool] | None = None) -> bool:
@@ -48,7 +48,7 @@ def _pair_up(a: Sequence[Region], b: Sequence[Region], twin: dict[Any, Any], pai
                 return False
             twin[p] = q
             for x, y in zip(p.ops, q.ops, strict=True):
-                if x.name != y.name or not _attributes_equal(x, y) or not _pair_values(x.results, y.results, twin):
+                if x.name != y.name or not attributes_equal(x, y) or not _pair_values(x.results, y.results, twin):
                     return False
                 if (x.regions or y.regions) and not _pair_up(x.regions, y.regions, twin, pairs):
                     return False
@@ -64,7 +64,7 @@ def _pair_values(a: list[Value], b: list[Value], twin: dict[Any, Any]) -> bool:
     return [value.type for value in a] == [value.type for value in b] if a or b else True
 
 
-def _attributes_equal(a: Op, b: Op) -> bool:
+def attributes_equal(a: Op, b: Op) -> bool:
     if a.attrs == b.attrs and (a.props == b.props or (not a.props and _DEFAULTS.issuperset(b.props.items()))):
         return True
     return significant(a) == significant(b)

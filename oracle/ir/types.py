@@ -28,7 +28,6 @@ class MemRefType(NamedTuple):
     """None for the identity layout."""
     offset: Extent = 0
 
-    @lru_cache(maxsize=1024)  # noqa: B019 (a type is a value)
     def __str__(self) -> str:
         text = "".join(f"{_extent_text(size)}x" for size in self.shape) + self.element
         if self.strides is not None:
