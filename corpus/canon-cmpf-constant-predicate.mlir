@@ -3,8 +3,8 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz
-// matches: crash verify canonicalize arith.cmpf arith.sitofp
-// matches: miscompile semantics canonicalize arith.cmpf arith.sitofp
+// matches: crash verify canonicalize arith.cmpf int-to-float
+// matches: miscompile semantics canonicalize arith.cmpf int-to-float
 // The int-to-float compare pattern has no case for the predicates true and false.
 module {
   func.func @main(%arg0: i16) -> i1 {

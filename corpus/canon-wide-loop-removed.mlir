@@ -4,7 +4,6 @@
 // good: trunk
 // witness: main(-260024064, [0]) leaves arg1 = [-260024064], not [0]
 // source: found by mlirfuzz
-// matches: miscompile semantics remove-dead-values (negative start) scf.for
 // matches: miscompile semantics canonicalize (negative start) scf.for
 // The distance between the bounds overflows, so a loop that runs is taken for an empty one.
 module {

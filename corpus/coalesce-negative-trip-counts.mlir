@@ -4,9 +4,7 @@
 // good:
 // witness: main(0) = 0, not 1
 // source: found by mlirfuzz
-// matches: miscompile semantics affine-loop-coalescing (empty loop) +arith.ceildivsi +arith.divsi +arith.muli +remainder scf.for
-// matches: miscompile semantics affine-loop-coalescing basis is not positive (empty loop) +affine.apply +affine.delinearize_index scf.for
-// matches: miscompile semantics affine-loop-coalescing (empty loop) +arith.divsi +arith.muli +remainder scf.for
+// matches: miscompile semantics affine-loop-coalescing (empty loop) scf.for
 // matches: crash verify affine-loop-coalescing scf.for
 // Two empty loops have negative trip counts, whose product is positive.
 module {

@@ -4,10 +4,7 @@
 // good: 20 21 22 trunk
 // witness: main() = 0.0, not nan
 // source: found by mlirfuzz
-// matches: miscompile semantics arith-expand arith.minnumf
-// matches: miscompile semantics sccp arith.maxnumf
-// matches: miscompile semantics canonicalize arith.minnumf
-// matches: miscompile semantics canonicalize arith.maxnumf
+// matches: miscompile semantics canonicalize float-extremum
 // The fold gives NaN where the other operand is the result.
 module {
   func.func @main() -> f64 {

@@ -3,7 +3,6 @@
 // bad: 19 20
 // good:
 // source: found by mlirfuzz
-// matches: leak semantics buffer-deallocation call
 // matches: invalid-ir verify buffer-deallocation 'bufferization.clone' op operand #_ must be ranked or unranked memref of any type values, but got _
 // A call's integer result counts as an alias of its buffer, and is cloned.
 module {

@@ -3,7 +3,6 @@
 // bad: 20 21 22
 // good: trunk
 // source: found by mlirfuzz
-// matches: crash verify optimize-allocation-liveness call scf.while
 // matches: invalid-ir verify optimize-allocation-liveness 'func.return' op must be the last operation in the parent block
 // A call's integer result counts as an alias of its buffer, so the dealloc moves behind the return.
 module {

@@ -4,9 +4,7 @@
 // good:
 // witness: main() = 32768, not 6
 // source: found by mlirfuzz
-// matches: miscompile semantics arith-int-range-narrowing arith.index_cast arith.minsi
-// matches: miscompile semantics arith-int-range-narrowing remainder
-// matches: miscompile semantics arith-int-range-narrowing arith.maxsi
+// matches: miscompile semantics arith-int-range-narrowing signed-extremum
 // A signed maximum is narrowed to a type in which an operand turns negative.
 module {
   func.func @main() -> i32 {

@@ -4,7 +4,7 @@
 // good:
 // source: found by mlirfuzz
 // matches: invalid-ir verify remove-dead-values 'func.constant' op reference to function with mismatched type
-// matches: crash CallOpInterface::getArgOperands
+// matches: crash verify remove-dead-values CallOpInterface::getArgOperands (address taken)
 // A function loses arguments although func.constant takes its address.
 module {
   func.func private @callee3(%arg0: index, %arg1: index, %arg2: index) -> index {

@@ -3,8 +3,7 @@
 // bad: 20 21 22
 // good: 19
 // source: found by mlirfuzz
-// matches: invalid-ir verify remove-dead-values type mismatch for bb argument #_ of successor #_ arith.cmpi branch
-// matches: invalid-ir verify remove-dead-values branch has _ operands for successor #_, but target block has _ arith.cmpi branch
+// matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor branch
 // A dead block argument is dropped from only some of the edges that pass it.
 module {
   func.func @main(%arg0: i32, %arg1: i32) {

@@ -64,7 +64,7 @@ _ENTRIES = [
         FUNCTION,
         ["default", "scalars", "graphs", "regions", "scalars", "loops", "views", "memory"],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
-        weight=6,
+        weight=10,
         closed_forms=2,
     ),
     Entry("sccp", (), ["default", "graphs", "calls", "regions"]),

@@ -14,8 +14,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..oracle.dialects import OPS
-from ..oracle.dominance import has_cycle, postorder, successors
-from ..oracle.ir import Module, Op, ParseError, attributes, parse
+from ..oracle.dominance import has_cycle
+from ..oracle.ir import Op, ParseError, attributes, parse
 from .catalogue import CATALOGUE
 from .findings import Finding
 from .reduce import Subject
@@ -25,17 +25,17 @@ _SCAFFOLD = re.compile(r"builtin\.module|func\.(func|return)|.*\.(constant|yield
 # These only surround the guilty op, and those below feed and observe it, all in interchangeable ways.
 # They count only where nothing else is left.
 _WRAPPERS = {"scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "memref.alloca_scope"}
-_PLUMBING = re.compile(
-    r"arith\.(add|sub|and|or|xor|m(in|ax)[su]|cmp|ext[su]|trunc)i|arith\.(select|index_cast(ui)?)"
-    r"|memref\.(load|store|alloca?|dealloc|cast)|branch"
-)
-_OBSERVERS = {"arith.cmpi", "arith.select"}
+_ARITHMETIC = re.compile(r"arith\.((and|or|xor|ext[su]|trunc)i|index_cast)|sum|(un)?signed-extremum")
+_PLUMBING = {"branch", "arith.cmpi", "arith.select"} | {
+    f"memref.{name}" for name in ("load", "store", "alloc", "alloca", "dealloc", "cast")
+}
 # A rewrite tends to treat these alike.
 _FAMILIES = {
     r"cf\.(br|cond_br|switch)": "branch",
     r"func\.call(_indirect)?": "call",
     r"arith\.index_cast(ui)?": "arith.index_cast",
     r"arith\.sh(l|rs|ru)i": "shift",
+    r"arith\.(add|sub)i": "sum",
     r"arith\.rem[su]i": "remainder",
     r"arith\.[su]itofp": "int-to-float",
     r"arith\.m(in|ax)si": "signed-extremum",
@@ -78,26 +78,44 @@ def identify(finding: Finding) -> Identity:
     if key := own_key(finding):
         return Identity(key, frozenset())
     subject = Subject(parse(finding.program), finding.call)
-    traits = {*_graph_traits(subject), *_call_traits(subject)}
+    head = f"{finding.kind} {finding.check} {finding.modes}" if finding.check == "semantics" else finding.group
+    branches = {"branch"} if subject.graphs else set[str]()
+    # If it takes code that cannot run, what that code holds is chance.
+    if subject.unreachable_blocks:
+        return Identity(f"{head} (unreachable block)", frozenset(branches))
+    if subject.uncalled_functions:
+        return Identity(f"{head} (uncalled function)", frozenset())
+    traits = set(_call_traits(subject))
+    if subject.graphs:
+        traits.add("(cycle)" if any(map(has_cycle, subject.graphs)) else "(branches)")
+    trigger = _guilty_ops(finding, subject, has_shape=bool(traits))
+    if finding.check == "semantics":
+        loops = [op for op in subject.ops if _is_loop(op)]
+        guilty_loops = [loop for loop in loops if loop.name in trigger]
+        traits.update(trait for loop in guilty_loops for trait in _loop_traits(loop, subject))
+        if loops and not guilty_loops:
+            traits.add("(loop)")
+        if any(family(op.name) in trigger and _has_flags(op) for op in subject.ops):
+            traits.add("(flags)")
+    return Identity(" ".join([head, *sorted(traits | trigger)]), frozenset(trigger | branches))
+
+
+def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[str]:
     entry = CATALOGUE.get(finding.passes)
-    names = {family(op.name) for op in subject.ops} - {""}
-    if entry and entry.rewrites and (own := names & set(entry.rewrites)):
-        suspects = []
-        trigger = own
-    else:
-        suspects = _rewritten(finding, subject) if finding.check == "semantics" else subject.ops
-        trigger = _telling(suspects, subject)
-    if finding.check != "semantics":
-        # Where only plumbing is left, the shape is the trigger.
-        marks = {name for name in trigger if not (traits and _PLUMBING.fullmatch(name))}
-        return Identity(" ".join([finding.group, *sorted(traits | marks)]), frozenset(trigger))
-    traits |= {trait for op in subject.ops if _is_loop(op) for trait in _loop_traits(op, subject)}
-    traits |= {"(flags)" for op in suspects if family(op.name) in trigger and _has_flags(op)}
-    if not any(name in OPS and OPS[name].loop for name in trigger) and any(map(_is_loop, subject.ops)):
-        traits.add("(loop)")
-    return Identity(
-        " ".join([finding.kind, finding.check, finding.modes, *sorted(traits | trigger)]), frozenset(trigger)
-    )
+    if entry and (rewrites := {op.name for op in subject.ops}.intersection(entry.rewrites)):
+        return rewrites
+    is_wrong_code = finding.kind == "miscompile"
+    names = [
+        name for op in (_rewritten(finding, subject) if is_wrong_code else subject.ops) if (name := family(op.name))
+    ]
+    if special := {name for name in names if not _ARITHMETIC.fullmatch(name) and name not in _PLUMBING}:
+        return special - _WRAPPERS or special
+    chain = [name for name in names if _ARITHMETIC.fullmatch(name)]
+    if is_wrong_code:
+        # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.
+        # A comparison that was folded away shows a wrong belief about its operands; one that stays was rewritten.
+        chain = ["arith.cmpi"] if "arith.cmpi" in names and '"arith.cmpi"' in finding.output else chain[-1:]
+    return set(chain if chain or has_shape else names)
 
 
 def _is_loop(op: Op) -> bool:
@@ -109,52 +127,30 @@ def _has_flags(op: Op) -> bool:
 
 
 def _rewritten(finding: Finding, subject: Subject) -> list[Op]:
-    """The ops of which the output has fewer, at their type and depth of loops. All, if there are none."""
+    """The ops of which the output has fewer, at their types and depth of loops. All, if there are none."""
 
     def form(op: Op) -> tuple[object, ...]:
-        return op.name, sum(map(_is_loop, op.ancestors())), *(result.type for result in op.results)
+        return op.name, sum(map(_is_loop, op.ancestors())), *(value.type for value in (*op.operands, *op.results))
 
     try:
-        output: Module = parse(finding.output)
+        output = parse(finding.output)
     except ParseError:
         return subject.ops
     gone = Counter(map(form, subject.ops)) - Counter(map(form, output.op.walk()))
     return [op for op in subject.ops if form(op) in gone and family(op.name)] or subject.ops
 
 
-def _telling(ops: list[Op], subject: Subject) -> set[str]:
-    names = {family(op.name) for op in ops} - {""}
-    special = {name for name in names if not _PLUMBING.fullmatch(name)}
-    if special:
-        return special - _WRAPPERS or special
-    if not subject.call or "branch" in names:
-        return names & {"branch"} or names
-    # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.
-    chain = [op for op in ops if op.name.startswith("arith.") and family(op.name) and op.name not in _OBSERVERS]
-    return {family(chain[-1].name)} if chain else names
-
-
-def _graph_traits(subject: Subject) -> Iterator[str]:
-    for region in (region for op in subject.ops for region in op.regions if len(region.blocks) > 1):
-        if len(postorder(region.entry, successors)) < len(region.blocks):
-            yield "(unreachable block)"
-        if has_cycle(region):
-            yield "(cycle)"
-
-
 def _call_traits(subject: Subject) -> Iterator[str]:
     for function in (op for op in subject.ops if op.name == "func.func"):
-        users, is_private = subject.users_of(function), function.get("sym_visibility") == '"private"'
+        users = subject.users_of(function)
         if any(user.name == "func.constant" for user in users):
             yield "(address taken)"
         elif any(function in user.ancestors() for user in users):
             yield "(recursion)"
         elif users and not function.regions[0].blocks:
             yield "(external callee)"
-        elif users and not is_private:
+        elif users and function.get("sym_visibility") != '"private"':
             yield "(public callee)"
-        elif is_private and not users:
-            yield "(uncalled function)"
 
 
 def _loop_traits(loop: Op, subject: Subject) -> list[str]:

@@ -10,7 +10,7 @@ _FRAME = re.compile(r"^\s*#?\d+ +(?:\S+ +)?0x[0-9a-f]+ +([^(\s].*?)(?: \+ \d+| \
 _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk")
 # Errors that land on whichever op happens to use a broken value.
 _ANY_OP = "null operand|operand #_ does not dominate|using value defined|expects region"
-_OPERAND_TYPE = r"requires the same type|operand type _ and result|operand #_ must be|failed to verify that all of"
+_OPERAND_TYPE = r"requires the same type|operand type _ and result|operand #_ must be|failed to verify that"
 _AFFINE_OPERAND = "valid dimension or symbol|cannot be used as a (dimension|symbol)"
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.

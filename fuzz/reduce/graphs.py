@@ -17,10 +17,6 @@ def prune(region: Region) -> None:
     remove_blocks(region, [block for block in region.blocks if block not in reachable])
 
 
-def _graphs(subject: Subject) -> list[Region]:
-    return [region for op in subject.ops for region in op.regions if len(region.blocks) > 1]
-
-
 def _edges(end: Op) -> list[tuple[Block, list[Value]]]:
     positions = forwarded(end)
     if positions is None:
@@ -38,7 +34,7 @@ def _replace_terminator(block: Block, new: Op) -> None:
 def straighten(subject: Subject) -> Iterator[Edit]:
     """Keep just the edge that the witness took last, in many blocks at once."""
     path = subject.run.path
-    for region in _graphs(subject):
+    for region in subject.graphs:
         own = [block for block in path if block.region is region]
         taken = {a: list(a.successors).index(b) for a, b in itertools.pairwise(own) if b in a.successors}
         forks = [(block, taken.get(block, 0)) for block in region.blocks if len(block.successors) > 1]
@@ -48,10 +44,9 @@ def straighten(subject: Subject) -> Iterator[Edit]:
 
 
 def edges(subject: Subject) -> Iterator[Edit]:
-    for region in _graphs(subject):
-        reachable = set(postorder(region.entry, successors))
+    for region in subject.graphs:
         predecessors = region.predecessors()
-        for part in halves([block for block in region.blocks if block not in reachable]):
+        for part in halves([block for block in subject.unreachable_blocks if block.region is region]):
             yield partial(_remove, part)
         exits = [block for block in region.blocks if block.ops and not block.successors]
         for block in region.blocks:

@@ -74,7 +74,7 @@ def _empty(op: Op, index: int, draft: Draft) -> None:
 
 
 def _drop_case(op: Op, index: int, draft: Draft) -> None:
-    copy, cases = draft[op], attributes.array(op["cases"])
+    copy, cases = draft[op], list(attributes.array(op["cases"]))
     _empty(op, index, draft)
     del cases[index - 1]
     copy.regions = [region for i, region in enumerate(copy.regions) if i != index]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ...generators.context import is_constant
 from ...oracle.dialects import OPS
+from ...oracle.dominance import postorder, successors
 from ...oracle.inputs import choose, parse_arguments
 from ...oracle.interpreter import Interpreter, Run
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
@@ -84,6 +85,21 @@ class Subject:
             for name in symbols_in(op):
                 found.setdefault(name, []).append(op)
         return found
+
+    @cached_property
+    def graphs(self) -> list[Region]:
+        """The regions of several blocks."""
+        return [region for op in self.ops for region in op.regions if len(region.blocks) > 1]
+
+    @cached_property
+    def unreachable_blocks(self) -> list[Block]:
+        reachable = {block for region in self.graphs for block in postorder(region.entry, successors)}
+        return [block for region in self.graphs for block in region.blocks if block not in reachable]
+
+    @cached_property
+    def uncalled_functions(self) -> list[Op]:
+        private = [op for op in self.ops if op.name == "func.func" and op.get("sym_visibility") == '"private"']
+        return [op for op in private if all(op in user.ancestors() for user in self.users_of(op))]
 
     def users_of(self, symbol: Op) -> list[Op]:
         return self.references.get(attributes.symbol(symbol.get("sym_name") or ""), [])
@@ -169,6 +185,7 @@ class Draft:
             return second(value)
 
     def finish(self) -> Subject:
+        self._erase_new_dead_code()
         if self.tidy:
             self._erase_orphans()
         ops = self.module.op.walk()
@@ -187,6 +204,16 @@ class Draft:
         args = self.function.regions[0].entry.args
         given = [self.arguments[arg] for arg in args]
         return Subject(self.module, (self.subject.call[0], arguments_text(given, [arg.type for arg in args])))
+
+    def _erase_new_dead_code(self) -> None:
+        """Many passes stumble on code that cannot run. A program that had none would slip into those bugs."""
+        if self.subject.graphs and not self.subject.unreachable_blocks:
+            dead = Subject(self.module).unreachable_blocks
+            for region in {block.region for block in dead if block.region}:
+                remove_blocks(region, [block for block in dead if block.region is region])
+        if self.subject.references and not self.subject.uncalled_functions:
+            while uncalled := Subject(self.module).uncalled_functions:
+                erase_all(uncalled)
 
     def _erase_orphans(self) -> None:
         were_dead = {self[op] for op in self.subject.ops if op.results and not op.is_used()}

@@ -61,7 +61,8 @@ class Executable(Target):
         self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
         self.env: dict[str, str] = {}
         self.threaded = False
-        self._last_statuses: dict[Pipeline, set[str]] = {}
+        self._failures: dict[Pipeline, float] = {}
+        """Per batch, of late."""
         self._ticks: bool | None = None
 
     def invoke(self, data: str | bytes, flags: Sequence[str], timeout: float, beats: int = 0) -> Finished:
@@ -146,14 +147,16 @@ class Executable(Target):
         timeout: float | None = None,
     ) -> list[Outcome]:
         batch = _Batch(self, programs, pipeline, custom, timeout or self.spec.timeout, bool(self._ticks))
-        # A batch tends to fare as the last did. One failure spoils a nested batch, and ticks cost a tenth more.
-        last = self._last_statuses.get(pipeline)
-        outcomes = batch.all_at_once() if last == {"ok"} and len(programs) > 1 and not self.env else None
-        outcomes = outcomes or batch.outcomes(may_nest=not last or last <= {"ok", "crash", "hang"})
+        # A batch tends to fare as the last ones did. A failure spoils a nested one, and ticks cost a sixth more.
+        failures = self._failures.get(pipeline, 1.0)
+        outcomes = batch.all_at_once() if failures < 0.15 and len(programs) > 1 and not self.env else None
+        outcomes = outcomes or batch.outcomes(may_nest=failures < 2)
         if len(programs) > 1:
-            if len(self._last_statuses) > 1000:
-                self._last_statuses.clear()
-            self._last_statuses[pipeline] = {outcome.status for outcome in outcomes}
+            if len(self._failures) > 1000:
+                self._failures.clear()
+            spoilers = sum(outcome.status in ("rejected", "refused", "invalid-ir") for outcome in outcomes)
+            died = any(outcome.status in ("crash", "hang") for outcome in outcomes)
+            self._failures[pipeline] = (failures + spoilers + died) / 2
         return outcomes
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
@@ -188,6 +191,7 @@ class _Batch:
         self.timeout, self.ticks = timeout, ticks
         self.ticking = pipeline_text((_TICK, *pipeline) if ticks else pipeline)
         self.done: dict[int, Outcome] = {}
+        self.nested_again = False
 
     def can_nest(self) -> bool:
         return not self.custom and all(text.startswith(_OPENING) and "{-#" not in text for text in self.programs)
@@ -234,7 +238,9 @@ class _Batch:
         body = finished.text.strip().removeprefix(_OPENING).removesuffix("}) : () -> ()")
         opening = '\n  "builtin.module"('
         before, *outputs = f"\n{body}".split(opening)
-        if finished.code or before or len(outputs) != len(indices):
+        if finished.code:
+            return self.around_complaints(indices, finished.err)
+        if before or len(outputs) != len(indices):
             return [(indices, False)]
         said = _TICKS.split(finished.err)[1:] if TRACE_PREFIX in finished.err else [""] * len(indices)
         if len(said) != len(indices):
@@ -284,6 +290,18 @@ class _Batch:
             said = between_ticks  # which also places a diagnostic that has no location
         stripped = [output if output.strip() else "" for output in outputs]
         return finished, dict(zip(indices, zip(stripped, said, strict=True), strict=True))
+
+    def around_complaints(self, indices: list[int], diagnostics: str) -> list[tuple[list[int], bool]]:
+        """The programs that the errors point into get chunks of their own. The rest may nest once more."""
+        ends = list(itertools.accumulate((self.programs[index].count("\n") for index in indices), initial=1))
+        lines = re.findall(r"(?m)^<stdin>:(\d+):\d+: error", diagnostics)
+        places = {bisect.bisect_left(ends, int(line)) - 1 for line in lines}
+        guilty = [index for place, index in enumerate(indices) if place in places]
+        rest = [index for place, index in enumerate(indices) if place not in places]
+        if not guilty or self.nested_again:
+            return [(indices, False)]
+        self.nested_again = True
+        return [(rest, True), (guilty, False)]
 
     def around_culprit(self, indices: list[int], finished: Finished) -> list[list[int]]:
         """The batch in smaller parts, with the program that was running, if known, on its own."""
