@@ -1,7 +1,8 @@
 """A campaign's rate against a bare loop that only parses, runs the pass and prints, on the same programs.
 
-Both are in programs per CPU second, over all processes. Reduction is off, and so is back-off: the
-features that crash or hang MLIR are left out on both sides, since the bare loop would die of them.
+Both are in programs per CPU second, over all processes. Reduction is off, and so is back-off: the features
+that most often crash or hang MLIR are left out on both sides. The bare loop would die of the few programs that
+still fail, and is spared them. The two take turns, so that a busy machine slows both alike.
 """
 
 import json
@@ -12,12 +13,14 @@ from common import arguments, cpu_seconds, target_named
 from discovery import campaign
 
 from mlirfuzz.fuzz.campaign.jobs import Batch, Setup
+from mlirfuzz.fuzz.campaign.plan import largest_batch
 from mlirfuzz.fuzz.campaign.pool import LocalPool
+from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.pipeline import parse_pipeline, pipeline_text
 from mlirfuzz.fuzz.targets.bindings import Bindings
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.generators.programs import Limits
 
+TURNS = 3
 PROFILES = {"cse": "cse", "canonicalize": "default"}
 DAMPING = {"spin-loops": 0, "float": 0, "extended": 0, "constant-conditions": 0}
 BARE = """
@@ -51,10 +54,10 @@ def bare_seconds(target, pipeline, texts):
     return cpu_seconds() - start
 
 
-def our_seconds(target, batches):
+def our_seconds(setup, batches):
     """Through the pool that `run` uses. The worker is told to end, so that its children's time is counted."""
     start = cpu_seconds()
-    pool = LocalPool(Setup(target.spec, "random", 0, Limits(target.major)), 1)
+    pool = LocalPool(setup, 1)
     for batch in batches:
         pool.submit(batch)
         while not pool.results(1):
@@ -63,35 +66,42 @@ def our_seconds(target, batches):
     return cpu_seconds() - start
 
 
+def measure(target, name, checks, programs):
+    pipeline, setup = target.resolve(parse_pipeline(name)), Setup(target.spec, "random", 0, Limits(target.major))
+    size, worker = largest_batch(target), Worker(setup)
+    bare = ours = survivors = total = ops = 0
+    for turn in range(TURNS):
+        numbers = range(turn, programs // size, TURNS)
+        batches = [Batch(n, name, (pipeline,), checks, PROFILES[name], DAMPING, size) for n in numbers]
+        texts = [case.text for batch in batches for case, _ in worker.draw(batch)]
+        outcomes = target.run(texts, pipeline)
+        sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
+        bare, ours = bare + bare_seconds(target, pipeline, sound), ours + our_seconds(setup, batches)
+        survivors, total, ops = survivors + len(sound), total + len(texts), ops + sum(t.count('"(') for t in texts)
+    worker.target.close()
+    tool = target.beside if isinstance(target, Bindings) else target
+    start = cpu_seconds()
+    for text in sound[:30]:
+        tool.run_one(text, pipeline)
+    fresh, bare, ours = 30 / (cpu_seconds() - start), survivors / bare, total / ours
+    print(
+        f"{name}{' without closed forms' * bool(checks)} on {target.version}, {ops / total:.0f} ops: {ours:.0f}/s, "
+        f"{ours / bare:.1%} of the bare loop's {bare:.0f}/s and {ours / fresh:.0f} times a process per program",
+        flush=True,
+    )
+
+
 def main():
-    options = arguments(__doc__.partition("\n")[0], programs=4_000, cores=1)
-    with target_named(options.target) as target:
-        size = 64 + 12 * target.batch_size
-        for name, profile in PROFILES.items():
-            pipeline = target.resolve(parse_pipeline(name))
-            batches = [Batch(n, name, (pipeline,), (), profile, DAMPING, size) for n in range(options.programs // size)]
-            limits = Limits(target.major, damping=DAMPING)
-            modules = [
-                generate(seeded_bytes(0, b.number, i), profile, limits).module for b in batches for i in range(size)
-            ]
-            texts, ops = list(map(str, modules)), sum(module.size() for module in modules) / len(modules)
-            del modules
-            bare, ours = len(texts) / bare_seconds(target, pipeline, texts), len(texts) / our_seconds(target, batches)
-            tool = target.beside if isinstance(target, Bindings) else target
-            start = cpu_seconds()
-            for text in texts[:30]:
-                tool.run_one(text, pipeline)
-            fresh = 30 / (cpu_seconds() - start)
-            print(
-                f"{name} on {target.version}, {ops:.0f} ops: {ours:.0f}/s, {ours / bare:.0%} of the bare loop's "
-                f"{bare:.0f}/s and {ours / fresh:.0f} times a process per program",
-                flush=True,
-            )
+    options = arguments(__doc__.partition("\n")[0], programs=11_000, cores=1)
+    with target_named(options.target, timeout=3) as target:
+        measure(target, "cse", (), options.programs)
+        measure(target, "canonicalize", (), options.programs)
+        measure(target, "canonicalize", ("semantics",), options.programs)  # the same checks, but named
     if options.cores > 1:
         rates = []
         for jobs in (1, options.cores):
             start = time.monotonic()
-            result = campaign("--target", options.target, "--pipeline", "cse", "--programs", 4000 * jobs, "-j", jobs)
+            result = campaign("--target", options.target, "--pipeline", "cse", "--programs", 8000 * jobs, "-j", jobs)
             rates.append(result["programs"] / (time.monotonic() - start))
         print(f"{options.cores} cores give {rates[1] / rates[0]:.2f} times one")
 

@@ -59,9 +59,12 @@ def family(name: str) -> str:
     return next((family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, name)), name)
 
 
-def op_families(text: str) -> frozenset[str]:
-    """Of a program in generic form."""
-    return frozenset(map(family, re.findall(r'"([\w.]+)"\(', text))) - {""}
+def op_names(generic: str) -> set[str]:
+    return set(re.findall(r'"([\w.]+)"\(', generic))
+
+
+def op_families(generic: str) -> frozenset[str]:
+    return frozenset(map(family, op_names(generic))) - {""}
 
 
 def own_key(finding: Finding) -> str | None:

@@ -7,7 +7,7 @@ from ..oracle.ir import parse
 from .checks.checker import ON_REQUEST
 from .checks.variants import unregistered_in
 from .findings import Finding
-from .identity import identify, own_key
+from .identity import family, identify, op_names, own_key
 from .pipeline import pipeline_text
 from .targets import Target
 
@@ -52,9 +52,9 @@ def title(finding: Finding) -> str:
     what = what or finding.kind.replace("-", " ").capitalize()
     where = f"from `{finding.passes}`" if finding.pipeline else f"in the {finding.check} check"
     details = [finding.signature] * (finding.signature not in ("", what.lower()))
-    details += [", ".join(sorted(identify(finding).trigger))] * (
-        not own_key(finding) and finding.program.count("\n") < 60
-    )
+    if not own_key(finding) and finding.program.count("\n") < 60:
+        trigger = identify(finding).trigger
+        details.append(", ".join(sorted(name for name in op_names(finding.program) if family(name) in trigger)))
     return f"[mlir] {what} {where}" + (f": {'; '.join(filter(None, details))}" if any(details) else "")
 
 

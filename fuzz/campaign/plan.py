@@ -123,6 +123,10 @@ def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
     ]
 
 
+def largest_batch(target: Target) -> int:
+    return 64 + 12 * target.batch_size
+
+
 class Plan:
     def __init__(self, lanes: Sequence[Lane], seed: int, programs: int | None, largest: int, *, seeds: bool) -> None:
         self.lanes = {lane.name: lane for lane in lanes}

@@ -22,7 +22,7 @@ from .backoff import Backoff
 from .cluster import ClusterPool
 from .jobs import Batch, Harvest, Job, Setup, Tally, Triage
 from .ledger import Ledger
-from .plan import Plan, lanes_for
+from .plan import Plan, lanes_for, largest_batch
 from .pool import LocalPool, Pool
 from .store import Store
 
@@ -104,7 +104,7 @@ class Campaign:
         self.learned = self.store.recall(self.memory, "backoff")
         for lane in lanes:
             lane.backoff = Backoff(**self.learned.get(lane.name, {}))
-        largest = min(64 + 12 * target.batch_size, max(32, (settings.programs or 10**6) // 8))
+        largest = min(largest_batch(target), max(32, (settings.programs or 10**6) // 8))
         self.plan = Plan(lanes, settings.seed, settings.programs, largest, seeds=bool(seeds))
         self.ledger = Ledger(
             self.store,

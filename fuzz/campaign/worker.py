@@ -49,14 +49,17 @@ class Worker:
         """With the random engine's programs."""
         if isinstance(job, Triage):
             return self.triage(job)
-        samples: list[Sample] = []
         gc.disable()  # it would walk the growing batch again and again, and `check` frees that itself
         try:
-            while len(samples) < job.count:
-                samples += self.samples(job, seeded_bytes(self.setup.seed, job.number, len(samples)), len(samples))
-            return self.check(job, samples)
+            return self.check(job, self.draw(job))
         finally:
             gc.enable()
+
+    def draw(self, batch: Batch) -> list[Sample]:
+        samples: list[Sample] = []
+        while len(samples) < batch.count:
+            samples += self.samples(batch, seeded_bytes(self.setup.seed, batch.number, len(samples)), len(samples))
+        return samples
 
     def samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
         """The programs that one byte string gives, as far as the batch has room beside those `taken`."""

@@ -55,6 +55,7 @@ class Target(ABC):
         self.spec = spec
         self.dependents: list[Target] = []
         self._registered: dict[str, bool] = {}
+        self._available: dict[Pipeline, list[Pass]] = {}
         self._resolved: dict[Pipeline, Pipeline] = {}
 
     @abstractmethod
@@ -168,7 +169,12 @@ class Target(ABC):
 
     def available(self, passes: Iterable[Pass]) -> list[Pass]:
         """Those of these nested passes that the target has."""
-        left: list[Pass] = list(passes)
+        wanted = tuple(passes)
+        if wanted not in self._available:
+            self._available[wanted] = self._sift(list(wanted))
+        return list(self._available[wanted])
+
+    def _sift(self, left: list[Pass]) -> list[Pass]:
         while left and (error := self.pipeline_error(tuple(left))):
             name = missing_pass(error)
             if not any(each.name == name for each in left):

@@ -12,10 +12,13 @@ from pathlib import Path
 import pytest
 from support import COMMAND, cli, cli_json, wrapper
 
+from mlirfuzz.fuzz.campaign import pool
 from mlirfuzz.fuzz.campaign.backoff import Backoff
-from mlirfuzz.fuzz.campaign.jobs import Harvest
+from mlirfuzz.fuzz.campaign.jobs import Batch, Harvest, Setup
 from mlirfuzz.fuzz.campaign.plan import Lane, Plan
 from mlirfuzz.fuzz.campaign.store import Store
+from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.generators.programs import Limits
 
 PEELING = ["run", "--pipeline", "scf-for-loop-peeling", "--seed", 1]
 # A sccp that turns each xor into an or, where there is an xor.
@@ -251,3 +254,16 @@ def test_a_cluster_that_loses_a_worker_finds_what_a_local_run_finds(tmp_path, ml
             os.kill(victim, signal.SIGKILL)
             remote = json.loads(process.communicate()[0])
     assert (ids(remote), remote["passes"]) == (ids(local), local["passes"])
+
+
+def test_a_worker_that_has_lived_long_gives_way_to_one_that_finds_the_same(mlir, monkeypatch):
+    monkeypatch.setattr(pool, "_LIFETIME", 0)
+    pipeline = mlir.resolve(parse_pipeline("scf-for-loop-peeling"))
+    batch, seen = Batch(0, "lane", (pipeline,), (), "loops", {}, 16), []
+    with contextlib.closing(pool.LocalPool(Setup(mlir.spec, "random", 0, Limits(19)), 1)) as workers:
+        for _ in range(2):
+            (process,) = workers.processes.values()
+            workers.submit(batch)
+            seen.append((process.pid, workers.results(60)[0].hits))
+            assert not process.is_alive()
+    assert seen[0][0] != seen[1][0] and seen[0][1] == seen[1][1] != []

@@ -9,7 +9,7 @@ from support import COMMAND, CORPUS, cli, cli_json, load, programs, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.pipeline import parse_pipeline
-from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.reduce import Subject, reduce_finding
 from mlirfuzz.oracle.ir import parse
 
 
@@ -159,3 +159,10 @@ def test_a_failure_with_no_witness_does_not_slide_into_undefined_behaviour(mlir)
     checker = Checker(Planted(mlir, breaks_divisions))
     result = reduce_finding(checker, report_on(checker.target, text, "sccp").findings[0]).finding
     assert result.kind == "invalid-ir" and "value = 1 : i8" in result.program
+
+
+def test_a_program_without_dead_code_does_not_slip_into_a_bug_that_needs_some(mlir):
+    """On this input, the pass crashes for having two returns. It crashes in the same place on a dead block."""
+    finding = report_on(mlir, (CORPUS / "legacy-two-returns.mlir").read_text(), "buffer-deallocation").findings[0]
+    result = Subject(parse(reduce_finding(Checker(mlir), finding).finding.program))
+    assert not result.unreachable_blocks and [op.name for op in result.ops].count("func.return") == 2

@@ -1,10 +1,13 @@
+import gc
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlirfuzz.generators.strategies import programs
 from mlirfuzz.oracle.ir import ParseError, diff, equal, parse
 from mlirfuzz.oracle.ir.parser import MAX_NESTING
+from mlirfuzz.oracle.ir.syntax import scan_list
 
 EXOTIC = r"""
 #set = affine_set<(d0)[s0] : (d0 - s0 >= 0, d0 == 0)>
@@ -96,3 +99,25 @@ def test_damaged_text_parses_or_raises_our_error(start, length, insert):
     except ParseError:
         return
     assert module.size() >= 1
+
+
+def test_a_disposed_module_leaves_the_collector_nothing():
+    gc.collect()
+    module = parse(EXOTIC)
+    module.dispose()
+    del module
+    assert gc.collect() == 0
+
+
+@given(st.lists(st.sampled_from(["a", "1", ", ", ",", " ", "<", ">", "(", ")", "->", "-", "=", '"', "?"]), max_size=12))
+@settings(max_examples=3000)
+def test_the_short_cut_for_plain_lists_agrees_with_the_general_scan(pieces):
+    def scanned(text):
+        try:
+            return scan_list(text, 0)
+        except ParseError:
+            return None
+
+    inside = "a" + "".join(pieces)
+    quick, general = scanned(f"({inside})"), scanned(f"( {inside})")  # a leading space rules the short cut out
+    assert quick == (general and (general[0], general[1] - 1))

@@ -1,0 +1,36 @@
+from planted import Planted
+from support import programs
+
+from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.generators.closed import closed_forms
+from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.refinement import Reference, refines
+
+
+def test_a_closed_form_verifies_and_does_on_every_input_what_one_run_of_the_original_did(mlir):
+    forms = []
+    for program in programs("default", 40):
+        text = str(program.module)
+        forms += closed_forms(program, 2, 5)
+        assert str(program.module) == text
+    assert len(forms) > 30
+    for form, outcome in zip(forms, mlir.run([form.text for form in forms], ()), strict=True):
+        assert outcome.status == "ok", outcome.diagnostics
+        ((_, expected),) = form.reference.runs("main")
+        for _, run in Reference(parse(outcome.text)).runs("main"):
+            assert not run.stop and not run.calls
+            assert refines(expected.results, run.results) and refines(run.results, expected.results)
+
+
+def test_a_fault_in_a_closed_form_is_found_and_shows_alone(mlir):
+    def subtract(module):
+        for op in module.op.walk():
+            op.name = op.name.replace("arith.addi", "arith.subi")
+
+    checker = Checker(Planted(mlir, subtract))
+    forms = [form for program in programs("scalars", 10) for form in closed_forms(program, 1, 4)]
+    cases = [Case(None, text=form.text, reference=form.reference) for form in forms]
+    reports = checker.check(cases, mlir.resolve(parse_pipeline("canonicalize")))
+    findings = [finding for report in reports for finding in report.findings]
+    assert findings and all(checker.again(finding).kind == "miscompile" for finding in findings)
