@@ -52,15 +52,16 @@ class Table:
 
     def __init__(self) -> None:
         self.entries: dict[object, list[Op]] = {}
-        self.added: list[object] = []
+        self.added: list[list[Op]] = []
 
     def add(self, key: object, op: Op) -> None:
-        self.entries.setdefault(key, []).append(op)
-        self.added.append(key)
+        alike = self.entries.setdefault(key, [])
+        alike.append(op)
+        self.added.append(alike)
 
     def forget_since(self, mark: int) -> None:
         while len(self.added) > mark:
-            self.entries[self.added.pop()].pop()
+            self.added.pop().pop()
 
 
 class Eliminator:
@@ -112,7 +113,8 @@ class Eliminator:
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
         effects = self.effects(op) if op.regions else definition.effects
-        if not (op.regions and self.variant.cse_erases_at_once) and self.is_dead(op, definition):
+        is_used = len(op.results) == 1 and op.results[0].users  # as most are, and a call costs more
+        if not (is_used or (op.regions and self.variant.cse_erases_at_once)) and self.is_dead(op, definition):
             self.erase(op)
         elif effects is not _NONE and definition.effects is not _READ:
             if _may_write(effects):
@@ -175,6 +177,8 @@ class Eliminator:
     def key(self, op: Op, definition: OpDef) -> object:
         operands = sorted(op.operands, key=id) if definition.commutative else op.operands
         types = op.results[0].type if len(op.results) == 1 else tuple(result.type for result in op.results)
+        if not (op.props or op.attrs):
+            return op.name, types, *operands
         return op.name, types, *operands, *op.props.items(), *op.attrs.items()  # MLIR keeps them sorted
 
     def find(self, key: object, op: Op, table: Table) -> Op | None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from .dialects import OPS
 from .dominance import depth_first, successors
-from .ir import Block, Module, Op, Region
+from .ir import Block, Module, Op, Region, Value
 from .ir.equality import attributes_equal
 
 _LOADS = ("memref.load", "affine.load")
@@ -29,15 +29,24 @@ class _Proof:
     def __init__(self) -> None:
         self.number: dict[Any, Any] = {}
         """Of the values on both sides. A block of the output has its counterpart here."""
-        self.first: dict[object, Op] = {}
+        self.first: dict[object, Value] = {}
+
+    def is_alike(self, old: Op, new: Op, operands: list[Value]) -> bool:
+        """`operands` are the numbers of those of `old`."""
+        if old.name != new.name or len(old.results) != len(new.results) or not attributes_equal(old, new):
+            return False
+        if len(old.results) == 1:
+            if old.results[0].type != new.results[0].type:
+                return False
+        elif old.results and [a.type for a in old.results] != [b.type for b in new.results]:
+            return False
+        return operands == [*map(self.number.get, new.operands)] if new.operands else not operands
 
     def keeps(self, old: Op, new: Op) -> bool:
         """Whether `new` does what `old` does. Its results are yet to be numbered."""
         number = self.number.get
         return (
-            old.name == new.name
-            and [*map(number, old.operands, old.operands)] == [*map(number, new.operands)]
-            and attributes_equal(old, new)
+            self.is_alike(old, new, [*map(number, old.operands, old.operands)])
             and (not old.successors or [*old.successors] == [*map(number, new.successors)])
             and len(old.regions) == len(new.regions)
             and (not old.regions or all(map(self.region, old.regions, new.regions)))
@@ -47,7 +56,7 @@ class _Proof:
         if len(old.blocks) != len(new.blocks):
             return False
         if len(old.blocks) < 2:
-            return all(map(self.block, old.blocks, new.blocks))
+            return not old.blocks or self.block(old.blocks[0], new.blocks[0])
         self.number.update(zip(new.blocks, old.blocks, strict=True))
         counterpart = dict(zip(old.blocks, new.blocks, strict=True))
         # In this order definitions come before their uses, and a block that cannot run is left out.
@@ -65,23 +74,19 @@ class _Proof:
         for op in old.ops:
             definition = OPS.get(op.name)
             if definition and (definition.compute or op.name in _LOADS):
-                result, operands = op.results[0], [*map(number.get, op.operands, op.operands)]
-                if definition.commutative:
-                    operands.sort(key=id)
-                when = None if definition.compute else memory
-                key = op.name, result.type, when, *operands, *op.props.items(), *op.attrs.items()
-                number[result] = self.first.setdefault(key, op).results[0]
-                if wanted and wanted.name == op.name and self.gives(op, wanted) and self.keeps(op, wanted):
-                    number[wanted.results[0]] = number[result]
+                result, given = op.results[0], [*map(number.get, op.operands, op.operands)] if op.operands else []
+                operands = sorted(given, key=id) if definition.commutative else given
+                key = op.name, result.type, None if definition.compute else memory, *operands
+                if op.props or op.attrs:
+                    key += (*op.props.items(), *op.attrs.items())
+                same = number[result] = self.first.setdefault(key, result)
+                if wanted and self.is_alike(op, wanted, given):
+                    number[wanted.results[0]] = same
                     wanted = next(rest, None)
-            elif wanted and self.gives(op, wanted) and self.keeps(op, wanted):
-                number.update(zip(wanted.results, op.results, strict=True))
+            elif wanted and self.keeps(op, wanted):
+                if op.results:
+                    number.update(zip(wanted.results, op.results, strict=True))
                 memory, wanted = op, next(rest, None)
             else:
                 return False
         return wanted is None
-
-    def gives(self, old: Op, new: Op) -> bool:
-        if len(old.results) == len(new.results) == 1:
-            return old.results[0].type == new.results[0].type
-        return [result.type for result in old.results] == [result.type for result in new.results]

@@ -41,7 +41,7 @@ def prepare(block: Block) -> Prepared:
             key += attribute
         function = _FUNCTIONS.get(key)
         if function is None:
-            if len(_FUNCTIONS) > 4_000:
+            if len(_FUNCTIONS) > 16_000:
                 _FUNCTIONS.clear()
             try:
                 function = _FUNCTIONS[key] = definition.compute(op)

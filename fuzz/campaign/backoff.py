@@ -1,6 +1,7 @@
 """Learns which generator features waste a pass's time, so that a frequent bug cannot hide a rare one."""
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from random import Random
 
@@ -8,6 +9,22 @@ _FLOOR = 0.03
 """A feature is never switched off for good: another bug may need it, and this one may get fixed."""
 _MEMORY = 20_000
 _TOLERATED = 0.1
+
+
+@dataclass
+class Lesson:
+    """What one batch teaches. Hundreds wait to be learned from at a time, so it is kept small."""
+
+    wastes: bytearray = field(default_factory=bytearray)
+    """Per program: how many programs' worth of time it wasted."""
+    programs_with: Counter[str] = field(default_factory=Counter[str])
+    waste_with: Counter[str] = field(default_factory=Counter[str])
+
+    def add(self, features: Collection[str], waste: int) -> None:
+        self.wastes.append(waste)
+        self.programs_with.update(features)
+        if waste:
+            self.waste_with.update(dict.fromkeys(features, waste))
 
 
 @dataclass
@@ -19,15 +36,15 @@ class Backoff:
     features: dict[str, list[float]] = field(default_factory=dict[str, list[float]])
     """For each: the programs that had it, and their waste."""
 
-    def learn(self, samples: Iterable[tuple[frozenset[str], int]]) -> None:
-        for features, waste in samples:
+    def learn(self, lesson: Lesson) -> None:
+        for waste in lesson.wastes:
             self.programs += 1
             self.waste += waste
             self.recent += (waste - self.recent) / min(self.programs + 4, 200)
-            for feature in features:
-                counts = self.features.setdefault(feature, [0, 0])
-                counts[0] += 1
-                counts[1] += waste
+        for feature, count in lesson.programs_with.items():
+            counts = self.features.setdefault(feature, [0, 0])
+            counts[0] += count
+            counts[1] += lesson.waste_with[feature]
         if self.programs > _MEMORY:
             self.programs, self.waste = self.programs / 2, self.waste / 2
             self.features = {name: [n / 2, waste / 2] for name, (n, waste) in self.features.items()}

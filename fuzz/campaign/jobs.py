@@ -9,6 +9,7 @@ from ...generators.programs import Limits
 from ..findings import Finding, Json
 from ..pipeline import Pipeline
 from ..targets import TargetSpec
+from .backoff import Lesson
 
 SEEDS = "seeds"
 """In place of a profile: mutants of the user's corpus."""
@@ -71,8 +72,7 @@ class Harvest:
     batch: Batch
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
     hits: list[Hit] = field(default_factory=list[Hit])
-    samples: list[tuple[frozenset[str], int]] = field(default_factory=list[tuple[frozenset[str], int]])
-    """Per program: its features, and how many programs' worth of time it wasted."""
+    lesson: Lesson = field(default_factory=Lesson)
     kept: list[bytes] = field(default_factory=list[bytes])
 
 

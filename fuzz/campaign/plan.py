@@ -16,7 +16,7 @@ from ..errors import UserError
 from ..pipeline import Pass, Pipeline, pipeline_text
 from ..probe import NoProbe, probe_of
 from ..targets import Target
-from .backoff import Backoff
+from .backoff import Backoff, Lesson
 from .jobs import SEEDS, Batch, Harvest
 
 
@@ -124,7 +124,7 @@ def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
 
 
 def largest_batch(target: Target) -> int:
-    return 64 + 12 * target.batch_size
+    return 256 + 12 * target.batch_size
 
 
 class Plan:
@@ -136,17 +136,17 @@ class Plan:
         self.seeds = seeds
         self.issued = 0
         self.absorbed = 0
-        self.waiting: dict[int, tuple[str, list[tuple[frozenset[str], int]]]] = {}
+        self.waiting: dict[int, tuple[str, Lesson]] = {}
 
     def note(self, harvest: Harvest) -> None:
-        self.waiting[harvest.batch.number] = harvest.batch.lane, harvest.samples
+        self.waiting[harvest.batch.number] = harvest.batch.lane, harvest.lesson
 
     def absorb(self, count: int) -> bool:
         """Learn from the first `count` batches, and say whether they were all in."""
         while self.absorbed < count and self.absorbed in self.waiting:
-            name, samples = self.waiting.pop(self.absorbed)
-            self.lanes[name].backoff.learn(samples)
-            self.lanes[name].spent += sum(waste for _, waste in samples)
+            name, lesson = self.waiting.pop(self.absorbed)
+            self.lanes[name].backoff.learn(lesson)
+            self.lanes[name].spent += sum(lesson.wastes)
             self.absorbed += 1
         return self.absorbed >= count
 

@@ -96,7 +96,7 @@ class Worker:
             if observe:
                 observe(index, report)
             first.append(report.without_output())
-            harvest.samples.append((features, waste := _waste(report)))
+            harvest.lesson.add(features, waste := _waste(report))
             # Few passes but CSE are meant for a graph region's cycles.
             if len(spared) < room and not waste and features.isdisjoint(("graph-regions", "closed")):
                 spared.append(case)

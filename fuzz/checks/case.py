@@ -110,9 +110,9 @@ class Trial:
     def unchanged(self) -> bool:
         return self.is_as_long and equal(self.case.module, self.output)
 
-    @property
+    @cached_property
     def is_as_long(self) -> bool:
-        """A quick way to see most changes. Each op has one `"(`, after its name."""
+        """A quick way to see most changes to a program of ours. Each op has one `"(`, after its name."""
         return not self.case.is_ours or self.case.text.count('"(') == self.outcome.text.count('"(')
 
     def find(self, kind: str, check: str, message: str, **fields: Any) -> None:

@@ -251,7 +251,7 @@ class _Parser:
 
 
 def _remember(cache: dict[str, Any], line: str, value: object) -> None:
-    if len(cache) > 4_000:
+    if len(cache) > 16_000:
         cache.clear()
     if len(line) < _LONGEST_REMEMBERED:
         cache[line] = value

@@ -13,7 +13,7 @@ import pytest
 from support import COMMAND, cli, cli_json, wrapper
 
 from mlirfuzz.fuzz.campaign import pool
-from mlirfuzz.fuzz.campaign.backoff import Backoff
+from mlirfuzz.fuzz.campaign.backoff import Backoff, Lesson
 from mlirfuzz.fuzz.campaign.jobs import Batch, Harvest, Setup
 from mlirfuzz.fuzz.campaign.plan import Lane, Plan
 from mlirfuzz.fuzz.campaign.store import Store
@@ -23,6 +23,13 @@ from mlirfuzz.generators.programs import Limits
 PEELING = ["run", "--pipeline", "scf-for-loop-peeling", "--seed", 1]
 # A sccp that turns each xor into an or, where there is an xor.
 WRONG_XOR = "if any('sccp' in arg for arg in args): real(lambda out: out.replace('arith.xori', 'arith.ori'))"
+
+
+def lesson_of(samples):
+    lesson = Lesson()
+    for features, waste in samples:
+        lesson.add(features, waste)
+    return lesson
 
 
 def ids(result):
@@ -55,7 +62,7 @@ def test_the_order_in_which_harvests_arrive_does_not_change_the_plan():
             issued += [batch for batch in out if batch not in issued]
             shuffle(out)
             batch = out.pop()
-            plan.note(Harvest(batch, samples=[(frozenset({"call"}), 20 * (batch.lane == "a"))] * batch.count))
+            plan.note(Harvest(batch, lesson=lesson_of([({"call"}, 20 * (batch.lane == "a"))] * batch.count)))
         return issued
 
     assert batches(list.reverse) == batches(random.Random(0).shuffle)
@@ -65,7 +72,7 @@ def test_backoff_damps_only_the_feature_that_keeps_hitting():
     backoff, rng = Backoff(), random.Random(0)
     for _ in range(300):
         features = frozenset(name for name in ("call", "for", "if") if rng.random() < 0.4)
-        backoff.learn([(features, 20 * ("call" in features))])
+        backoff.learn(lesson_of([(features, 20 * ("call" in features))]))
     assert list(backoff.damping(rng)) == ["call"] and 0 < backoff.damping(rng)["call"] < 0.1
 
 
@@ -73,7 +80,7 @@ def test_backoff_often_spares_one_of_two_features_that_hit_only_together():
     backoff, rng = Backoff(), random.Random(0)
     for _ in range(300):
         features = frozenset(name for name in ("for", "graphs") if rng.random() < 0.4)
-        backoff.learn([(features, 20 * (len(features) == 2))])
+        backoff.learn(lesson_of([(features, 20 * (len(features) == 2))]))
     assert {tuple(sorted(backoff.damping(rng))) for _ in range(50)} == {("for",), ("graphs",), ("for", "graphs")}
 
 
