@@ -23,7 +23,8 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-# The scoreboard. It takes about an hour, and needs Debian's mlir-22-tools.
+# The scoreboard. It takes about 80 minutes, and needs Debian's mlir-22-tools.
+# CAMPAIGNS=DIR keeps its campaign folders.
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/throughput.py --cores 2
 	$(BIN)/python benchmarks/throughput.py --target mlir-opt-22
@@ -32,4 +33,4 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/reduction.py
 	$(BIN)/python benchmarks/large_reduction.py
 	$(BIN)/python benchmarks/engines.py
-	$(BIN)/python benchmarks/rediscovery.py
+	$(BIN)/python benchmarks/rediscovery.py --out "$(CAMPAIGNS)"

@@ -3,7 +3,7 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz
-// matches: crash verify canonicalize arith.cmpf int-to-float
+// matches: corruption verify canonicalize arith.cmpf int-to-float
 // matches: miscompile semantics canonicalize arith.cmpf int-to-float
 // The int-to-float compare pattern has no case for the predicates true and false.
 module {

@@ -4,7 +4,7 @@
 // good:
 // witness: main(0) = nothing, not undefined behaviour (basis is not positive in affine.delinearize_index)
 // source: found by mlirfuzz
-// matches: miscompile semantics loop-invariant-code-motion (empty loop) (loop) affine.delinearize_index
+// matches: miscompile semantics loop-invariant-code-motion (loop) affine.delinearize_index
 // The op is undefined for a basis of zero, yet is hoisted out of a loop that never runs.
 module {
   func.func @main(%arg0: index) {

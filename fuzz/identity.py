@@ -42,7 +42,7 @@ _FAMILIES = {
     r"arith\.m(in|ax)ui": "unsigned-extremum",
     r"arith\.m(in|ax)numf": "float-extremum",
 }
-_VAGUE = re.compile(r"null operand|operand #_ does not dominate|using value|an operand has|a branch's operands")
+_VAGUE = re.compile(r"null operand|operand #_ does not dominate|using value|a branch's operands")
 
 
 class Identity(NamedTuple):
@@ -82,6 +82,8 @@ def identify(finding: Finding) -> Identity:
         return Identity(key, frozenset())
     subject = Subject(parse(finding.program), finding.call)
     head = f"{finding.kind} {finding.check} {finding.modes}" if finding.check == "semantics" else finding.group
+    if finding.scattered:  # whether freed memory ends in a crash or in an error is up to the allocator
+        head = f"corruption {finding.check} {finding.modes}"
     branches = {"branch"} if subject.graphs else set[str]()
     # If it takes code that cannot run, what that code holds is chance.
     if subject.unreachable_blocks:
@@ -92,6 +94,8 @@ def identify(finding: Finding) -> Identity:
     if subject.graphs:
         traits.add("(cycle)" if any(map(has_cycle, subject.graphs)) else "(branches)")
     trigger = _guilty_ops(finding, subject, has_shape=bool(traits))
+    if finding.kind == "miscompile" and "call" not in trigger:
+        traits.discard("(external callee)")
     if finding.check == "semantics":
         loops = [op for op in subject.ops if _is_loop(op)]
         guilty_loops = [loop for loop in loops if loop.name in trigger]
@@ -112,7 +116,8 @@ def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[s
         name for op in (_rewritten(finding, subject) if is_wrong_code else subject.ops) if (name := family(op.name))
     ]
     if special := {name for name in names if not _ARITHMETIC.fullmatch(name) and name not in _PLUMBING}:
-        return special - _WRAPPERS or special
+        # In wrong code, a call is one more way to observe it.
+        return special - _WRAPPERS - ({"call"} if is_wrong_code else set()) or special
     chain = [name for name in names if _ARITHMETIC.fullmatch(name)]
     if is_wrong_code:
         # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.

@@ -10,7 +10,12 @@ _FRAME = re.compile(r"^\s*#?\d+ +(?:\S+ +)?0x[0-9a-f]+ +([^(\s].*?)(?: \+ \d+| \
 _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk")
 # Errors that land on whichever op happens to use a broken value.
 _ANY_OP = "null operand|operand #_ does not dominate|using value defined|expects region"
-_OPERAND_TYPE = r"requires the same type|operand type _ and result|operand #_ must be|failed to verify that"
+_OPERAND_TYPE = (
+    "requires the same type|operand type _ and|operand #_ must be|failed to verify that| *along control flow"
+)
+# What the verifier makes of a value that was freed and whose memory is in use again.
+_WRONG_TYPE = "an operand has the wrong type"
+_DANGLING = (_WRONG_TYPE, "operation's operand is unlinked")
 _AFFINE_OPERAND = "valid dimension or symbol|cannot be used as a (dimension|symbol)"
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
@@ -29,8 +34,9 @@ def check(target: Target, trial: Trial) -> None:
         # The verifier speaks last. A pass may have complained before, and yet gone on.
         error = [outcome.first_error(), *re.findall(r"error: *(\S.*)", outcome.diagnostics)][-1].strip()
         message = f"the output does not verify: {error}"
+        said = generalize(error, trial.case.text)
         trial.find(
-            "invalid-ir", "verify", message, signature=generalize(error, trial.case.text), detail=outcome.diagnostics
+            "invalid-ir", "verify", message, signature=said, detail=outcome.diagnostics, scattered=said in _DANGLING
         )
     elif outcome.status == "crash":
         stack = target.stack_of(trial.case.text, trial.pipeline, outcome)
@@ -56,8 +62,8 @@ def generalize(error: str, program: str = "") -> str:
         return "an affine op's operand is no valid dimension or symbol"
     if re.match("branch has|type mismatch for bb", said):
         return "a branch's operands do not fit its successor"
-    if re.match(_OPERAND_TYPE, said) and subject and f'"{subject.split(chr(39))[1]}"(' in program:
-        return "an operand has the wrong type"  # the op was there before, so it is a bystander
+    if re.match(_OPERAND_TYPE, said) and subject and subject.removesuffix(" op ").replace("'", '"') in program:
+        return _WRONG_TYPE  # the op was there before, so it is a bystander
     return said if re.match(_ANY_OP, said) else subject + said
 
 
