@@ -5,7 +5,6 @@
 // witness: main(0) = 0, not 1
 // source: found by mlirfuzz
 // matches: miscompile semantics affine-loop-coalescing (empty loop) scf.for
-// matches: corruption verify affine-loop-coalescing scf.for
 // Two empty loops have negative trip counts, whose product is positive.
 module {
   func.func @main(%arg0: i8) -> i8 {

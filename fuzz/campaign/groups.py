@@ -49,7 +49,7 @@ class Groups:
 
     def add(self, hits: list[Hit]) -> None:
         for hit in sorted(hits, key=lambda hit: len(hit.finding.program)):
-            name = hit.finding.group
+            name = hit.group
             group, queue = self.groups.setdefault(name, Group()), self.queues.setdefault(name, deque())
             if len(queue) < self.backlog:
                 queue.append(hit)
@@ -83,7 +83,7 @@ class Groups:
         return self.queues[name].popleft()
 
     def settle(self, hit: Hit, id: str | None, trigger: list[str]) -> None:
-        name = hit.finding.group
+        name = hit.group
         group = self.groups[name]
         self.busy.discard(name)
         group.skipped = 0

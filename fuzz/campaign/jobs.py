@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...generators.programs import Limits
 from ..findings import Finding, Json
+from ..identity import own_key
 from ..pipeline import Pipeline
 from ..targets import TargetSpec
 from .backoff import Lesson
@@ -65,6 +66,11 @@ class Hit(NamedTuple):
     finding: Finding
     ops: frozenset[str]
     checks: tuple[str, ...]
+
+    @property
+    def group(self) -> str:
+        """Passes that run into the same code share one, and so one reduction."""
+        return own_key(self.finding) or self.finding.group
 
 
 @dataclass

@@ -45,7 +45,7 @@ class Ledger:
 
     def settle(self, result: Triaged) -> None:
         hit, bug = result.job.hit, result.bug
-        name = hit.finding.group
+        name = hit.group
         provisional = self.unfinished.get(name, (hit, None))[1]
         if not bug:
             self.unconfirmed += 1
@@ -72,7 +72,7 @@ class Ledger:
 
     def postpone(self, hits: list[Hit]) -> None:
         for hit in hits:
-            self.unfinished.setdefault(hit.finding.group, (hit, None))
+            self.unfinished.setdefault(hit.group, (hit, None))
 
     def take_counts(self) -> Counter[str]:
         fresh, self.groups.counts = self.groups.counts, Counter()

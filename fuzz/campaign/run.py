@@ -240,12 +240,10 @@ class Campaign:
         self._take_early()
         groups = self.ledger.groups
         cut_off = [job.hit for job, _ in self.running.values() if isinstance(job, Triage)]
-        left_over = [hit for hit in cut_off if not groups.groups[hit.finding.group].bugs] + groups.flush()
+        left_over = [hit for hit in cut_off if not groups.groups[hit.group].bugs] + groups.flush()
         self.ledger.postpone(left_over)
         self.progress.unsettled["a failure did not repeat alone"] = self.ledger.unconfirmed
-        self.progress.unsettled["a failure was left for the next run to confirm"] = len(
-            {h.finding.group for h in left_over}
-        )
+        self.progress.unsettled["a failure was left for the next run to confirm"] = len({h.group for h in left_over})
         self.progress.seconds = time.monotonic() - self.started
         self.plan.absorb(self.plan.issued)
         self._checkpoint()
@@ -254,7 +252,7 @@ class Campaign:
 
 
 def _name(job: Job) -> int | str:
-    return job.number if isinstance(job, Batch) else job.hit.finding.group
+    return job.number if isinstance(job, Batch) else job.hit.group
 
 
 def _memory_name(target: Target) -> str:

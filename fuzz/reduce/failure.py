@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...oracle.ir import parse
 from ...oracle.refinement import QUICK
 from ...oracle.runtime import Undefined
+from ..catalogue import modes_of
 from ..checks import Case, Checker
 from ..findings import Finding
 from ..pipeline import Pipeline
@@ -128,7 +129,8 @@ class _Failure:
                 passes = list(self.best.pipeline)
                 rest = " ".join(other for other in passes[index].option_list() if other != option)
                 passes[index] = each._replace(options=rest)
-                self.attempt(self.best.program, tuple(passes))
+                if modes_of(passes[index]) == modes_of(each):  # in another mode, it would be another bug
+                    self.attempt(self.best.program, tuple(passes))
 
     def apply_innocent_prefix(self) -> None:
         """Find the first pass that fails alone on what those before it made."""

@@ -166,3 +166,10 @@ def test_a_program_without_dead_code_does_not_slip_into_a_bug_that_needs_some(ml
     finding = report_on(mlir, (CORPUS / "legacy-two-returns.mlir").read_text(), "buffer-deallocation").findings[0]
     result = Subject(parse(reduce_finding(Checker(mlir), finding).finding.program))
     assert not result.unreachable_blocks and [op.name for op in result.ops].count("func.return") == 2
+
+
+def test_an_option_that_selects_other_code_is_not_dropped(mlir):
+    """Peeling has a bug on an empty loop in either mode, and they are two bugs."""
+    text = (CORPUS / "peel-back-empty-loop.mlir").read_text()
+    finding = report_on(mlir, text, "scf-for-loop-peeling{peel-front=true skip-partial=false}").findings[0]
+    assert reduce_finding(Checker(mlir), finding).finding.pipeline[0].options == "peel-front=true"
