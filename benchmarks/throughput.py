@@ -5,9 +5,12 @@ that most often crash or hang MLIR are left out on both sides. The bare loop wou
 still fail, and is spared them. The two take turns, so that a busy machine slows both alike.
 """
 
+import contextlib
 import json
 import subprocess
 import time
+from concurrent.futures import ProcessPoolExecutor
+from statistics import harmonic_mean, mean
 
 from common import arguments, cpu_seconds, target_named
 from discovery import campaign
@@ -24,6 +27,7 @@ TURNS = 3
 PROFILES = {"cse": "cse", "canonicalize": "default"}
 DAMPING = {"spin-loops": 0, "float": 0, "extended": 0, "constant-conditions": 0}
 BARE = """
+import contextlib
 import json, sys, time
 from mlir import ir, passmanager
 pipeline, texts = json.load(sys.stdin)
@@ -54,45 +58,47 @@ def bare_seconds(target, pipeline, texts):
     return cpu_seconds() - start
 
 
-def our_seconds(setup, batches):
-    """Through the pool that `run` uses. The worker is told to end, so that its children's time is counted."""
-    start = cpu_seconds()
-    pool = LocalPool(setup, 1)
-    for batch in batches:
-        pool.submit(batch)
-        while not pool.results(1):
-            pass
-    pool.close()
-    return cpu_seconds() - start
+def bare_turn(setup, batches):
+    """The bare loop's rate and a process per program's, and the mean number of ops."""
+    worker, pipeline = Worker(setup), batches[0].pipelines[0]
+    with worker.target as target:
+        texts = [case.text for batch in batches for case, _ in worker.draw(batch)]
+        outcomes = target.run(texts, pipeline)
+        sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
+        tool, start = target.beside if isinstance(target, Bindings) else target, cpu_seconds()
+        for text in sound[:10]:
+            tool.run_one(text, pipeline)
+        fresh = 10 / (cpu_seconds() - start)
+        return len(sound) / bare_seconds(target, pipeline, sound), fresh, mean(text.count('"(') for text in texts)
 
 
 def measure(target, name, checks, programs):
     pipeline, setup = target.resolve(parse_pipeline(name)), Setup(target.spec, "random", 0, Limits(target.major))
-    size, worker = largest_batch(target), Worker(setup)
-    bare = ours = survivors = total = ops = 0
-    for turn in range(TURNS):
-        numbers = range(turn, programs // size, TURNS)
-        batches = [Batch(n, name, (pipeline,), checks, PROFILES[name], DAMPING, size) for n in numbers]
-        texts = [case.text for batch in batches for case, _ in worker.draw(batch)]
-        outcomes = target.run(texts, pipeline)
-        sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
-        bare, ours = bare + bare_seconds(target, pipeline, sound), ours + our_seconds(setup, batches)
-        survivors, total, ops = survivors + len(sound), total + len(texts), ops + sum(t.count('"(') for t in texts)
-    worker.target.close()
-    tool = target.beside if isinstance(target, Bindings) else target
-    start = cpu_seconds()
-    for text in sound[:30]:
-        tool.run_one(text, pipeline)
-    fresh, bare, ours = 30 / (cpu_seconds() - start), survivors / bare, total / ours
+    size, turns = largest_batch(target), []
+    start, theirs = cpu_seconds(), 0
+    with contextlib.closing(LocalPool(setup, 1)) as pool:  # once it is closed, its worker's time is counted
+        for turn in range(TURNS):
+            numbers = range(turn, programs // size, TURNS)
+            batches = [Batch(n, name, (pipeline,), checks, PROFILES[name], DAMPING, size) for n in numbers]
+            theirs -= cpu_seconds()
+            with ProcessPoolExecutor(1) as other:  # which keeps this process as small as a campaign's parent
+                turns.append(other.submit(bare_turn, setup, batches).result())
+            theirs += cpu_seconds()
+            for batch in batches:
+                pool.submit(batch)
+                while not pool.results(1):
+                    pass
+    ours = programs // size * size / (cpu_seconds() - start - theirs)
+    bare, fresh, ops = map(harmonic_mean, zip(*turns, strict=True))
     print(
-        f"{name}{' without closed forms' * bool(checks)} on {target.version}, {ops / total:.0f} ops: {ours:.0f}/s, "
+        f"{name}{' without closed forms' * bool(checks)} on {target.version}, {ops:.0f} ops: {ours:.0f}/s, "
         f"{ours / bare:.1%} of the bare loop's {bare:.0f}/s and {ours / fresh:.0f} times a process per program",
         flush=True,
     )
 
 
 def main():
-    options = arguments(__doc__.partition("\n")[0], programs=11_000, cores=1)
+    options = arguments(__doc__.partition("\n")[0], programs=12_000, cores=1)
     with target_named(options.target, timeout=3) as target:
         measure(target, "cse", (), options.programs)
         measure(target, "canonicalize", (), options.programs)

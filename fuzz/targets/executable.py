@@ -148,7 +148,7 @@ class Executable(Target):
     ) -> list[Outcome]:
         batch = _Batch(self, programs, pipeline, custom, timeout or self.spec.timeout, bool(self._ticks))
         # A batch tends to fare as the last ones did. A failure spoils a nested one, and ticks cost a sixth more.
-        failures = self._failures.get(pipeline, 1.0)
+        failures = self._failures.get(pipeline, 0.25)
         outcomes = batch.all_at_once() if failures < 0.15 and len(programs) > 1 and not self.env else None
         outcomes = outcomes or batch.outcomes(may_nest=failures < 2)
         if len(programs) > 1:

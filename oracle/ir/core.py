@@ -66,7 +66,7 @@ class Op:
         loc: str = "",
     ) -> None:
         self.name = name
-        self.operands = list(operands)
+        self.operands = operands = [*operands]
         self.results: list[Value] = []
         for type in result_types:
             self.results.append(Value(type, self))
@@ -76,10 +76,11 @@ class Op:
         self.successors = successors
         self.loc = loc
         self.block: Block | None = None
-        for operand in self.operands:
+        for operand in operands:
             operand.users[self] = None
-        for region in regions:
-            region.parent = self
+        if regions:
+            for region in regions:
+                region.parent = self
 
     @property
     def result(self) -> Value:
