@@ -5,6 +5,7 @@
 // witness: main() = 32768, not 6
 // source: found by mlirfuzz
 // matches: miscompile semantics arith-int-range-narrowing signed-extremum
+// matches: miscompile semantics arith-int-range-narrowing (loop) signed-extremum
 // A signed maximum is narrowed to a type in which an operand turns negative.
 module {
   func.func @main() -> i32 {

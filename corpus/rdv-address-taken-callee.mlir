@@ -5,6 +5,8 @@
 // source: found by mlirfuzz
 // matches: invalid-ir verify remove-dead-values 'func.constant' op reference to function with mismatched type
 // matches: crash verify remove-dead-values CallOpInterface::getArgOperands (address taken)
+// matches: corruption verify remove-dead-values (address taken)
+// matches: crash verify remove-dead-values CallOpInterface::getArgOperands (address taken) call
 // A function loses arguments although func.constant takes its address.
 module {
   func.func private @callee3(%arg0: index, %arg1: index, %arg2: index) -> index {

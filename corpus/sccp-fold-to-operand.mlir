@@ -5,6 +5,7 @@
 // witness: main(0, 2) = 2, not 0
 // source: found by mlirfuzz
 // matches: miscompile semantics sccp (loop) arith.xori
+// matches: miscompile semantics sccp (loop) sum
 // An op that folds to another value takes that value's first constant and is not visited again.
 module {
   func.func @main(%arg0: i64, %arg1: i64) -> i64 {

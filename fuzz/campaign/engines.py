@@ -189,7 +189,8 @@ def atheris_engine(
     atheris: Any = __import__("atheris")
     # The IR and the interpreter's loop are hot, and all programs take the same ways through them.
     instrument(lambda file: file.parent.name != "ir" and file.name != "interpreter.py")
-    guided = _Guided(worker, receive, send, atheris.Mutate, scratch)
+    # `Mutate` is looked up at each call: until `Fuzz` has replaced it, it is a stub that ends the process.
+    guided = _Guided(worker, receive, send, lambda data, limit: atheris.Mutate(data, limit), scratch)
 
     def run(entry: bytes) -> None:
         try:

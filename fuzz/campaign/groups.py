@@ -77,7 +77,12 @@ class Groups:
             return None
         name = min(
             ready,
-            key=lambda name: (bool(self.groups[name].bugs), "hang" in name, self.groups[name].fruitless),
+            key=lambda name: (
+                bool(self.groups[name].bugs),
+                "hang" in name,
+                self.groups[name].fruitless,
+                -self.groups[name].skipped,
+            ),
         )
         self.busy.add(name)
         return self.queues[name].popleft()

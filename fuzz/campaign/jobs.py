@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...generators.programs import Limits
 from ..findings import Finding, Json
-from ..identity import own_key
+from ..identity import Identity, own_key
 from ..pipeline import Pipeline
 from ..targets import TargetSpec
 from .backoff import Lesson
@@ -82,6 +82,9 @@ class Harvest:
     kept: list[bytes] = field(default_factory=list[bytes])
 
 
+LONGEST_REDUCTION = 60
+
+
 @dataclass(frozen=True)
 class Triage:
     """Confirm a hit, reduce it for at most `seconds`, and write it up."""
@@ -109,6 +112,10 @@ class Triaged:
     job: Triage
     bug: Bug | None
     """None if it did not repeat alone."""
+    progress: Finding | None = None
+    """How far a reduction that was cut short got."""
+    guess: Identity | None = None
+    """What that would be taken for, if it is small enough to tell."""
 
 
 Job = Batch | Triage

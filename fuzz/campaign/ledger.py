@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from ..files import write_atomically
-from ..findings import Finding, Json
-from ..pipeline import Pass, pipeline_text
+from ..findings import Finding, Json, stable_id
+from ..identity import own_key
+from ..pipeline import Pass, parse_pipeline, pipeline_text
 from .groups import Group, Groups
-from .jobs import Hit, Triaged
+from .jobs import LONGEST_REDUCTION, Hit, Triaged
 from .known import Known
 from .store import Store, StoredBug
 
@@ -34,6 +35,9 @@ class Ledger:
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self.counts: Counter[str] = Counter()
         self.unconfirmed = 0
+        self.reducing = reducing
+        self.postponed: set[str] = set()
+        """Groups that have no entry yet, and are left to the next run."""
         # Hits whose triage an earlier run could not finish, by group, with the id that each went under.
         self.unfinished: dict[str, tuple[Hit, str | None]] = {
             name: (_hit(fields), id) for name, (fields, id) in store.recall(target, "unfinished").items()
@@ -52,9 +56,17 @@ class Ledger:
             self.unfinished.pop(name, None)
             self.groups.settle(hit, None, [])
             return
-        if not bug.finished and self.groups.groups[name].bugs:
-            self.groups.settle(hit, None, [])  # unreduced, it cannot be told from the group's other bugs
+        if result.guess and (id := stable_id(result.guess.key)) in {*self.known, *self.bugs}:
+            key, trigger = result.guess
+            bug = replace(bug, id=id, key=key, trigger=sorted(trigger), fields=bug.fields | {"id": id}, finished=True)
+        resume = hit._replace(finding=result.progress) if result.progress and result.job.seconds else hit
+        if not bug.finished and not provisional and self._may_be_old(result):
+            if self.reducing and not self.groups.groups[name].bugs:
+                self.unfinished[name] = resume, None
+                self.postponed.add(name)
+            self.groups.settle(hit, None, [])
             return
+        self.postponed.discard(name)
         self.store.add_bug(bug, self.run, provisional if bug.finished else None)
         is_first = bug.id not in self.bugs
         self.bugs = {each.id: each for each in self.store.bugs()}
@@ -64,14 +76,27 @@ class Ledger:
                 self.groups.groups[name].bugs.pop(provisional, None)
                 self.counts[bug.id] += self.counts.pop(provisional, 0) + self.groups.counts.pop(provisional, 0)
         else:
-            self.unfinished[name] = hit, bug.id
+            self.unfinished[name] = resume, bug.id
         self.groups.settle(hit, bug.id, bug.trigger)
         self.save()
         if is_first:
             self.on_bug(self.entry(self.bugs[bug.id]))
 
+    def _may_be_old(self, result: Triaged) -> bool:
+        """Unreduced, a hit cannot be told from its pass's other bugs. It waits, unless more time would not help."""
+        hit = result.job.hit
+        if self.groups.groups[hit.group].bugs:
+            return True
+        if not self.reducing or own_key(hit.finding) or result.job.seconds >= LONGEST_REDUCTION:
+            return False
+        return (hit.finding.check, hit.finding.passes) in {
+            (bug.fields["check"], ",".join(each.name for each in parse_pipeline(bug.fields["pipeline"])))
+            for bug in self.bugs.values()
+        }
+
     def postpone(self, hits: list[Hit]) -> None:
         for hit in hits:
+            self.postponed.add(hit.group)
             self.unfinished.setdefault(hit.group, (hit, None))
 
     def take_counts(self) -> Counter[str]:

@@ -90,7 +90,7 @@ def lanes_for(
     if pipelines:
         lanes += [_pipeline_lane(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
     elif everything or any(name not in ON_REQUEST for name in checks):
-        lanes += _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
+        lanes[:0] = _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
     if not lanes:
         raise UserError(f"{target} has none of the passes that we know. Name one with --pipeline")
     return lanes

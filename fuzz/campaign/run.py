@@ -20,7 +20,7 @@ from ..targets import Target, TargetSpec, open_target
 from . import known
 from .backoff import Backoff
 from .cluster import ClusterPool
-from .jobs import Batch, Harvest, Job, Setup, Tally, Triage
+from .jobs import LONGEST_REDUCTION, Batch, Harvest, Job, Setup, Tally, Triage
 from .ledger import Ledger
 from .plan import Plan, lanes_for, largest_batch
 from .pool import LocalPool, Pool
@@ -28,7 +28,6 @@ from .store import Store
 
 ENGINES = ("random", "atheris", "hypothesis")
 _CHECKPOINT_SECONDS = 5
-_LONGEST_REDUCTION = 60
 _MAX_SEED_OPS = 2000
 
 
@@ -117,7 +116,7 @@ class Campaign:
         )
         self.stopping = False
         self.running: dict[int | str, tuple[Job, float]] = {}
-        self.fuzzing = self.triaging = 0.0
+        self.fuzzing = self.triaging = self.repeating = 0.0
         self.next_harvest = 0
         self.early: dict[int, Harvest] = {}
         self.kept: list[bytes] = []
@@ -193,20 +192,28 @@ class Campaign:
                 self.fuzzing += took
                 self._harvest(result)
             else:
-                self.triaging += took
+                if self.ledger.groups.groups[result.job.hit.group].bugs:
+                    self.repeating += took
+                else:
+                    self.triaging += took
                 self.ledger.settle(result)
         return True
 
     def _next_job(self, left: float) -> Job | None:
-        """Triage goes first, while it has had no more than its half of the time."""
+        """Triage goes first, up to as much time as fuzzing has had, and a third as much for a group's further hits."""
         groups = self.ledger.groups
         if left <= 0:
             hit = groups.next(only_first=True)
             return hit and Triage(hit, 0)
-        hit = groups.next(only_first=self.triaging > self.fuzzing / 2) if self.triaging <= self.fuzzing + 10 else None
+        may_start, may_repeat = (
+            self.plan.issued and self.triaging <= self.fuzzing + 10,
+            self.repeating <= self.fuzzing / 3,
+        )
+        hit = groups.next(only_first=not may_repeat) if may_start else None
         job = None if hit else self.plan.next()
         if not job and (hit := hit or groups.next(only_first=False)):
-            return Triage(hit, min(_LONGEST_REDUCTION, left) if self.settings.reduce else 0)
+            # Half of what is left, so that a reduction that is cut short still has the time to report.
+            return Triage(hit, min(LONGEST_REDUCTION, left / 2) if self.settings.reduce else 0)
         return job
 
     def _harvest(self, harvest: Harvest) -> None:
@@ -243,7 +250,7 @@ class Campaign:
         left_over = [hit for hit in cut_off if not groups.groups[hit.group].bugs] + groups.flush()
         self.ledger.postpone(left_over)
         self.progress.unsettled["a failure did not repeat alone"] = self.ledger.unconfirmed
-        self.progress.unsettled["a failure was left for the next run to confirm"] = len({h.group for h in left_over})
+        self.progress.unsettled["a failure was left for the next run to confirm"] = len(self.ledger.postponed)
         self.progress.seconds = time.monotonic() - self.started
         self.plan.absorb(self.plan.issued)
         self._checkpoint()

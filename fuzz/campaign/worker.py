@@ -29,6 +29,8 @@ from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Tr
 # What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.
 _WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
 _CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
+_TELLING = 12
+"""Ops. Few reduced cases have more."""
 _MIXED = "(random pipelines)"
 Sample = tuple[Case, frozenset[str]]
 Observer = Callable[[int, Report], None]
@@ -151,7 +153,12 @@ class Worker:
             inner = reduce_finding(checker, inner, deadline=deadline).finding
             identity = identify(inner)
             finding = inner if CATALOGUE[finding.passes].canonicalizes else finding
-        return Triaged(job, self.write_up(finding, original, identity, finished))
+        bug = self.write_up(finding, original, identity, finished)
+        if finished:
+            return Triaged(job, bug)
+        return Triaged(
+            job, bug, replace(finding, detail=""), identify(finding) if bug.fields["ops"] <= _TELLING else None
+        )
 
     def as_canonicalization(self, checker: Checker, finding: Finding) -> Finding | None:
         """The very same failure from `canonicalize`. Many passes fold ops on their way, and share its bugs."""

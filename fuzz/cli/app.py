@@ -130,7 +130,7 @@ def run(
 
 @app.command()
 def check(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Files, folders, or - for standard input.")],
     target: TargetName = None,
     pipeline: OwnPipeline = None,
     check: Checks = None,
@@ -246,7 +246,7 @@ def replay(
 
 @app.command()
 def report(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Campaign folders, which are merged.")],
+    folders: Annotated[list[Path], Argument(metavar="DIR", help="Campaign folders, which are merged.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: 'report' in the first folder.")] = None,
 ) -> None:
     """Write one HTML page, JUnit XML and a Markdown summary of campaigns."""

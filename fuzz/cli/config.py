@@ -1,5 +1,7 @@
 """Options of `run` from a TOML file. The command line wins over it."""
 
+import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,7 @@ def defaults_from(path: Path, options: Collection[str]) -> dict[str, Any]:
             raise UserError(
                 f"{path}: '{key}' must be {'true or false' if name in _SWITCHES else 'a string or a number'}"
             )
-        texts = [str(path.parent / str(item)) if name in _PATHS else str(item) for item in items]
+        is_path = name in _PATHS or (name == "target" and re.match("(?!python:).*/", str(items[0])))
+        texts = [os.path.join(os.path.dirname(path), str(item)) if is_path else str(item) for item in items]
         defaults[name] = value if name in _SWITCHES else texts if name in _REPEATABLE else texts[0]
     return defaults

@@ -51,6 +51,8 @@ def finding_text(finding: Json, place: str) -> str:
         labels.append(" ".join(dict.fromkeys(filter(None, ("known:", finding["known"], finding.get("link"))))))
     elif finding.get("new") is False:
         labels.append("seen before")
+    if finding.get("reduced") is False:
+        labels.append("not fully reduced")
     if "jit" in finding and finding["jit"]["confirms"]:
         labels.append("the JIT confirms it")
     under = f" under {finding['pipeline']}" if finding["pipeline"] != "builtin.module()" else ""

@@ -274,3 +274,14 @@ def test_a_worker_that_has_lived_long_gives_way_to_one_that_finds_the_same(mlir,
             seen.append((process.pid, workers.results(60)[0].hits))
             assert not process.is_alive()
     assert seen[0][0] != seen[1][0] and seen[0][1] == seen[1][1] != []
+
+
+def test_an_atheris_campaign_resumes_and_mutates_what_it_kept(tmp_path, mlir):
+    run = ["run", "--pipeline", "cse", "--programs", 100, "--engine", "atheris", "-j", 1, "--out", tmp_path]
+    assert [cli_json(*run)[1]["programs"] for _ in range(2)] == [100, 100]
+
+
+def test_a_target_in_a_config_file_is_relative_to_the_file(tmp_path, mlir):
+    wrapper(tmp_path, "")
+    (tmp_path / "night.toml").write_text('target = "./faulty-opt"\nout = "out"\npipeline = "cse"\nprograms = 2\n')
+    assert cli_json("run", "--config", tmp_path / "night.toml", "-j", 1)[1]["checks"] == 2

@@ -1,0 +1,18 @@
+// pipeline: builtin.module(func.func(scf-for-loop-range-folding))
+// kind: miscompile
+// bad: 19 20 21 22
+// good:
+// witness: main(127) = 127, not undefined behaviour (branch on poison in scf.for)
+// source: found by mlirfuzz
+// matches: miscompile semantics scf-for-loop-range-folding (flags) (loop) arith.muli
+// matches: miscompile semantics scf-for-loop-range-folding (flags) (loop) sum
+// An op keeps its overflow flags when it is folded into the bounds of a loop that never runs it.
+module {
+  func.func @main(%arg0: i8) -> i8 {
+    %0 = scf.for %arg1 = %arg0 to %arg0 step %arg0 iter_args(%arg2 = %arg0) -> (i8)  : i8 {
+      %1 = arith.muli %arg1, %arg0 overflow<nuw> : i8
+      scf.yield %1 : i8
+    }
+    return %0 : i8
+  }
+}

@@ -1,0 +1,19 @@
+// pipeline: builtin.module(remove-dead-values)
+// kind: crash
+// bad: 21 22
+// good: 19 20
+// source: found by mlirfuzz
+// matches: corruption verify remove-dead-values (uncalled function)
+// The pass crashes in a private function that no other calls.
+module {
+  func.func private @recursive1(%arg0: i8) {
+    %false = arith.constant false
+    %0 = scf.if %false -> (i8) {
+      func.call @recursive1(%arg0) : (i8) -> ()
+      scf.yield %arg0 : i8
+    } else {
+      scf.yield %arg0 : i8
+    }
+    return
+  }
+}
