@@ -25,6 +25,7 @@ from .ledger import Ledger
 from .plan import Plan, lanes_for, largest_batch
 from .pool import LocalPool, Pool
 from .store import Store
+from .worker import Worker
 
 ENGINES = ("random", "atheris", "hypothesis")
 _CHECKPOINT_SECONDS = 5
@@ -249,6 +250,10 @@ class Campaign:
         cut_off = [job.hit for job, _ in self.running.values() if isinstance(job, Triage)]
         left_over = [hit for hit in cut_off if not groups.groups[hit.group].bugs] + groups.flush()
         self.ledger.postpone(left_over)
+        if left_over and not (self.stopping or self.ledger.bugs):  # better a moment late than passing a broken pass
+            worker = Worker(self.setup)
+            with worker.target:
+                self.ledger.settle(worker.triage(Triage(min(left_over, key=lambda h: h.finding.kind == "hang"), 0)))
         self.progress.unsettled["a failure did not repeat alone"] = self.ledger.unconfirmed
         self.progress.unsettled["a failure was left for the next run to confirm"] = len(self.ledger.postponed)
         self.progress.seconds = time.monotonic() - self.started

@@ -12,10 +12,11 @@ from pathlib import Path
 import pytest
 from support import COMMAND, cli, cli_json, wrapper
 
-from mlirfuzz.fuzz.campaign import pool
+from mlirfuzz.fuzz.campaign import pool, worker
 from mlirfuzz.fuzz.campaign.backoff import Backoff, Lesson
 from mlirfuzz.fuzz.campaign.jobs import Batch, Harvest, Setup
 from mlirfuzz.fuzz.campaign.plan import Lane, Plan
+from mlirfuzz.fuzz.campaign.run import Campaign, Settings
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.pipeline import parse_pipeline
 from mlirfuzz.generators.programs import Limits
@@ -285,3 +286,17 @@ def test_a_target_in_a_config_file_is_relative_to_the_file(tmp_path, mlir):
     wrapper(tmp_path, "")
     (tmp_path / "night.toml").write_text('target = "./faulty-opt"\nout = "out"\npipeline = "cse"\nprograms = 2\n')
     assert cli_json("run", "--config", tmp_path / "night.toml", "-j", 1)[1]["checks"] == 2
+
+
+def test_a_run_whose_only_reduction_outlasts_it_still_reports_the_failure(tmp_path, mlir, monkeypatch):
+    def endless(checker, finding, deadline):
+        (tmp_path / "reducing").touch()
+        time.sleep(1000)
+
+    def on_progress(progress):
+        campaign.started -= 1000 * (tmp_path / "reducing").exists()
+
+    monkeypatch.setattr(worker, "reduce_finding", endless)
+    settings = Settings(mlir.spec, tmp_path / "out", 1, 1, ("scf-for-loop-peeling",), seconds=1000)
+    campaign = Campaign(settings, on_progress, lambda entry: None)
+    assert [entry["reduced"] for entry in campaign.run().findings] == [False]
