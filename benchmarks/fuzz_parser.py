@@ -43,7 +43,7 @@ def main():
             Path(folder, str(index)).write_text(text)
         flags = [f"-max_total_time={options.seconds}", "-max_len=2000", "-timeout=10", "-only_ascii=1", "-seed=1"]
         instrument(lambda file: file.parent.name == "ir")
-        atheris.Setup([sys.argv[0], folder, f"-artifact_prefix={folder}/", *flags], one_input)
+        atheris.Setup([sys.argv[0], folder, *flags], one_input)
         atheris.Fuzz()
 
 

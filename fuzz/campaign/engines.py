@@ -203,5 +203,6 @@ def atheris_engine(
     # A call may wait for its next job for any time, and atheris takes a timeout of 0 literally.
     flags = [f"-max_len={2 * MAX_BYTES}", "-len_control=0", "-timeout=31536000", "-rss_limit_mb=0", "-reload=0"]
     flags += ["-handle_int=0", "-handle_term=0", "-mutate_depth=1", f"-seed={worker.setup.seed % 2**31 + 1}"]
+    flags.append(f"-artifact_prefix={scratch}/")  # or it leaves a file in the user's folder for each slow call
     atheris.Setup(["mlirfuzz", str(guided.folder), *flags], run, custom_mutator=guided.next_input)
     atheris.Fuzz()
