@@ -5,6 +5,7 @@
 // witness: main(0.0) = 0.0, not -0.0
 // source: found by mlirfuzz
 // matches: miscompile semantics arith-expand arith.maximumf
+// matches: miscompile semantics arith-expand arith.minimumf
 // The expansion compares the operands, which takes the two zeros for equal.
 module {
   func.func @main(%arg0: f16) -> f16 {

@@ -5,6 +5,7 @@
 // source: found by mlirfuzz
 // matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor (branches)
 // matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor (branches) arith.trunci
+// matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor (cycle)
 // A dead block argument is dropped from only some of the edges that pass it.
 module {
   func.func @main(%arg0: i32, %arg1: i32) {

@@ -117,7 +117,7 @@ def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[s
     ]
     if special := {name for name in names if not _ARITHMETIC.fullmatch(name) and name not in _PLUMBING}:
         # In wrong code, a call is one more way to observe it.
-        return special - _WRAPPERS - ({"call"} if is_wrong_code else set()) or special
+        return special - _WRAPPERS - ({"call"} if is_wrong_code else set()) or special - {"scf.if"} or special
     chain = [name for name in names if _ARITHMETIC.fullmatch(name)]
     if is_wrong_code:
         # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.

@@ -13,13 +13,16 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from . import inputs
+from .dialects import OPS
 from .heap import HeapFault
 from .inputs import Arguments
 from .interpreter import Contents, Interpreter, Run
 from .ir import Module, Op, attributes
+from .registry import Effect
 from .runtime import POISON, Aborted, Datum, Inconclusive, OutOfFuel, Undefined
 
 DIVERGENCE_FACTOR = 100
+_COUNTED = ("scf.for", "scf.parallel", "affine.for")
 _EXACT = frozenset({int, type(POISON)})
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing"]
 
@@ -195,6 +198,9 @@ class Reference:
                 if isinstance(actual.stop, Inconclusive) or (aspect and actual.open):
                     reason = actual.open or str(actual.stop)
                     continue
+                if aspect == "diverges" and _may_be_speculation(function, expected, actual):
+                    reason = "the output runs a long loop that the input skips"
+                    continue
                 verdict.compared += 1
                 if aspect and (aspect != "leak" or not verdict.mismatch):
                     verdict.mismatch = Mismatch(name, function, args, aspect, expected, actual)
@@ -221,6 +227,17 @@ def _difference(expected: Run, actual: Run, promises: Promises) -> Aspect | None
     if expected.buffers and changed_buffers(expected, actual):
         return "buffers"
     return "aliasing" if promises.owns_results and actual.returns_argument else None
+
+
+def _may_be_speculation(function: Op, expected: Run, actual: Run) -> bool:
+    """A counted loop without effects ends in time, so a pass may run it where the input would not have."""
+    stuck = actual.stop and actual.stop.op
+    loops = [op for op in stuck.ancestors() if op.name in OPS and OPS[op.name].loop] if stuck else []
+    if not loops or any(op.name not in _COUNTED for op in loops):
+        return False
+    is_pure = all(op.name in OPS and OPS[op.name].effects in Effect.NESTED for op in loops[-1].walk())
+    reached = set(expected.path)
+    return is_pure and any(op.name in _COUNTED and op.block not in reached for op in function.walk())
 
 
 def changed_buffers(expected: Run, actual: Run) -> list[str]:

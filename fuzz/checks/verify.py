@@ -11,7 +11,7 @@ _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?fr
 # Errors that land on whichever op happens to use a broken value.
 _ANY_OP = "null operand|operand #_ does not dominate|using value defined|expects region"
 _OPERAND_TYPE = (
-    "requires the same type|operand type _ and|operand #_ must be|failed to verify that| *along control flow"
+    "requires .*the same type|operand type _ and|operand #_ must be|failed to verify that| *along control flow"
 )
 # What the verifier makes of a value that was freed and whose memory is in use again.
 _WRONG_TYPE = "an operand has the wrong type"
@@ -56,7 +56,7 @@ def generalize(error: str, program: str = "") -> str:
     """A diagnostic without its numbers, names and types, which change from one program to the next."""
     said = re.sub(r"^'[^']*' op ", "", error)
     subject = error.removesuffix(said)
-    said = re.sub(r"'[^']*'|@\S+|\b(?:i\d+|b?f\d+|index)\b|memref<.*>|\d+", "_", said)
+    said = re.sub(r"(?<!\w)'[^']*'|@\S+|\b(?:i\d+|b?f\d+|index)\b|memref<.*>|\d+", "_", said)
     said = re.sub(r"\(_(?:, _)*\)|\(\)", "_", said)[:160]
     if re.search(_AFFINE_OPERAND, said):
         return "an affine op's operand is no valid dimension or symbol"

@@ -10,7 +10,8 @@ from mlirfuzz.generators.choices import seeded_bytes
 from mlirfuzz.generators.placed_uses import placed_use
 from mlirfuzz.oracle.cse import Eliminator
 from mlirfuzz.oracle.dominance import Dominance
-from mlirfuzz.oracle.refinement import proves_nothing, refines
+from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.refinement import Reference, proves_nothing, refines
 from mlirfuzz.oracle.versions import VARIANTS
 
 
@@ -109,3 +110,27 @@ def test_a_function_that_returns_a_function_is_compared_by_name(mlir):
     }"""
     report = report_on(mlir, text, "canonicalize")
     assert (report.changed, report.findings, report.inconclusive) == (True, [], [])
+
+
+LONG_LOOP = """func.func @main(%n: i32) -> i32 {
+  %c1 = arith.constant 1 : i32
+  %many = arith.constant 2000000000 : i32
+  %r = scf.for %i = %n to %n step %c1 iter_args(%a = %n) -> i32 : i32 {
+    %inner = scf.for %j = %c1 to %many step %c1 iter_args(%b = %c1) -> i32 : i32 { scf.yield %j : i32 }
+    scf.yield %inner : i32
+  }
+  return %r : i32
+}"""
+
+
+def test_a_long_loop_that_is_hoisted_from_an_empty_one_is_slow_and_not_wrong(mlir, ir):
+    hoisted = parse(mlir.run_one(LONG_LOOP, mlir.resolve(parse_pipeline("loop-invariant-code-motion"))).text)
+    verdict = Reference(ir(LONG_LOOP)).judge(hoisted)
+    assert not verdict.mismatch and verdict.inconclusive == ["the output runs a long loop that the input skips"]
+
+
+def test_a_loop_whose_bound_has_become_huge_still_diverges(ir):
+    short = LONG_LOOP.replace("%i = %n to %n", "%i = %zero to %c1").replace(
+        "  %many", "  %zero = arith.constant 0 : i32\n  %many", 1
+    )
+    assert Reference(ir(short.replace("2000000000", "3"))).judge(ir(short)).mismatch.aspect == "diverges"
