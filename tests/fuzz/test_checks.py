@@ -130,7 +130,6 @@ def test_a_long_loop_that_is_hoisted_from_an_empty_one_is_slow_and_not_wrong(mli
 
 
 def test_a_loop_whose_bound_has_become_huge_still_diverges(ir):
-    short = LONG_LOOP.replace("%i = %n to %n", "%i = %zero to %c1").replace(
-        "  %many", "  %zero = arith.constant 0 : i32\n  %many", 1
-    )
+    short = LONG_LOOP.replace("%i = %n to %n", "%i = %zero to %c1")
+    short = short.replace("  %many =", "  %zero = arith.constant 0 : i32\n  %many =")
     assert Reference(ir(short.replace("2000000000", "3"))).judge(ir(short)).mismatch.aspect == "diverges"
