@@ -35,7 +35,6 @@ class Ledger:
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self.counts: Counter[str] = Counter()
         self.unconfirmed = 0
-        self.reducing = reducing
         self.postponed: set[str] = set()
         """Groups that have no entry yet, and are left to the next run."""
         # Hits whose triage an earlier run could not finish, by group, with the id that each went under.
@@ -61,7 +60,7 @@ class Ledger:
             bug = replace(bug, id=id, key=key, trigger=sorted(trigger), fields=bug.fields | {"id": id}, finished=True)
         resume = hit._replace(finding=result.progress) if result.progress and result.job.seconds else hit
         if not bug.finished and not provisional and self._may_be_old(result):
-            if self.reducing and not self.groups.groups[name].bugs:
+            if self.groups.reducing and not self.groups.groups[name].bugs:
                 self.unfinished[name] = resume, None
                 self.postponed.add(name)
             self.groups.settle(hit, None, [])
@@ -87,7 +86,7 @@ class Ledger:
         hit = result.job.hit
         if self.groups.groups[hit.group].bugs:
             return True
-        if not self.reducing or own_key(hit.finding) or result.job.seconds >= LONGEST_REDUCTION:
+        if not self.groups.reducing or own_key(hit.finding) or result.job.seconds >= LONGEST_REDUCTION:
             return False
         return (hit.finding.check, hit.finding.passes) in {
             (bug.fields["check"], ",".join(each.name for each in parse_pipeline(bug.fields["pipeline"])))

@@ -206,10 +206,8 @@ class Campaign:
         if left <= 0:
             hit = groups.next(only_first=True)
             return hit and Triage(hit, 0)
-        may_start, may_repeat = (
-            self.plan.issued and self.triaging <= self.fuzzing + 10,
-            self.repeating <= self.fuzzing / 3,
-        )
+        may_start = self.plan.issued and self.triaging <= self.fuzzing + 10
+        may_repeat = self.repeating <= self.fuzzing / 3
         hit = groups.next(only_first=not may_repeat) if may_start else None
         job = None if hit else self.plan.next()
         if not job and (hit := hit or groups.next(only_first=False)):
