@@ -33,6 +33,11 @@ class Finding:
     """One bug shows under many signatures like this one."""
 
     @property
+    def is_on_reading(self) -> bool:
+        """The target's parser or verifier crashes or hangs. The program may then be any text at all."""
+        return self.check == "verify" and not self.pipeline
+
+    @property
     def passes(self) -> str:
         return ",".join(each.name for each in self.pipeline)
 

@@ -31,6 +31,7 @@ ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Repor
 CHECKS = ("verify", *_ON_OUTPUT, *ON_REQUEST)
 NEEDS_NO_PIPELINE = frozenset({"dominance", "dynamic"})
 _WITNESS = QUICK._replace(fuel=THOROUGH.fuel)
+_DEATHS = ("crash", "hang")
 _OPS_PER_TIMEOUT = 10_000
 _AFFINE = re.compile(r"affine_(?:map|set)<.*?\)>")
 
@@ -64,15 +65,25 @@ class Checker:
         return list(self.reports(cases, pipeline))
 
     def reports(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
-        """MLIR gets all the cases at once. Each is judged only when its report is asked for."""
+        """MLIR gets all the cases at once. Each is judged only when its report is asked for.
+
+        A crash or hang that needs no pass is found under the empty pipeline, whichever was asked for. Under
+        that one, such a case may be text in any syntax.
+        """
         if not cases:
             return
         reports = [Report() for _ in cases]
-        lines = max(case.text.count("\n") for case in cases)
-        timeout = self.timeout * max(1, lines / _OPS_PER_TIMEOUT)
+        timeout = _scaled(self.timeout, cases)
+        if not pipeline:
+            for case, report, outcome in zip(
+                cases, reports, self.target.run([case.text for case in cases], (), timeout=timeout), strict=True
+            ):
+                if outcome.status in _DEATHS:
+                    verify.check(self.target, Trial(case, (), outcome, report))
+        read = [index for index, report in enumerate(reports) if not report.findings]
         for name, check in ON_REQUEST.items():
-            if name in self.checks:
-                check(self.target, cases, pipeline, reports, timeout)
+            if name in self.checks and read:
+                check(self.target, [cases[i] for i in read], pipeline, [reports[i] for i in read], timeout)
         needs_output = not self.checks or any(name in _ON_OUTPUT for name in self.checks)
         wanted = [i for i, report in enumerate(reports) if pipeline and (needs_output or not report.survived)]
         outcomes = dict(
@@ -94,7 +105,7 @@ class Checker:
         elif outcome.status == "refused":
             report.refused = outcome.first_error() or "no reason given"
         elif outcome.status != "ok":
-            verify.check(self.target, trial)
+            verify.check(self.target, self._without_passes(trial) or trial)
         else:
             try:
                 report.output = trial.output
@@ -112,10 +123,22 @@ class Checker:
                 elif name in wanted and not (name == "buffers" and contract_of(trial.pipeline)):
                     report.inconclusive.append(f"the {name} check has no model of this pipeline")
 
+    def _without_passes(self, trial: Trial) -> Trial | None:
+        """The same death in the parser or the verifier, for which no pass is to blame."""
+        if trial.outcome.status not in _DEATHS:
+            return None
+        timeout = _scaled(max(self.timeout, self.target.spec.timeout), [trial.case])
+        outcome = self.target.run([trial.case.text], (), timeout=timeout)[0]
+        return replace(trial, pipeline=(), outcome=outcome) if outcome.status in _DEATHS else None
+
     def again(self, finding: Finding, effort: Effort = _WITNESS) -> Finding | None:
         """The same failure from a run of the program alone, in the form that the target gives it."""
-        case = self.load(finding.program, effort, finding.call)
-        found = self.check([case], finding.pipeline)[0].findings if case else []
+        case = None if finding.is_on_reading else self.load(finding.program, effort, finding.call)
+        if case:
+            found = self.check([case], finding.pipeline)[0].findings
+        else:  # reading it may be the very failure
+            reader = Checker(self.target, timeout=self.timeout)
+            found = reader.check([Case(None, text=finding.program)], ())[0].findings
         alike = [other for other in found if (other.kind, other.check) == (finding.kind, finding.check)]
         return next((other for other in alike if other.signature == finding.signature), alike[0] if alike else None)
 
@@ -133,10 +156,8 @@ class Checker:
         The passes before the guilty one are applied to the program.
         """
         blamed = list(findings)
-        if not findings or len(findings[0].pipeline) < 2:
-            return blamed
-        texts = dict(enumerate(finding.program for finding in findings))
-        for each in findings[0].pipeline:
+        texts = {i: finding.program for i, finding in enumerate(findings) if len(finding.pipeline) > 1}
+        for each in findings[min(texts)].pipeline if texts else ():
             cases = {i: Case(parse(text), effort, text=text, call=findings[i].call) for i, text in texts.items()}
             for index, report in zip(cases, self.check(list(cases.values()), (each,)), strict=True):
                 if report.findings:
@@ -146,6 +167,10 @@ class Checker:
             outcomes = self.target.run(list(texts.values()), (each,), timeout=self.timeout)
             texts = {i: outcome.text for i, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"}
         return blamed
+
+
+def _scaled(timeout: float, cases: Sequence[Case]) -> float:
+    return timeout * max(1, *(case.text.count("\n") / _OPS_PER_TIMEOUT for case in cases))
 
 
 def _same_but_for_maps(trial: Trial) -> bool:
