@@ -53,9 +53,10 @@ class Probe:
 
 
 def _split(outcome: Outcome) -> Recording:
-    lines = outcome.diagnostics.splitlines()
-    recorded = [line[len(TRACE_PREFIX) :] for line in lines if line.startswith(TRACE_PREFIX) and line.endswith("}")]
-    said = "\n".join(line for line in lines if not line.startswith(TRACE_PREFIX))
+    # A wrapper may have left a line unfinished.
+    lines = [line.partition(TRACE_PREFIX) for line in outcome.diagnostics.splitlines()]
+    recorded = [event for _, _, event in lines if event.endswith("}")]
+    said = "\n".join(line for line, prefix, _ in lines if not prefix)
     try:
         return Recording(outcome._replace(diagnostics=said), json.loads(f"[{','.join(recorded)}]"))
     except json.JSONDecodeError:  # the process was ended in the middle of a line

@@ -4,11 +4,11 @@ import re
 
 from ..errors import UserError
 from . import conda
-from .base import Outcome, Target, TargetSpec
+from .base import Outcome, Target, TargetSpec, Unusable
 from .bindings import Bindings
 from .executable import Executable
 
-__all__ = ["Outcome", "Target", "TargetSpec", "open_target"]
+__all__ = ["Outcome", "Target", "TargetSpec", "Unusable", "open_target"]
 
 
 def open_target(spec: TargetSpec) -> Target:

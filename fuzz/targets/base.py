@@ -17,18 +17,34 @@ from ..pipeline import Pass, Pipeline, pipeline_text
 EMPTY_MODULE = '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'
 TRACE_PREFIX = "@mlirfuzz "
 """Starts each line that the probe adds to the diagnostics."""
-Status = Literal["ok", "rejected", "refused", "invalid-ir", "crash", "hang"]
+Status = Literal["ok", "rejected", "refused", "invalid-ir", "crash", "hang", "lost"]
+ERROR = re.compile(
+    r"(?:<stdin>:[:\d]*(?: offset [:\d]+)?|<unknown>:0:|^[^\s:]*[^\s:\d]:\d+:\d+:|^loc\(.*\):) error: *(\S.*)",
+    re.MULTILINE,
+)
+"""An error as MLIR prints it, which is after its location."""
+
+
+class Unusable(UserError):
+    """The target does not work, or has stopped working, whatever its input."""
 
 
 class Outcome(NamedTuple):
     status: Status
-    """`rejected`: the input does not parse or verify. `refused`: a pass declined it."""
+    """`rejected`: the input does not parse or verify. `refused`: a pass declined it.
+    `lost`: a wrapper failed or the process was killed, each time, so there is no word from MLIR."""
     text: str = ""
     """The output, if there is one. It may be there for `invalid-ir` too."""
     diagnostics: str = ""
 
+    def complaint(self) -> str:
+        """The first error that MLIR printed, or "". A pass may print one and yet succeed."""
+        found = ERROR.search(self.diagnostics)
+        return found[1].strip() if found else ""
+
     def first_error(self) -> str:
-        found = re.search(r"error: *(\S.*)", self.diagnostics)
+        """The best reason for a failure that there is, in whoever's words."""
+        found = ERROR.search(self.diagnostics) or re.search(r"error: *(\S.*)", self.diagnostics)
         return found[1].strip() if found else self.diagnostics.strip().partition("\n")[0]
 
 
@@ -84,6 +100,11 @@ class Target(ABC):
     def threading_modes(self) -> tuple[str, ...]:
         return "off", "on"
 
+    @property
+    def startup(self) -> float:
+        """The seconds that each call takes before MLIR gets to work. No timeout includes them."""
+        return 0
+
     def churn(self, program: str, pipeline: Pipeline, timeout: float) -> str:
         """Make and destroy contexts in a loop. Gives what went wrong, or "" if nothing did or we cannot."""
         return ""
@@ -135,6 +156,8 @@ class Target(ABC):
         new = sorted(name for name in wanted - self._registered.keys() if re.fullmatch(r"\w+", name))
         probes = [f'"builtin.module"() ({{\n^bb0:\n}}) {{a.b = #{name}.no_such}} : () -> ()\n' for name in new]
         for name, outcome in zip(new, self.run(probes, ()) if new else (), strict=True):
+            if outcome.status == "lost":
+                raise Unusable(f"cannot learn which dialects {self} has: {outcome.diagnostics}")
             self._registered[name] = outcome.status != "ok"
         return frozenset(name for name in wanted if not self._registered.get(name))
 

@@ -15,13 +15,15 @@ from typing import Any
 
 from ..errors import UserError
 from ..pipeline import Pipeline, pipeline_text
-from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, preloading
-from .executable import Executable, crash, pipeline_complaint
+from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
+from .endings import HANG, crash, is_from_outside, lost
+from .executable import Executable, pipeline_complaint
 from .process import kill, run_process, spawn
 
 _WORKER = Path(__file__).with_name("worker.py")
 # The worker's folder is no place to import from. One thread keeps it safe to fork.
 _ENVIRONMENT = {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+_TRIES = 4
 
 
 class Bindings(Target):
@@ -41,7 +43,7 @@ class Bindings(Target):
         super().__init__(spec)
         path = shutil.which(python)
         if not path:
-            raise UserError(f"the Python interpreter '{python}' was not found")
+            raise Unusable(f"the Python interpreter '{python}' was not found")
         if spec.args:
             raise UserError("--target-arg goes to an executable. Name your mlir-opt with --target")
         self.name = name
@@ -57,7 +59,10 @@ class Bindings(Target):
     def start(self) -> subprocess.Popen[bytes]:
         with tempfile.TemporaryFile() as errors:
             env = _ENVIRONMENT | (preloading(*self.preload) | {"MLIRFUZZ_PROBED": "1"} if self.preload else {})
-            process = self.process = spawn(self.command, self.spec.memory, stderr=errors, env=env)
+            try:
+                process = self.process = spawn(self.command, self.spec.memory, stderr=errors, env=env)
+            except OSError as error:
+                raise Unusable(f"cannot start {self.python}: {error.strerror}") from None
             assert process.stdout
             for line in process.stdout:
                 if line.startswith(b'["ready"'):
@@ -67,7 +72,7 @@ class Bindings(Target):
             self.close()
             errors.seek(0)
             said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        raise UserError(
+        raise Unusable(
             f"{self.python} cannot load the MLIR bindings '{self.command[-1]}': {said}\n"
             "Name their package with: --target python:EXE:PACKAGE"
         )
@@ -108,8 +113,11 @@ class Bindings(Target):
         return self.beside and self.beside.tools
 
     def stack_of(self, program: str, pipeline: Pipeline, crash: Outcome) -> str:
-        again = not self.preload and self.beside and self.beside.run_one(program, pipeline)
-        return again.diagnostics if again and again.status == "crash" else crash.diagnostics
+        with contextlib.suppress(Unusable):  # the bindings work, and their own account will do
+            again = not self.preload and self.beside and self.beside.run_one(program, pipeline)
+            if again and again.status == "crash":
+                return again.diagnostics
+        return crash.diagnostics
 
     def pipeline_error(self, pipeline: Pipeline) -> str:
         outcome = self.run_one(EMPTY_MODULE, pipeline)
@@ -138,7 +146,11 @@ class Bindings(Target):
     def churn(self, program: str, pipeline: Pipeline, timeout: float) -> str:
         """In an interpreter of its own, which then exits in the ordinary way."""
         request = json.dumps({"program": program, "pipeline": pipeline_text(pipeline)}).encode()
-        finished = run_process([*self.command, "churn"], request, 20 + 10 * timeout, self.spec.memory, env=_ENVIRONMENT)
+        command, limit = [*self.command, "churn"], 20 + 10 * timeout
+        runs = (run_process(command, request, limit, self.spec.memory, env=_ENVIRONMENT) for _ in range(_TRIES))
+        finished = next((run for run in runs if not is_from_outside(run.code or 0)), None)
+        if not finished:
+            raise Unusable(f"the interpreter for {self.name} keeps being killed. Is the machine out of memory?")
         counts = [int(word) for word in finished.text.split() if word.isdigit()]
         if finished.code != 0:
             return (
@@ -147,11 +159,26 @@ class Bindings(Target):
         return "threads are left behind" if counts[-1] > counts[-2] else ""
 
     def request(self, programs: Sequence[str], pipeline: Pipeline, **options: object) -> list[Outcome]:
+        """A program whose fork is killed from outside is tried again."""
+        outcomes = self._request(programs, pipeline, options)
+        for _ in range(_TRIES - 1):
+            again = [index for index, outcome in enumerate(outcomes) if outcome.status == "lost"]
+            for index, outcome in zip(
+                again, self._request([programs[i] for i in again], pipeline, options), strict=True
+            ):
+                outcomes[index] = outcome
+        if any(outcome.status == "lost" for outcome in outcomes):
+            controls = self._request([EMPTY_MODULE] * _TRIES, (), {})
+            if all(control.status != "ok" for control in controls):
+                raise Unusable(f"{self} has stopped working: {controls[0].first_error()}")
+        return outcomes
+
+    def _request(self, programs: Sequence[str], pipeline: Pipeline, options: dict[str, object]) -> list[Outcome]:
         defaults = {"pipeline": pipeline_text(pipeline), "custom": False, "timeout": self.spec.timeout}
         replies: list[Any] = []
         if not programs:
             return []
-        for _ in range(2):  # something outside, such as the kernel short of memory, may end the worker
+        for _ in range(_TRIES):  # something outside, such as the kernel short of memory, may end the worker
             process = self.process or self.start()
             assert process.stdin and process.stdout
             try:
@@ -166,12 +193,14 @@ class Bindings(Target):
                     self.close()
             if len(replies) == len(programs):
                 return [_outcome(*reply) for reply in replies]
-        raise UserError(f"the worker for {self.name} keeps dying. Is the machine out of memory?")
+        raise Unusable(f"the worker for {self.name} keeps dying. Is the machine out of memory?")
 
 
 def _outcome(status: Any, text: Any, diagnostics: str) -> Outcome:
     if status != "died":
         # Word a diagnostic as mlir-opt does: first the place, then the severity.
         place = r'(?m)^ ?(error|note|warning): (?:"-":(\d+:\d+)|unknown|\S.*?[)\]]|"[^"]*"[:\d]*): '
-        return Outcome(status, text, re.sub(place, r"<stdin>:\2: \1: ", diagnostics) if status != "ok" else diagnostics)
-    return Outcome("hang", "", "does not finish in time") if text == -signal.SIGALRM else crash(text, diagnostics)
+        return Outcome(status, text, re.sub(place, r"<stdin>:\2: \1: ", diagnostics))
+    if text == -signal.SIGALRM:
+        return HANG
+    return lost(text) if is_from_outside(text) else crash(text, diagnostics)

@@ -1,5 +1,6 @@
 """Installs MLIR from conda-forge into the user's cache, with no conda."""
 
+import importlib
 import os
 import shutil
 import sys
@@ -28,6 +29,12 @@ def release_environment(release: str) -> str:
     return DEFAULT if release == "19" else f"mlir-{release}"
 
 
+def releases() -> list[str]:
+    """Those that are pinned, and any other that has been installed."""
+    others = (path.parent.name for path in cache_dir().glob(f"envs/mlir-*/{_COMPLETE}"))
+    return sorted({"19", *(name.removeprefix("mlir-") for name in (*ENVIRONMENTS, *others) if name != DEFAULT)})
+
+
 def installed(name: str) -> Path | None:
     prefix = cache_dir() / "envs" / name
     return prefix if (prefix / _COMPLETE).exists() else None
@@ -39,8 +46,9 @@ def ensure(name: str) -> Path:
         return prefix
     from filelock import FileLock
 
+    unsolvable: type[Exception] = importlib.import_module("rattler.exceptions").SolverError  # it has no type stub
     prefix = cache_dir() / "envs" / name
-    specs = ENVIRONMENTS.get(name) or [f"mlir={name.removeprefix('mlir-')}.*"]
+    specs = ENVIRONMENTS.get(name) or [f"mlir {name.removeprefix('mlir-')}.*"]
     print(f"Installing {specs[0]} from conda-forge into {prefix} (once)", file=sys.stderr)
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -49,6 +57,11 @@ def ensure(name: str) -> Path:
                 shutil.rmtree(prefix, ignore_errors=True)
                 _install(specs, prefix)
                 (prefix / _COMPLETE).touch()
+    except unsolvable as error:
+        raise UserError(
+            f"conda-forge has no build of {specs[0]} that can be installed here: {str(error).strip()}\n"
+            "Try another release, such as --target conda:21, or an MLIR that you have: --target mlir-opt"
+        ) from error
     except Exception as error:  # rattler's errors share no base class
         raise UserError(
             f"cannot install {specs[0]} from conda-forge: {str(error).strip()}\n"

@@ -14,6 +14,10 @@ from typing import IO, NamedTuple
 
 _PR_SET_PDEATHSIG = 1
 _MAX_OUTPUT = 1 << 29
+_LOG_END = 1 << 20
+"""How much is kept of each end of standard error."""
+_LINGER = 0.2
+"""Seconds to wait for output once a process has ended, since a child of it may hold the pipes for ever."""
 _libc = ctypes.CDLL(None)
 
 
@@ -76,6 +80,35 @@ class Finished(NamedTuple):
         return self.out.decode(errors="replace")
 
 
+class _Log:
+    """A stream's head and tail, and between them the lines that have one of the marks."""
+
+    def __init__(self, marks: Sequence[bytes]) -> None:
+        self.marks = marks
+        self.kept, self.tail = bytearray(), bytearray()
+
+    def extend(self, chunk: bytes) -> None:
+        self.tail += chunk
+        if len(self.tail) < 2 * _LOG_END:
+            return
+        cut = self.tail.rfind(b"\n", 0, -_LOG_END) + 1
+        if not cut and self._is_marked(self.tail[:_LOG_END]):
+            return  # a long line that must stay whole
+        middle = self.tail[: cut or _LOG_END]
+        del self.tail[: len(middle)]
+        if not self.kept:
+            self.kept += middle
+        elif self._is_marked(middle):
+            self.kept += b"".join(filter(self._is_marked, middle.splitlines(keepends=True)))
+
+    def _is_marked(self, text: bytearray) -> bool:
+        # Looking for one byte is many times faster, and most often settles it.
+        return any(mark[0] in text and mark in text for mark in self.marks)
+
+    def __len__(self) -> int:
+        return len(self.kept) + len(self.tail)
+
+
 def run_process(
     command: Sequence[str],
     data: bytes,
@@ -84,12 +117,16 @@ def run_process(
     *,
     heartbeat: bytes = b"",
     beats: int = 0,
+    marks: Sequence[bytes] = (),
     env: Mapping[str, str] | None = None,
 ) -> Finished:
-    """Feed `data` to a command. Each `heartbeat` on its standard error, up to `beats`, restarts the clock."""
+    """Feed `data` to a command. Each `heartbeat` on its standard error, up to `beats`, restarts the clock.
+
+    A long standard error loses its middle, but for the lines with one of the `marks`.
+    """
     process = spawn(command, memory, cpu_seconds=int(timeout * (beats + 1) * 4) + 10, env=env)
     assert process.stdin and process.stdout and process.stderr
-    out, err, pending = bytearray(), bytearray(), memoryview(data)
+    out, err, pending = bytearray(), _Log(marks), memoryview(data)
     os.set_blocking(process.stdin.fileno(), False)
     deadline, code = time.monotonic() + timeout, None
     try:
@@ -98,9 +135,10 @@ def run_process(
             selector.register(process.stdout, selectors.EVENT_READ, out)
             selector.register(process.stderr, selectors.EVENT_READ, err)
             while selector.get_map() and len(out) + len(err) < _MAX_OUTPUT:
-                if (left := deadline - time.monotonic()) <= 0:
-                    break
-                for key, _ in selector.select(left):
+                if code is None and (code := process.poll()) is not None:
+                    deadline = time.monotonic() + _LINGER
+                left = deadline - time.monotonic()
+                for key, _ in selector.select(min(left, 0.05)):
                     if key.data is None:
                         try:
                             pending = pending[os.write(key.fd, pending[: 1 << 16]) :]
@@ -111,14 +149,18 @@ def run_process(
                             process.stdin.close()
                     elif chunk := os.read(key.fd, 1 << 16):
                         key.data.extend(chunk)
-                        if beats > 0 and key.data is err and heartbeat in chunk:
+                        if code is None and beats > 0 and key.data is err and heartbeat in chunk:
                             beats -= chunk.count(heartbeat)
                             deadline = time.monotonic() + timeout
+                        elif code is not None and key.data is out:  # a filter is still passing it on
+                            deadline = time.monotonic() + _LINGER
                     else:
                         selector.unregister(key.fileobj)
+                if left <= 0 and time.monotonic() > deadline:
+                    break
             else:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     code = process.wait(max(deadline - time.monotonic(), 0.05))
     finally:
         kill(process)
-    return Finished(code, bytes(out), err.decode(errors="replace"))
+    return Finished(code, bytes(out), (err.kept + err.tail).decode(errors="replace"))

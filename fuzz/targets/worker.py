@@ -20,6 +20,8 @@ import time
 from typing import Any
 
 _ROOM = 1 << 16
+_LOG_END = 1 << 20
+"""How much is kept of each end of the log."""
 _RETIRED = 75
 """The exit status of a fork that wants another to go on with its batch."""
 
@@ -34,6 +36,9 @@ class Worker:
         self.context = self.ir.Context()
         self.context.allow_unregistered_dialects = True
         self.context.enable_multithreading(False)
+        self.errors: list[str] = []
+        self.logs_all = False
+        self.context.attach_diagnostic_handler(self.hear)
         self.replies = os.fdopen(os.dup(1), "w")
         self.log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.answered = memoryview(mmap.mmap(-1, 8)).cast("Q")
@@ -47,11 +52,42 @@ class Worker:
 
     def take_log(self) -> str:
         """What MLIR has printed since the last call."""
+        size = self.log.tell()
+        if not size:
+            return ""
         self.log.seek(0)
-        said = self.log.read()
+        if self.probed or size <= 2 * _LOG_END:
+            said = self.log.read()
+        else:
+            said = self.log.read(_LOG_END) + b"\n" + os.pread(self.log.fileno(), _LOG_END, size - _LOG_END)
         self.log.seek(0)
         self.log.truncate()
         return said.decode(errors="replace")
+
+    def hear(self, diagnostic: Any) -> bool:
+        """Keeps errors, in the words of an `MLIRError`, which a pass that succeeds all the same does not raise."""
+
+        def worded(severity: str, each: Any) -> str:
+            return f"{severity}: {str(each.location)[4:-1]}: " + each.message.replace("\n", "\n  ")
+
+        if diagnostic.severity == self.ir.DiagnosticSeverity.ERROR:
+            self.errors += [worded("error", diagnostic), *(worded(" note", note) for note in diagnostic.notes)]
+            return True
+        if self.logs_all:
+            os.write(2, f"{diagnostic.location}: {diagnostic.message}\n".encode())
+        return self.logs_all
+
+    def apply(self, manager: Any, module: Any) -> tuple[bool, str]:
+        """Whether the pipeline succeeded, and its errors."""
+        self.errors = []
+        self.context.emit_error_diagnostics = True
+        try:
+            manager.run(module.operation)
+        except self.ir.MLIRError as error:
+            return False, "\n".join([str(error) + ":" * bool(self.errors), *self.errors])
+        finally:
+            self.context.emit_error_diagnostics = False
+        return True, "\n".join(self.errors)
 
     def serve(self) -> None:
         self.reply("ready", self.ir.__file__, hasattr(self.ir, "ThreadPool"))
@@ -88,11 +124,8 @@ class Worker:
                 signal.setitimer(signal.ITIMER_REAL, request["timeout"])  # its default action ends us
                 status, text, diagnostics = self.run(program, manager, request)
                 signal.setitimer(signal.ITIMER_REAL, 0)
-                self.reply(
-                    status,
-                    text,
-                    self.take_log() + diagnostics if self.probed or "threads" in request else diagnostics,
-                )
+                log = self.take_log()  # also so that the next program's crash does not come with it
+                self.reply(status, text, log + diagnostics if self.probed or "threads" in request else diagnostics)
                 if "{-#" in program:  # a context renames a resource whose key it has seen before
                     os._exit(_RETIRED)
         except BaseException as error:
@@ -102,12 +135,7 @@ class Worker:
 
     def start_threads(self, mode: str) -> None:
         """Also sends warnings and remarks to the log, so that their order can be compared."""
-
-        def log(diagnostic: Any) -> bool:
-            os.write(2, f"{diagnostic.location}: {diagnostic.message}\n".encode())
-            return True
-
-        self.context.attach_diagnostic_handler(log)
+        self.logs_all = True
         if mode == "shared":
             self.pool, self.neighbour = self.ir.ThreadPool(), self.ir.Context()
             for context in (self.neighbour, self.context):
@@ -138,30 +166,21 @@ class Worker:
             module = self.ir.Module.parse(source, self.context)
         except self.ir.MLIRError as error:
             return "rejected", "", str(error)
-        try:
-            manager.run(module.operation)
-        except self.ir.MLIRError as error:
-            if self.probed:  # a second run would repeat the events
-                return "refused", "", str(error)
-            return self.failure(source, manager, str(error))
-        return (
-            "ok",
-            module.operation.get_asm(print_generic_op_form=not request["custom"], assume_verified=True),
-            "",
-        )
+        succeeded, errors = self.apply(manager, module)
+        if not succeeded:  # under the probe, a second run would repeat the events
+            return ("refused", "", errors) if self.probed else self.failure(source, manager, errors)
+        return "ok", module.operation.get_asm(print_generic_op_form=not request["custom"], assume_verified=True), errors
 
     def failure(self, source: str | bytes, manager: Any, diagnostics: str) -> tuple[str, str, str]:
         """A refusal and an invalid result raise the same error. Only a refusal recurs without the verifier."""
         self.verifier_error[:] = json.dumps([self.answered[0], diagnostics[:4000]]).encode().ljust(_ROOM)
         module = self.ir.Module.parse(source, self.context)
         manager.enable_verifier(False)
-        try:
-            manager.run(module.operation)
-        except self.ir.MLIRError as error:
-            same = str(error).split("\n")[:2] == diagnostics.split("\n")[:2]
+        succeeded, errors = self.apply(manager, module)
+        manager.enable_verifier(True)
+        if not succeeded:
+            same = errors.split("\n")[:2] == diagnostics.split("\n")[:2]
             return "refused" if same else "invalid-ir", "", diagnostics
-        finally:
-            manager.enable_verifier(True)
         return "invalid-ir", module.operation.get_asm(print_generic_op_form=True), diagnostics
 
 
