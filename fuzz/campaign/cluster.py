@@ -69,6 +69,10 @@ class ClusterPool:
                 found.append(future.result(timeout=5))
             except TimeoutError:  # its worker was lost along with the result, which is being made again
                 continue
+            except UserError:
+                if not found:
+                    raise
+                continue  # it is raised again at the next call
             except self.dask.KilledWorker:
                 self.submit(self.running[future])
             except (self.dask.CancelledError, OSError) as error:

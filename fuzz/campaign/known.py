@@ -7,12 +7,14 @@ from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ... import corpus
 from ..errors import UserError
 from ..findings import Finding, Json, stable_id
 from ..identity import identify
+
+_ID = re.compile(r"[0-9a-f]{8}")
 
 
 class Known(NamedTuple):
@@ -57,21 +59,36 @@ def listed_in(path: Path) -> dict[str, Known]:
     """From `[[bug]]` tables with an `id`, and optionally a `name` and a `link`."""
     document = read_toml(path)
     tables: Any = document.pop("bug", [])
+    advice = 'Each [[bug]] table has an id, such as id = "3f9c2a1b", and optionally a name and a link'
+    if document or type(tables) is not list:
+        problem = f"'{next(iter(document))}' is no [[bug]] table" if document else "'bug' must be written [[bug]]"
+        raise UserError(f"{path}: {problem}.\n{advice}")
     known: dict[str, Known] = {}
-    try:
-        for table in tables:
-            id, link = table.pop("id"), table.pop("link", None)
-            name = table.pop("name", link or id)
-            if table or not re.fullmatch(r"[0-9a-f]{8}", id) or not all(isinstance(s, str) for s in (name, link or "")):
-                raise TypeError
-            known[id] = Known(name, link)
-        if document:
-            raise TypeError
-    except (TypeError, KeyError, AttributeError):
-        raise UserError(
-            f'{path} must hold only [[bug]] tables, each with id = "3f9c2a1b" and optionally a name and a link'
-        ) from None
+    for number, table in enumerate(cast(list[Any], tables), 1):
+        if problem := _problem_with(table):
+            raise UserError(f"{path}: [[bug]] number {number} {problem}.\n{advice}")
+        known[table["id"]] = Known(table.get("name", table.get("link") or table["id"]), table.get("link"))
     return known
+
+
+def _problem_with(table: Any) -> str:
+    if not isinstance(table, dict):
+        return f"is {table!r}, which is no table"
+    entry = cast(dict[str, Any], table)
+    called = next((f"({key} = {entry[key]!r}) " for key in ("id", "name", "link") if key in entry), "")
+    for key, value in entry.items():
+        if key not in ("id", "name", "link"):
+            return f"{called}has the unknown key '{key}'"
+        if not isinstance(value, str):
+            return f"{called}needs quotes around its {key}"
+    if "id" not in entry:
+        return f"{called}has no id"
+    if _ID.fullmatch(entry["id"]):
+        return ""
+    if _ID.fullmatch(meant := entry["id"].strip().lower()):
+        slip = "upper case" if entry["id"] == entry["id"].strip() else "white space"
+        return f'{called}has {slip} in its id. Write "{meant}"'
+    return f"{called}has an id that is not 8 hexadecimal digits"
 
 
 def placed(finding: Finding, release: str | None, **placement: object) -> Json:

@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
-from typing import Any
 
 from ..files import write_atomically
-from ..findings import Finding, Json, stable_id
+from ..findings import Json, stable_id
 from ..identity import own_key
-from ..pipeline import Pass, parse_pipeline, pipeline_text
+from ..pipeline import parse_pipeline, pipeline_text
 from .groups import Group, Groups
 from .jobs import LONGEST_REDUCTION, Hit, Triaged
 from .known import Known
-from .store import Store, StoredBug
+from .store import Store, StoredBug, saved_hit
 
 
 class Ledger:
@@ -39,7 +38,7 @@ class Ledger:
         """Groups that have no entry yet, and are left to the next run."""
         # Hits whose triage an earlier run could not finish, by group, with the id that each went under.
         self.unfinished: dict[str, tuple[Hit, str | None]] = {
-            name: (_hit(fields), id) for name, (fields, id) in store.recall(target, "unfinished").items()
+            name: (saved_hit(fields), id) for name, (fields, id) in store.recall(target, "unfinished").items()
         }
         if reducing:
             for name, (hit, _) in self.unfinished.items():
@@ -89,8 +88,7 @@ class Ledger:
         if not self.groups.reducing or own_key(hit.finding) or result.job.seconds >= LONGEST_REDUCTION:
             return False
         return (hit.finding.check, hit.finding.passes) in {
-            (bug.fields["check"], ",".join(each.name for each in parse_pipeline(bug.fields["pipeline"])))
-            for bug in self.bugs.values()
+            (bug.fields["check"], _passes(bug.fields["pipeline"])) for bug in self.bugs.values()
         }
 
     def postpone(self, hits: list[Hit]) -> None:
@@ -138,8 +136,6 @@ class Ledger:
         return [self.entry(bug) for bug in self.bugs.values() if bug.id in met]
 
 
-def _hit(saved: list[Any]) -> Hit:
-    fields, ops, checks = saved
-    pipeline = tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in fields["pipeline"])
-    finding = Finding(**fields | {"pipeline": pipeline, "call": fields["call"] and tuple(fields["call"])})
-    return Hit(finding, frozenset(ops), tuple(checks))
+def _passes(pipeline: str) -> str:
+    """A bug in the parser, or of a check that drives the target itself, has none."""
+    return "" if pipeline == pipeline_text(()) else ",".join(each.name for each in parse_pipeline(pipeline))

@@ -5,7 +5,6 @@ import gc
 import multiprocessing
 import os
 import signal
-import tempfile
 import time
 import traceback
 from multiprocessing.connection import Connection, wait
@@ -13,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import NoReturn, Protocol
 
 from ..errors import UserError
+from ..scratch import scratch_folder
 from ..targets.process import die_with_parent
 from . import engines
 from .jobs import Job, Result, Setup
@@ -31,7 +31,7 @@ class Pool(Protocol):
     def submit(self, job: Job) -> None: ...
 
     def results(self, timeout: float) -> list[Result]:
-        """Those that are ready, waiting at most `timeout` for the first."""
+        """Some that are ready, waiting at most `timeout` for the first. A worker's error costs no other's result."""
         ...
 
     def close(self) -> None: ...
@@ -74,17 +74,19 @@ def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
 class LocalPool:
     def __init__(self, setup: Setup, size: int) -> None:
         self.setup = setup
-        self.scratch = tempfile.TemporaryDirectory(prefix="mlirfuzz-")
+        self.cleanup = contextlib.ExitStack()
+        self.scratch = "" if setup.engine == "random" else self.cleanup.enter_context(scratch_folder())
         self.processes: dict[Connection, BaseProcess] = {}
         self.started: dict[Connection, float] = {}
         self.busy: dict[Connection, tuple[Job, int]] = {}
+        self.error: Exception | None = None
         for _ in range(size):
             self._start()
 
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
         context = multiprocessing.get_context("fork")
-        process = self.processes[ours] = context.Process(target=_serve, args=(theirs, self.setup, self.scratch.name))
+        process = self.processes[ours] = context.Process(target=_serve, args=(theirs, self.setup, self.scratch))
         process.start()
         self.started[ours] = time.monotonic()
         theirs.close()
@@ -100,6 +102,8 @@ class LocalPool:
             connection.send(job)
 
     def results(self, timeout: float) -> list[Result]:
+        if self.error:
+            raise self.error
         ready = wait(list(self.busy), timeout)
         found: list[Result] = []
         for connection in [each for each in self.busy if each in ready]:
@@ -114,12 +118,16 @@ class LocalPool:
                 self.submit(job, retries + 1)
                 continue
             if isinstance(result, Exception):
-                raise result
+                self._end(connection)
+                self.error = result
+                continue
             found.append(result)
             # The other engines would lose what they have drawn and learned.
             if self.setup.engine == "random" and time.monotonic() > self.started[connection] + _LIFETIME:
                 self._end(connection)
                 self._start()
+        if self.error and not found:
+            raise self.error
         return found
 
     def _end(self, connection: Connection) -> None:
@@ -136,4 +144,4 @@ class LocalPool:
     def close(self) -> None:
         for connection in list(self.processes):
             self._end(connection)
-        self.scratch.cleanup()
+        self.cleanup.close()

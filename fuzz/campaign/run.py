@@ -16,7 +16,7 @@ from ..errors import UserError
 from ..findings import Json
 from ..pipeline import parse_pipeline
 from ..sources import expand, read_chunks
-from ..targets import Target, TargetSpec, open_target
+from ..targets import Target, TargetSpec, Unusable, open_target
 from . import known
 from .backoff import Backoff
 from .cluster import ClusterPool
@@ -30,6 +30,8 @@ from .worker import Worker
 ENGINES = ("random", "atheris", "hypothesis")
 _CHECKPOINT_SECONDS = 5
 _MAX_SEED_OPS = 2000
+_STARTS = 40
+"""How many starts of the target a first batch may need."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Progress:
     skipped: dict[str, str] = field(default_factory=dict[str, str])
     """Checks and seeds that could not be used, and why."""
     unsettled: Counter[str] = field(default_factory=Counter[str])
+    broken: str = ""
+    """Why the run ended early, if the target stopped working."""
 
     def total(self) -> Tally:
         total = Tally(inconclusive=+self.unsettled)
@@ -92,9 +96,10 @@ class Campaign:
                 settings.checks,
                 self.progress.skipped,
             )
-            self.started = time.monotonic()  # installing the target and compiling the probe do not count
-            seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
             limits = Limits(target.major, target.missing_dialects(filter(None, (b.dialect for b in BUILDERS.values()))))
+            self.started = time.monotonic()  # installing the target and compiling the probe do not count
+            self.startup = target.startup
+            seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
             self.store = Store(settings.out, create=True)
             self.memory = _memory_name(target)
             self.run_id = self.store.start_run(target.name, target.version, settings.seed)
@@ -127,6 +132,8 @@ class Campaign:
         for path in expand([folder]):
             try:
                 chunks = read_chunks(path, checker.target)
+            except Unusable:
+                raise
             except UserError as error:
                 self.progress.skipped[path] = str(error)
                 continue
@@ -148,14 +155,22 @@ class Campaign:
         pool: Pool = ClusterPool(self.setup, scheduler) if scheduler else LocalPool(self.setup, self.settings.jobs)
         with contextlib.closing(self.store), contextlib.closing(pool), self._signals():
             saved = time.monotonic()
-            while self._step(pool):
-                self.progress.seconds = time.monotonic() - self.started
-                self.on_progress(self.progress)
-                if time.monotonic() > saved + _CHECKPOINT_SECONDS:
-                    self._checkpoint()
-                    saved = time.monotonic()
+            with self._noting_breakage():
+                while self._step(pool):
+                    self.progress.seconds = time.monotonic() - self.started
+                    self.on_progress(self.progress)
+                    if time.monotonic() > saved + _CHECKPOINT_SECONDS:
+                        self._checkpoint()
+                        saved = time.monotonic()
             self._finish()
         return self.progress
+
+    @contextlib.contextmanager
+    def _noting_breakage(self) -> Generator[None]:
+        try:
+            yield
+        except Unusable as error:
+            self.progress.broken = str(error)
 
     @contextlib.contextmanager
     def _signals(self) -> Generator[None]:
@@ -177,7 +192,9 @@ class Campaign:
         # The last moments go to confirming hits that would otherwise be left unreported.
         reserve = min((self.settings.seconds or 0) / 10, 5)
         closing = self._left() <= reserve
-        if self.stopping or self._left() <= -1:
+        # However slow the target is to start, the first batch is waited for.
+        overtime = 1 if self.progress.programs else 1 + _STARTS * self.startup
+        if self.stopping or self._left() <= -overtime:
             return False
         if closing:
             self._take_early()
@@ -203,7 +220,7 @@ class Campaign:
     def _next_job(self, left: float) -> Job | None:
         """Triage goes first, up to as much time as fuzzing has had, and a third as much for a group's further hits."""
         groups = self.ledger.groups
-        if left <= 0:
+        if left <= 0 and self.plan.issued:
             hit = groups.next(only_first=True)
             return hit and Triage(hit, 0)
         may_start = self.plan.issued and self.triaging <= self.fuzzing + 10
@@ -248,10 +265,13 @@ class Campaign:
         cut_off = [job.hit for job, _ in self.running.values() if isinstance(job, Triage)]
         left_over = [hit for hit in cut_off if not groups.groups[hit.group].bugs] + groups.flush()
         self.ledger.postpone(left_over)
-        if left_over and not (self.stopping or self.ledger.bugs):  # better a moment late than passing a broken pass
-            worker = Worker(self.setup)
-            with worker.target:
+        # Better a moment late than passing a broken pass.
+        if left_over and not (self.stopping or self.progress.broken or self.ledger.bugs):
+            with self._noting_breakage(), (worker := Worker(self.setup)).target:
                 self.ledger.settle(worker.triage(Triage(min(left_over, key=lambda h: h.finding.kind == "hang"), 0)))
+        if not self.stopping and not self.progress.broken:  # a worker may still be finding that out
+            with self._noting_breakage():
+                open_target(self.settings.target).close()
         self.progress.unsettled["a failure did not repeat alone"] = self.ledger.unconfirmed
         self.progress.unsettled["a failure was left for the next run to confirm"] = len(self.ledger.postponed)
         self.progress.seconds = time.monotonic() - self.started

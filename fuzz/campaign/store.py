@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,20 +18,42 @@ from typing import Any
 
 from ..errors import UserError
 from ..files import write_atomically
-from ..findings import Json
-from .jobs import Bug, Tally
+from ..findings import Finding, Json
+from ..pipeline import Pass
+from . import database
+from .backoff import Backoff
+from .database import Damaged
+from .groups import Group
+from .jobs import Bug, Hit, Tally
 
-FORMAT = 1
-DATABASE = "campaign.sqlite"
 MAX_CORPUS = 3000
-_SCHEMA = [
-    """CREATE TABLE runs (id INTEGER PRIMARY KEY, started REAL, seconds REAL, target TEXT, version TEXT,
-        seed TEXT, programs INTEGER, tallies TEXT)""",
-    """CREATE TABLE bugs (id TEXT PRIMARY KEY, key TEXT, fields TEXT, finished INTEGER, found REAL,
-        first_run INTEGER, last_run INTEGER, count INTEGER)""",
-    "CREATE TABLE learned (target TEXT, name TEXT, value TEXT, PRIMARY KEY (target, name))",
-    "CREATE TABLE replays (bug TEXT, target TEXT, alive INTEGER, was_fixed INTEGER, PRIMARY KEY (bug, target))",
-]
+_FIELDS = {"id", "kind", "check", "pipeline", "message", "witness", "flaky", "title", "ops", "reduced", "version"}
+# SQLite's codes for a file that is not what it should be. An error without a code is text that is not UTF-8.
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, 0)
+_READ_ONLY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+
+
+class ReadOnly(UserError):
+    pass
+
+
+def read_file(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+
+
+def saved_hit(saved: list[Any]) -> Hit:
+    fields, ops, checks = saved
+    pipeline = tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in fields["pipeline"])
+    finding = Finding(**fields | {"pipeline": pipeline, "call": fields["call"] and tuple(fields["call"])})
+    return Hit(finding, frozenset(ops), tuple(checks))
+
+
+# How to read one entry of each thing that a campaign learns.
+_LEARNED: dict[str, Callable[[Any], object]] = {
+    "backoff": lambda fields: Backoff(**fields),
+    "groups": lambda fields: Group(**fields),
+    "unfinished": lambda pair: saved_hit(pair[0]),
+}
 
 
 @dataclass
@@ -47,8 +69,7 @@ class StoredBug:
     folder: Path
 
     def read(self, name: str) -> str:
-        path = self.folder / name
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        return read_file(self.folder / name)
 
 
 @dataclass
@@ -66,34 +87,47 @@ class StoredRun:
 class Store:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
-        if not create and not (folder / DATABASE).is_file():
-            raise UserError(
-                f"{folder} is no campaign folder: it has no {DATABASE}.\nMake one with: mlirfuzz run --out DIR"
-            )
         with self._errors():
-            folder.mkdir(parents=True, exist_ok=True)
-            self.db = sqlite3.connect(folder / DATABASE, timeout=60, isolation_level=None)
-            self.db.row_factory = sqlite3.Row
-            if self._version() == 0:
-                with self._transaction():
-                    for statement in _SCHEMA if self._version() == 0 else ():
-                        self.db.execute(statement)
-                    self.db.execute(f"PRAGMA user_version = {FORMAT}")
-            if self._version() > FORMAT:
-                raise UserError(
-                    f"{folder} has format {self._version()}, and this mlirfuzz reads up to {FORMAT}. Upgrade it"
-                )
+            self.db = database.connect(folder, create=create)
+        self.db.row_factory = sqlite3.Row
+        try:
+            self._verify()
+        except UserError:
+            self.close()
+            raise
 
-    def _version(self) -> int:
-        return self.db.execute("PRAGMA user_version").fetchone()[0]
+    def _verify(self) -> None:
+        """Read it all now, since SQLite does not notice garbage within a value."""
+        has_bugs = bool(database.bug_folders(self.folder))
+        try:
+            with self._errors(), self.db:
+                self.db.execute("BEGIN")
+                database.verify(self.db, self.folder)
+                runs, bugs = self.runs(), self.bugs()
+                self._rows("SELECT * FROM replays")
+                for _, name, value in self._rows("SELECT * FROM learned"):
+                    for entry in json.loads(value).values() if name in _LEARNED else ():
+                        _LEARNED[name](entry)
+            is_sound = all(bug.fields.keys() >= _FIELDS and bug.fields["id"] == bug.id for bug in bugs)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            runs, bugs, is_sound = [], [], False
+        if not is_sound:
+            raise Damaged(self.folder, "it holds garbage")
+        if has_bugs and not runs and not bugs:
+            raise Damaged(self.folder, "it is empty, though the folder has bugs")
 
     @contextmanager
     def _errors(self) -> Generator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise UserError(f"cannot use the campaign folder {self.folder}: {cause}") from None
+        except OSError as error:
+            raise UserError(f"cannot use the campaign folder {self.folder}: {error.strerror}") from None
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in _DAMAGE:
+                raise Damaged(self.folder, str(error) if code else "it holds garbage") from None
+            kind = ReadOnly if code in _READ_ONLY else UserError
+            raise kind(f"cannot use the campaign folder {self.folder}: {error}") from None
 
     @contextmanager
     def _transaction(self) -> Generator[None]:
@@ -156,7 +190,7 @@ class Store:
                     write_atomically(self.folder / bug.id / name, text)
                 found, first_run, count = old or (time.time(), run, 0)
                 row = bug.id, bug.key, json.dumps(bug.fields), bug.finished, found, first_run, run, count
-                self.db.execute("INSERT INTO bugs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+                self.db.execute(database.ADD_BUG, row)
         if old and replaces and replaces != bug.id:
             shutil.rmtree(self.folder / replaces, ignore_errors=True)
 
@@ -164,14 +198,16 @@ class Store:
         with self._transaction():
             self.db.execute("UPDATE bugs SET fields = ? WHERE id = ?", (json.dumps(fields), id))
 
-    def record_replay(self, id: str, target: str, alive: bool) -> bool:
-        """Gives whether the bug was ever seen fixed on this target before."""
+    def was_fixed(self, id: str, target: str) -> bool:
+        """Whether a replay has ever seen the bug fixed on this target."""
+        return any(
+            row[0] for row in self._rows("SELECT was_fixed FROM replays WHERE bug = ? AND target = ?", id, target)
+        )
+
+    def record_replay(self, id: str, target: str, alive: bool) -> None:
         with self._transaction():
-            query = "SELECT was_fixed FROM replays WHERE bug = ? AND target = ?"
-            was_fixed = any(row[0] for row in self.db.execute(query, (id, target)))
-            row = id, target, alive, was_fixed or not alive
+            row = id, target, alive, self.was_fixed(id, target) or not alive
             self.db.execute("INSERT OR REPLACE INTO replays VALUES (?, ?, ?, ?)", row)
-        return was_fixed
 
     # What carries over to the next run
 

@@ -254,3 +254,15 @@ def report(
 
     for path in write_report(folders, out or folders[0] / "report"):
         print(path)
+
+
+@app.command()
+def rebuild(folder: Annotated[Path, Argument(metavar="DIR", help="A campaign folder.")]) -> None:
+    """Replace a campaign's damaged database by one made from the bugs' folders."""
+    from ..campaign.rebuild import rebuild
+    from .output import counted
+
+    ids, kept = rebuild(folder)
+    print(f"Rebuilt the database of {folder} with {counted(len(ids), 'bug')}. Runs and counts of hits start over.")
+    if kept:
+        print(f"The damaged file is kept as {kept}")

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..campaign.store import Store, StoredBug
+from ..campaign.store import ReadOnly, Store, StoredBug
 from ..errors import UserError
 from ..findings import Json
 from ..inspection import Request, Unreadable, inspect
 from ..sources import Chunk
-from ..targets import Target, TargetSpec, open_target
-from .output import counted, print_json, summary
+from ..targets import Target, TargetSpec, Unusable, open_target
+from .output import counted, note, print_json, summary
 
 ALIVE, FIXED, BACK, UNCHECKED = "alive", "fixed", "back again", "unchecked"
 
@@ -28,6 +28,8 @@ def _state(target: Target, bug: StoredBug) -> tuple[str, str]:
     for body in filter(None, (text, text and bug.read("generic.mlir"))):
         try:
             reports = [each.report for each in inspect(target, Chunk(bug.id, 1, body, text), Request())]
+        except Unusable:
+            raise
         except UserError as error:
             reason = str(error).partition("\n")[0]
             if isinstance(error, Unreadable):
@@ -45,18 +47,30 @@ def _state(target: Target, bug: StoredBug) -> tuple[str, str]:
     return UNCHECKED, reason
 
 
+def _record(store: Store, bug: StoredBug, target: Target, state: str) -> bool:
+    try:
+        store.record_replay(bug.id, target.name, state == ALIVE)
+    except ReadOnly:
+        note(f"{store.folder} is read-only, so these states are not noted in it")
+        return False
+    return True
+
+
 def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
     started, unchecked, rows = time.monotonic(), Counter[str](), list[Json]()
     with contextlib.ExitStack() as stack:
         store = stack.enter_context(contextlib.closing(Store(folder)))
         targets = sorted((stack.enter_context(open_target(spec)) for spec in specs), key=lambda t: _order(t.version))
+        is_writable = True
         for bug in store.bugs():
             states: dict[str, str] = {}
             was_fixed = False
             for target in targets:
                 state, reason = _state(target, bug)
                 unchecked.update([reason] if reason else [])
-                fixed_here = state != UNCHECKED and store.record_replay(bug.id, target.name, state == ALIVE)
+                fixed_here = store.was_fixed(bug.id, target.name)
+                if state != UNCHECKED and is_writable:
+                    is_writable = _record(store, bug, target, state)
                 # A version from before the bug was there has not fixed it.
                 was_there = ALIVE in states.values() or _order(target.version) > _order(bug.fields["version"])
                 was_fixed |= state == FIXED and was_there

@@ -37,7 +37,7 @@ def _describe(name: str) -> Json:
 
 
 def run(as_json: bool) -> None:
-    managed = {"default": conda.DEFAULT} | {f"conda:{n}": conda.release_environment(n) for n in ("19", "20", "21")}
+    managed = {"default": conda.DEFAULT} | {f"conda:{n}": conda.release_environment(n) for n in conda.releases()}
     found: list[Json] = [
         _describe(name) if conda.installed(env) else {"name": name, "installed": False} for name, env in managed.items()
     ]

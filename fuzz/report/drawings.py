@@ -74,7 +74,7 @@ def timeline_of(merged: Merged) -> Timeline | None:
     times = sorted(entry.found for entry in merged.entries)
     if not times:
         return None
-    start = min(times[0], *(run.started for run in merged.runs))
+    start = min([times[0], *(run.started for run in merged.runs)])
     end = max(start + 1, times[-1], *(run.started + run.seconds for run in merged.runs))
     points = ["0,160"]
     for count, time in enumerate(times, 1):

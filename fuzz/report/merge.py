@@ -43,7 +43,7 @@ class Merged:
         targets = ", ".join(dict.fromkeys(f"{run.target} (MLIR {run.version})" for run in self.runs))
         programs, minutes = sum(run.programs for run in self.runs), sum(run.seconds for run in self.runs) / 60
         runs = f"{len(self.runs)} run{'s' * (len(self.runs) != 1)}"
-        return f"{programs:,} programs in {runs}, {minutes:,.0f} min, on {targets}"
+        return f"{programs:,} programs in {runs}, {minutes:,.0f} min" + f", on {targets}" * bool(targets)
 
 
 def merge(folders: Sequence[Path]) -> Merged:
@@ -58,7 +58,7 @@ def merge(folders: Sequence[Path]) -> Merged:
             entry = entries.setdefault(bug.id, Entry(bug, bug.found))
             entry.bug = min(entry.bug, bug, key=lambda each: each.fields["ops"])
             entry.found, entry.count = min(entry.found, bug.found), entry.count + max(bug.count, 1)
-            entry.fresh &= bug.first_run == runs[-1].id
+            entry.fresh &= not runs or bug.first_run == runs[-1].id  # a rebuilt folder cannot say that any is old
             entry.known, entry.link = (
                 entry.known or bug.fields.get("known"),
                 entry.link or bug.fields.get("link"),

@@ -1,0 +1,105 @@
+"""A new database from what the bugs' folders say. A folder's name is its bug's id."""
+
+import contextlib
+import itertools
+import json
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from ...oracle.ir import ParseError, parse
+from ..errors import UserError
+from ..files import write_atomically
+from ..findings import Finding, Json
+from ..pipeline import parse_pipeline, pipeline_text
+from . import database, known
+from .database import DATABASE, JOURNAL, Damaged
+from .store import Store, read_file
+
+# A reproducer names its check only where its kind does not.
+_CHECK_OF = {"crash": "verify", "hang": "verify", "invalid-ir": "verify", "oracle-mismatch": "cse"}
+
+
+class Rebuilt(NamedTuple):
+    ids: list[str]
+    kept: Path | None
+    """Where the damaged file is now."""
+
+
+def rebuild(folder: Path) -> Rebuilt:
+    _must_be_damaged(folder)
+    try:
+        with database.lock(folder):
+            _must_be_damaged(folder)  # another may have been quicker
+            bugs = database.bug_folders(folder)
+            image = database.image([_row(bug) for bug in bugs])
+            kept = _keep(folder)
+            write_atomically(folder / DATABASE, image)
+    except OSError as error:
+        raise UserError(f"cannot rebuild the database of {folder}: {error.strerror}") from None
+    return Rebuilt([bug.name for bug in bugs], kept)
+
+
+def _must_be_damaged(folder: Path) -> None:
+    with contextlib.suppress(Damaged):
+        Store(folder).close()
+        raise UserError(
+            f"{folder / DATABASE} is not damaged, and holds more than the bugs' folders do.\n"
+            "To rebuild it all the same, move it away first"
+        )
+
+
+def _keep(folder: Path) -> Path | None:
+    names = (folder / f"{DATABASE}.damaged{f'-{n}' if n > 1 else ''}" for n in itertools.count(1))
+    kept = next(path for path in names if not path.exists())
+    with contextlib.suppress(FileNotFoundError):
+        (folder / JOURNAL).rename(f"{kept}-journal")
+    return (folder / DATABASE).rename(kept) if (folder / DATABASE).exists() else None
+
+
+def _row(bug: Path) -> tuple[object, ...]:
+    """With no key, which a hash does not give back, and found by no run that is on record."""
+    fields, found = _fields(bug), min(path.stat().st_mtime for path in bug.iterdir())
+    return bug.name, "", json.dumps(fields), fields["reduced"], found, 0, 0, 1
+
+
+def _fields(bug: Path) -> Json:
+    repro, report, generic = (read_file(bug / name) for name in ("repro.mlir", "report.md", "generic.mlir"))
+    header = dict(reversed(re.findall(r"(?m)^// ([\w ]+): (.*)", repro)))
+    kind = header.get("kind", "unknown").removesuffix(" (flaky)")
+    check = header.get("check") or _CHECK_OF.get(kind, "semantics")
+    message = header.get("witness") or header.get("failure") or "its reproducer does not say what fails"
+    title = report.partition("\n")[0].removeprefix("# ") or f"[mlir] {kind}"
+    # It is the title's last part where it alone identifies the bug, which is also where `replay` needs it.
+    signature = title.partition(": ")[2] if check in ("listener", "dominance") else ""
+    finding = Finding(kind, check, (), generic, message, signature, flaky=header.get("kind", kind) != kind)
+    version = header.get("seen on", "unknown").removeprefix("MLIR ")
+    release = re.fullmatch(r"(\d+)\.[1-9]\d*\.\d+", version)
+    label = known.shipped(release[1] if release else None).get(bug.name)
+    return finding.to_json(
+        bug.name,
+        pipeline=_pipeline(header.get("RUN", "")),
+        title=title,
+        ops=_size(generic),
+        reduced=(bug / "original.mlir").exists(),
+        version=version,
+        signature=signature,
+        known=label and label.name,
+        link=label and label.link,
+    )
+
+
+def _pipeline(command: str) -> str:
+    with contextlib.suppress(ValueError, UserError):  # the user may have edited it
+        for word in shlex.split(command):
+            if word.startswith("--pass-pipeline="):
+                return pipeline_text(parse_pipeline(word.partition("=")[2]))
+    return pipeline_text(())
+
+
+def _size(generic: str) -> int:
+    try:
+        return parse(generic).size()
+    except ParseError:
+        return 0
