@@ -6,6 +6,7 @@
 // source: found by mlirfuzz
 // matches: miscompile semantics loop-invariant-code-motion (loop) affine.delinearize_index
 // The op is undefined for a basis of zero, yet is hoisted out of a loop that never runs.
+// With its result used, native code dies of SIGFPE after the pass.
 module {
   func.func @main(%arg0: index) {
     %c4 = arith.constant 4 : index

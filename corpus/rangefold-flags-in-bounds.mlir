@@ -2,11 +2,12 @@
 // kind: miscompile
 // bad: 19 20 21 22
 // good:
-// witness: main(127) = 127, not undefined behaviour (branch on poison in scf.for)
+// witness: main(127) = 127, not poison
 // source: found by mlirfuzz
 // matches: miscompile semantics scf-for-loop-range-folding (flags) (loop) arith.muli
 // matches: miscompile semantics scf-for-loop-range-folding (flags) (loop) sum
 // An op keeps its overflow flags when it is folded into the bounds of a loop that never runs it.
+// Only poison shows it. Trunk folds a product only by a positive constant, but still clones a flagged sum.
 module {
   func.func @main(%arg0: i8) -> i8 {
     %0 = scf.for %arg1 = %arg0 to %arg0 step %arg0 iter_args(%arg2 = %arg0) -> (i8)  : i8 {

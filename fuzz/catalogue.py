@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..oracle.buffers import contracts
-from ..oracle.refinement import Promises
+from ..oracle.differences import Promises
 from .pipeline import Pass, Pipeline
 
 FUNCTION = ("func.func",)
@@ -43,7 +43,8 @@ class Entry:
 
 
 # These ops take a single block, so the scf ops inside them cannot be lowered to branches.
-_NO_SINGLE_BLOCK: dict[str, float] = dict.fromkeys(("affine-for", "affine-if", "alloca-scope"), 0.1)
+_NO_SINGLE_BLOCK = {"affine-for": 0, "affine-if": 0, "alloca-scope": 0.1}
+_WHOLE_PROGRAM = Promises(knows_callers=True)
 _HOISTING = (contracts.FREES, contracts.CYCLES, contracts.NESTED)
 _OWNERSHIP = Entry(
     "ownership-based-buffer-deallocation",
@@ -67,13 +68,14 @@ _ENTRIES = [
         weight=10,
         closed_forms=2,
     ),
-    Entry("sccp", (), ["default", "graphs", "calls", "regions"]),
+    Entry("sccp", (), ["default", "graphs", "calls", "regions"], promises=_WHOLE_PROGRAM),
     Entry(
         "remove-dead-values",
         (),
         ["calls", "calls", "regions", "default"],
         ["", "canonicalize=false"],
         weight=2,
+        promises=_WHOLE_PROGRAM,
         canonicalizes=True,
     ),
     Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], canonicalizes=True),
@@ -81,18 +83,31 @@ _ENTRIES = [
     Entry("control-flow-sink", FUNCTION, ["branches"]),
     Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
     Entry("sroa", FUNCTION, ["memory"]),
-    Entry("int-range-optimizations", (), ["ranges", "ranges", "ranges", "graphs", "loops"], weight=3),
+    Entry(
+        "int-range-optimizations",
+        (),
+        ["ranges", "ranges", "ranges", "graphs", "loops"],
+        weight=3,
+        promises=_WHOLE_PROGRAM,
+    ),
     Entry(
         "arith-int-range-narrowing",
         FUNCTION,
         ["ranges"],
         [f"int-bitwidths-supported={widths}" for widths in ("32", "8,16,32", "16", "8")],
         weight=2,
+        promises=_WHOLE_PROGRAM,
     ),
-    Entry("arith-unsigned-when-equivalent", FUNCTION, ["ranges"]),
+    Entry("arith-unsigned-when-equivalent", FUNCTION, ["ranges"], promises=_WHOLE_PROGRAM),
     Entry("arith-expand", FUNCTION, ["division"], ["", "include-bf16=true"]),
     Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
-    Entry("convert-scf-to-cf", FUNCTION, ["regions", "branches", "loops", "parallel"], avoids=_NO_SINGLE_BLOCK),
+    Entry(
+        "convert-scf-to-cf",
+        FUNCTION,
+        ["regions", "branches", "loops", "parallel"],
+        avoids=_NO_SINGLE_BLOCK,
+        contract=(contracts.UNLOWERED_AFFINE,),
+    ),
     Entry("fold-memref-alias-ops", FUNCTION, ["views"]),
     Entry(
         "scf-for-loop-peeling",
@@ -158,6 +173,20 @@ _ENTRIES = [
 ]
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 
+# No campaign picks these, but users' files name them. Affine analysis takes two memrefs for two buffers.
+_DEPENDENCES = Entry("", FUNCTION, (), contract=(contracts.ALIASES,))
+_ALLOCATING = Entry("", (), (), promises=Promises(may_leak=True))
+_OTHERS = {
+    "affine-loop-fusion": replace(_DEPENDENCES, promises=_ALLOCATING.promises),
+    **dict.fromkeys(("affine-loop-tile", "affine-loop-unroll-jam", "affine-loop-invariant-code-motion"), _DEPENDENCES),
+    **dict.fromkeys(("affine-parallelize", "affine-super-vectorize", "affine-data-copy-generate"), _DEPENDENCES),
+    **dict.fromkeys(("one-shot-bufferize", "expand-realloc"), _ALLOCATING),
+}
+
+
+def _entries(pipeline: Pipeline) -> list[tuple[Pass, Entry]]:
+    return [(each, entry) for each in pipeline if (entry := CATALOGUE.get(each.name) or _OTHERS.get(each.name))]
+
 
 def profiles_for(pipeline: Pipeline) -> list[str]:
     """A pass that is not in the catalogue gets a bit of everything."""
@@ -169,12 +198,17 @@ def profiles_for(pipeline: Pipeline) -> list[str]:
 
 
 def promises_of(pipeline: Pipeline) -> Promises:
-    made = [CATALOGUE[each.name].promises for each in pipeline if each.name in CATALOGUE]
-    return Promises(any(p.frees_everything for p in made), any(p.owns_results for p in made))
+    made = [(each, entry.promises) for each, entry in _entries(pipeline)]
+    return Promises(
+        any(promises.frees_everything for _, promises in made),
+        any(promises.owns_results for _, promises in made),
+        any(promises.may_leak for _, promises in made),
+        any(promises.knows_callers and each.nesting != FUNCTION for each, promises in made),
+    )
 
 
 def contract_of(pipeline: Pipeline) -> list[str]:
-    return [term for each in pipeline if each.name in CATALOGUE for term in CATALOGUE[each.name].contract]
+    return [term for _, entry in _entries(pipeline) for term in entry.contract]
 
 
 def closed_forms_for(pipeline: Pipeline) -> int:

@@ -3,19 +3,22 @@
 It is not the judge: native code hides poison, and the lowering has bugs of its own.
 """
 
+import itertools
 import struct
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from ..generators.functions import function_op
+from ..oracle.heap import row_major
 from ..oracle.inputs import Arguments, parse_arguments
-from ..oracle.interpreter import Contents, Interpreter
+from ..oracle.interpreter import Interpreter
 from ..oracle.ir import Block, Module, Op, Region, Value, attributes, parse
 from ..oracle.ir.syntax import scan_function_type
 from ..oracle.ir.types import FLOAT_WIDTHS, MemRefType, int_width, memref_type
 from ..oracle.literals import scalar_text
 from ..oracle.refinement import THOROUGH, argument_types, public_functions, refines
+from ..oracle.runs import Alias, Contents
 from ..oracle.runtime import Datum, float_from_bits, wrap
 from .checks.witness import value_json
 from .findings import Finding, Json
@@ -59,6 +62,8 @@ def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arg
     module = module.clone()
     if any(op.name == "func.func" and not op.regions[0].blocks for op in module.body.ops) or "::" in name:
         raise Unavailable("the program calls external functions")
+    if any(isinstance(arg, Alias) and arg.shift for args in inputs for arg in args):
+        raise Unavailable("one argument lies within another")
     harness = _Harness(public_functions(module)[name])
     counts = [harness.call(args) for args in inputs]
     module.body.insert(0, *harness.finish())
@@ -97,6 +102,8 @@ def second_opinion(target: Target, finding: Finding) -> Json | None:
     """It confirms a miscompile if the input natively gives what we expect, and the output does not."""
     if finding.kind != "miscompile" or not finding.call or not runner_of(target):
         return None
+    if finding.witness and "after" in finding.witness:
+        return {"confirms": None, "reason": "it takes several calls"}
     name, before, after = finding.call[0], parse(finding.program), parse(finding.output)
     args = parse_arguments(finding.call[1], argument_types(public_functions(before)[name]))
     expected = interpreted(before, name, args)
@@ -125,25 +132,44 @@ class _Harness:
     def constant(self, value: Datum, type: str) -> Value:
         return self.emit("arith.constant", (), type, {"value": scalar_text(value, type)})
 
+    def cells(self, buffer: Value, sizes: Sequence[int]) -> list[list[Value]]:
+        """The operands that address each element."""
+        points = itertools.product(*map(range, sizes))
+        return [[buffer, *(self.constant(index, "index") for index in point)] for point in points]
+
+    def buffer(self, contents: Contents, element: str) -> Value:
+        static = str(MemRefType(contents.sizes, element))
+        buffer = self.emit("memref.alloca", (), static, attributes.segment_sizes((), ()))
+        for value, address in zip(contents.elements, self.cells(buffer, contents.sizes), strict=True):
+            self.block.append(Op("memref.store", (self.constant(value, element), *address)))
+        return buffer
+
+    def reshaped(self, buffer: Value, sizes: tuple[int, ...], element: str) -> Value:
+        props = attributes.segment_sizes([buffer], (), (), ())
+        for name, items in (("offsets", (0,)), ("sizes", sizes), ("strides", row_major(sizes))):
+            props[f"static_{name}"] = attributes.array_text(items, "i64")
+        return self.emit("memref.reinterpret_cast", (buffer,), str(MemRefType(sizes, element)), props)
+
     def call(self, args: Arguments) -> int:
-        start = len(self.types)
+        start, types = len(self.types), [memref_type(type) for type in self.inputs]
+        buffers = {
+            i: self.buffer(arg, type.element)
+            for i, (arg, type) in enumerate(zip(args, types, strict=True))
+            if type and isinstance(arg, Contents)
+        }
         operands: list[Value] = []
         cells: list[tuple[list[Value], str]] = []
-        for arg, type in zip(args, self.inputs, strict=True):
-            memref = memref_type(type)
-            if not (isinstance(arg, Contents) and memref):
-                operands.append(self.constant(arg, type))
+        for i, (arg, type, text) in enumerate(zip(args, types, self.inputs, strict=True)):
+            if not type:
+                operands.append(self.constant(arg, text))
                 continue
-            static = str(MemRefType(arg.sizes, memref.element))
-            buffer = self.emit("memref.alloca", (), static, attributes.segment_sizes((), ()))
-            for position, element in enumerate(arg.elements):
-                indices: list[Value] = []
-                for size in reversed(arg.sizes):
-                    position, index = divmod(position, size)
-                    indices.insert(0, self.constant(index, "index"))
-                self.block.append(Op("memref.store", (self.constant(element, memref.element), buffer, *indices)))
-                cells.append(([buffer, *indices], memref.element))
-            operands.append(self.emit("memref.cast", (buffer,), type))
+            if isinstance(arg, Alias):
+                sizes = arg.sizes_in(type, args[arg.position].sizes)
+                buffer = self.reshaped(buffers[arg.position], sizes, type.element)
+            else:
+                sizes, buffer = arg.sizes, buffers[i]
+            cells += [(address, type.element) for address in self.cells(buffer, sizes)]
+            operands.append(self.emit("memref.cast", (buffer,), text))
         for result in self.block.append(Op("func.call", operands, self.results, self.callee)).results:
             self.write(result)
         for address, element in cells:

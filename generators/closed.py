@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..oracle.ir import Op, Value
 from ..oracle.ir.types import is_memref
 from ..oracle.literals import scalar_text
-from ..oracle.refinement import Reference
+from ..oracle.refinement import Reference, proves_nothing
 from .programs import Program
 
 
@@ -24,7 +24,7 @@ def closed_forms(program: Program, count: int, start: int) -> list[Closed]:
     entry = reference.functions["main"].regions[0].entry
     if not count or any(is_memref(arg.type) for arg in entry.args) or len(reference.functions) > 1:
         return []
-    runs = [(args, run) for args, run in reference.runs("main") if not (run.stop or run.calls or run.oversized_shift)]
+    runs = [(args, run) for args, run in reference.runs("main") if not (run.stop or run.calls or proves_nothing(run))]
     arguments, ops = entry.args, entry.ops
     constants = [Op("arith.constant") for _ in arguments]
     entry.args, entry.ops = [Value(arg.type, entry) for arg in arguments], constants + ops

@@ -13,7 +13,11 @@ def steer(module: Module, effort: Effort) -> Reference:
     reference = Reference(module, effort)
     for _ in range(3):
         runs = [run for name in reference.functions for _, run in reference.runs(name)]
-        spoiled = [run for run in runs if isinstance(run.stop, Undefined | OutOfFuel) or POISON in run.results]
+        spoiled = [
+            run
+            for run in runs
+            if isinstance(run.stop, Undefined | OutOfFuel) or run.maybe_undefined or POISON in run.results
+        ]
         if 2 * len(spoiled) < len(runs) or not _repair(module, spoiled):
             break
         reference = Reference(module, effort)

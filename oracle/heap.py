@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from .ir import Op
-from .runtime import POISON, Datum, Inconclusive, Undefined
+from .runtime import POISON, Datum, Inconclusive, Limit, Undefined
 
 Origin = Literal["heap", "stack", "argument", "global", "constant"]
 MAX_ELEMENTS = 1 << 16
@@ -16,7 +16,13 @@ MAX_ELEMENTS = 1 << 16
 
 
 class Buffer:
-    __slots__ = ("address", "allocated_by", "cells", "freed_by", "grain", "origin", "size")
+    is_clone = False
+    was_cloned = False
+    """It is the source or the result of a clone, which may be one buffer. So nothing may write to it."""
+    is_manual = False
+    """The program frees it, or not, and no pass may."""
+    has_open_layout = False
+    """Its type left the offset or a stride to the implementation, and we have made them up."""
 
     def __init__(self, origin: Origin, size: int, allocated_by: Op | None, address: int) -> None:
         self.origin: Origin = origin
@@ -52,9 +58,11 @@ class MemRef:
     sizes: tuple[int, ...]
     strides: tuple[int, ...]
     view: ByteView | None = None
+    has_open_strides: bool = False
+    """MLIR has several answers for those of its strides that never move to another element."""
 
     def reshaped(self, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> "MemRef":
-        return MemRef(self.buffer, offset, sizes, strides, self.view)
+        return MemRef(self.buffer, offset, sizes, strides, self.view, self.has_open_strides)
 
     def cell(self, indices: Sequence[Datum]) -> int:
         """Where an element lives, once the access is known to be allowed."""
@@ -94,7 +102,7 @@ class MemRef:
 
     def indices(self) -> Iterator[tuple[int, ...]]:
         if math.prod(self.sizes) > MAX_ELEMENTS:
-            raise Inconclusive("memref too large")
+            raise Limit("memref too large")
         return itertools.product(*map(range, self.sizes)) if all(self.sizes) else iter(())
 
     def elements(self) -> list[Datum]:
@@ -148,6 +156,8 @@ class Heap:
         self.buffers: list[Buffer] = []
         self.stack: list[Buffer] = []
         self.watchers: list[Accesses] = []
+        self.frees = 0
+        self.wrote_to_clone = False
 
     def allocate(self, origin: Origin, sizes: Sequence[Datum], op: Op | None = None) -> MemRef:
         sizes = tuple(sizes)
@@ -156,7 +166,7 @@ class Heap:
                 raise Undefined("allocation of a negative or poison size")
         count, strides = _layout(sizes)
         if count >= 1 << 32:
-            raise Inconclusive("allocation too large")
+            raise Limit("allocation too large")
         buffer = Buffer(origin, count, op, (len(self.buffers) + 1) << 40)
         self.buffers.append(buffer)
         if origin == "stack":
@@ -170,6 +180,7 @@ class Heap:
         if buffer.freed_by:
             raise HeapFault("double-free", "double free", buffer)
         buffer.freed_by = op
+        self.frees += 1
 
     def unwind(self, depth: int, scope: Op) -> None:
         """End the stack buffers made since the stack had `depth` of them."""
@@ -188,6 +199,8 @@ class Heap:
         cell = memref.cell(indices)
         if memref.buffer.origin == "constant":
             raise Undefined("store to a constant global")
+        if memref.buffer.was_cloned:
+            self.wrote_to_clone = True
         for watcher in self.watchers:
             watcher.writes.add((memref.buffer, cell))
         memref.buffer.cells[cell] = value

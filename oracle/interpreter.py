@@ -1,105 +1,127 @@
 """Runs functions. The meaning of each op is in `dialects/`; this file only moves between them."""
 
-from collections.abc import Mapping, Sequence
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-from .heap import Buffer, Heap, MemRef, strided
-from .ir import Block, Module, Op, Region, Value, attributes
+from . import outside
+from .dialects import OPS
+from .heap import Heap, MemRef
+from .ir import Block, Module, Op, ParseError, Region, Value
 from .ir.core import MissingAttribute
-from .ir.types import FLOAT_WIDTHS, int_width, memref_type
-from .literals import unsupported
-from .runtime import POISON, Datum, Inconclusive, Jump, OpenResult, OutOfFuel, OversizedShift, Stop, wrap
+from .ir.equality import significant
+from .registry import Effect
+from .runs import Alias, Contents, Run
+from .runtime import (
+    POISON,
+    Datum,
+    Inconclusive,
+    Jump,
+    Limit,
+    Open,
+    OpenOrUndefined,
+    OpenResult,
+    OutOfFuel,
+    OversizedShift,
+    PoisonOrUndefined,
+    Stop,
+    Undefined,
+)
 from .steps import BINARY, LEAVE, ONE_RESULT, SPREAD, UNARY, Prepared, prepare
+from .symbols import SymbolTables, is_public, symbols_of
+
+__all__ = ["Contents", "Interpreter", "Machine", "Run"]
 
 MAX_CALL_DEPTH = 200
-_EXTERNAL_RESULTS = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
 
 
-class Contents(NamedTuple):
-    """A memref as an outsider sees it."""
-
-    sizes: tuple[int, ...]
-    elements: Sequence[Datum]
-
-
-class Call(NamedTuple):
-    callee: str
-    args: list[Datum]
-
-
-class Run:
-    """All that can be observed of one call. If `stop` is set, only `calls` and `path` are complete."""
-
-    results: Sequence[Datum] = ()
-    buffers: Mapping[str, Contents] = MappingProxyType({})
-    """The final contents of memref arguments (`arg0`) and public globals (`@name`)."""
-    leaks: Sequence[Buffer] = ()
-    returns_argument = False
-    steps = 0
-    open = ""
-    """Why some poison in this run stands for a result that is merely unspecified."""
-    oversized_shift = False
-
-    def __init__(self, stop: Stop | None = None) -> None:
-        self.stop = stop
-        self.calls: list[Call] = []
-        """To functions that are only declared."""
-        self.path: list[Block] = []
-        self.values: dict[Value, Datum] = {}
-        """The last value of everything that was computed."""
+def _globals(module: Module) -> dict[str, Op]:
+    return {f"@{name}": op for name, op in symbols_of(module).items() if op.name in OPS and OPS[op.name].storage}
 
 
 class Interpreter:
     """Holds a module ready to run on many inputs. The module must not change meanwhile."""
 
-    def __init__(self, module: Module, *, callees_write: bool = True) -> None:
+    def __init__(self, module: Module, *, callees_write: bool = True, like: "Interpreter | None" = None) -> None:
+        """`like` runs the input of which this is an output, and says how the world outside behaves."""
         self.module = module
-        self.callees_write = callees_write
+        self.callees_write: bool = like.callees_write if like else callees_write
         self.prepared: dict[Block, Prepared] = {}
-        self._symbols: dict[Op, dict[str, Op]] = {}
+        self._tables = SymbolTables()
         self._resolved: dict[tuple[Op, str], Op] = {}
+        self.shared: dict[str, Op] = {}
+        """The globals that an outsider can read and write, by `@name`."""
+        if not like:
+            self.shared = {name: op for name, op in _globals(module).items() if is_public(op) and self._is_writable(op)}
+        elif like.shared:
+            own = _globals(module)
+            self.shared = {n: own[n] for n, op in like.shared.items() if n in own and own[n]["type"] == op["type"]}
+
+    def _is_writable(self, op: Op) -> bool:
+        try:
+            return Machine(self).storage(op).buffer.origin != "constant"
+        except Inconclusive:  # any run that uses it says so
+            return False
 
     def lookup(self, user: Op, reference: str) -> Op:
-        if found := self._resolved.get((user, reference)):
-            return found
-        table = next(op for op in user.ancestors() if op.name == "builtin.module")
-        if table not in self._symbols:
-            ops = table.regions[0].entry.ops
-            self._symbols[table] = {attributes.symbol(name): op for op in ops if (name := op.get("sym_name"))}
-        found = self._symbols[table].get(attributes.symbol(reference))
+        found = self._resolved.get((user, reference)) or self._tables.lookup(user, reference)
         if not found:
             raise Inconclusive("symbol in another table")
         self._resolved[user, reference] = found
         return found
 
     def run(self, function: Op, args: Sequence[Datum], fuel: int) -> Run:
-        machine = Machine(self, fuel, args)
-        run = machine.run
-        try:
-            if Contents in map(type, args):
-                typed = zip(args, function.regions[0].entry.args, strict=True)
-                args = [machine.argument(arg, to.type) if type(arg) is Contents else arg for arg, to in typed]
-            machine.finish(function, args, machine.call(function, args))
-        except Stop as stop:
-            run.stop = stop.with_traceback(None)
-        run.steps = fuel - machine.fuel
-        return run
+        return Machine(self).start(function, args, fuel)
 
 
 class Machine:
-    """The state of one run, and what an op's meaning may ask of it."""
+    """The state of a running program, and what an op's meaning may ask of it."""
 
-    def __init__(self, interpreter: Interpreter, fuel: int, args: Sequence[Datum]) -> None:
+    run: Run
+    args: Sequence[Datum]
+    values: dict[Value, Datum]
+    fuel = 0
+    has_state = False
+    """It has used a global that can change."""
+    has_open = False
+    """Some value is an `Open`, so that each op's operands need a look."""
+
+    def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter = interpreter
         self.prepared = interpreter.prepared
-        self.fuel = fuel
-        self.args = args
         self.heap = Heap()
         self.globals: dict[Op, MemRef] = {}
-        self.run = Run()
-        self.values, self.path = self.run.values, self.run.path
         self.active: list[Op] = []
+
+    def start(self, function: Op, args: Sequence[Datum], fuel: int) -> Run:
+        """Call a function from outside. A later call finds the globals as this one and an outsider leave them."""
+        is_later = bool(self.globals)
+        run = self.run = Run()
+        self.args, self.fuel, self.values, self.path = args, fuel, run.values, run.path
+        try:
+            if is_later:
+                outside.write_globals(self)
+            kinds = set(map(type, args))
+            given = outside.pass_in(self.heap, function, args) if Contents in kinds or Alias in kinds else args
+            outside.take_out(self, given, self.call(function, given))
+        except Stop as stop:
+            stop.op = stop.op or next((b.ops[-1] for b in reversed(run.path) if b.parent is function), None)
+            run.stop = stop.with_traceback(None)
+        if self.heap.wrote_to_clone:
+            run.unusable = "input writes to the source or the result of a clone"
+        run.steps += fuel - self.fuel
+        return run
+
+    def storage(self, op: Op) -> MemRef:
+        """A global's buffer."""
+        if op not in self.globals:
+            make = OPS[op.name].storage if op.name in OPS else None
+            if not make:
+                raise Inconclusive(f"unknown op {op.name}")
+            self.globals[op] = make(self, op)
+        return self.globals[op]
+
+    def open(self, reason: str, *origin: object) -> Open:
+        self.has_open = True
+        return Open(reason, *origin)
 
     def burn(self, fuel: int) -> None:
         self.fuel -= fuel
@@ -122,10 +144,12 @@ class Machine:
                 for arg in block.args:
                     values[arg] = args[position]
                     position += 1  # noqa: SIM113
-            answer: Any = ()
+            answer: Datum = ()
             for kind, op, function, first, second, result in steps:
                 try:
-                    if kind is BINARY:
+                    if self.has_open and self.pass_on_open(op, kind, function):
+                        pass
+                    elif kind is BINARY:
                         a, b = values[first], values[second]
                         values[result] = None if a is None or b is None else function(a, b)  # None is poison
                     elif kind is UNARY:
@@ -142,12 +166,16 @@ class Machine:
                         if result:
                             values.update(zip(result, answer, strict=True))
                 except OpenResult as reason:
-                    self.run.open = str(reason)
+                    if isinstance(reason, OpenOrUndefined):
+                        self.run.maybe_undefined = str(reason)
+                    values.update(zip(op.results, self.open_results(op, str(reason)), strict=True))
+                except PoisonOrUndefined as reason:
+                    self.run.maybe_undefined = str(reason)
                     values.update(dict.fromkeys(op.results, POISON))
                 except OversizedShift:
-                    self.run.oversized_shift = True
+                    self.run.unusable = "input shifts by too much"
                     values[op.result] = POISON
-                except MissingAttribute as error:
+                except (MissingAttribute, ParseError) as error:
                     raise Inconclusive(str(error)) from None
                 except KeyError as error:
                     if not isinstance(error.args[0], Value):
@@ -160,11 +188,35 @@ class Machine:
                 return answer
             block, args = answer
 
+    def open_results(self, op: Op, reason: str) -> list[Open]:
+        operands = [self.values[value] for value in op.operands]
+        if op.regions or not all(isinstance(each, int | float | Open | None) for each in operands):
+            return [self.open(reason) for _ in op.results]
+        texts = sorted(map(repr, operands)) if OPS[op.name].commutative else operands
+        return [self.open(reason, op.name, significant(op), texts, i, each.type) for i, each in enumerate(op.results)]
+
+    def pass_on_open(self, op: Op, kind: int, function: Datum) -> bool:
+        """Run a pure op that has an open operand. What it gives even for poison, it gives for any value."""
+        definition, operands = OPS.get(op.name), [self.values[value] for value in op.operands]
+        first = next((each for each in operands if isinstance(each, Open)), None)
+        if first is None or not definition or definition.effects != Effect.NONE or definition.terminator or op.regions:
+            return False
+        masked = [POISON if isinstance(each, Open) else each for each in operands]
+        results: Sequence[Datum] = [POISON] * len(op.results)
+        try:
+            if kind not in (BINARY, UNARY):
+                results = [function(*masked)] if kind is SPREAD else function(self, op, masked)
+        except (Undefined, PoisonOrUndefined):
+            raise Inconclusive(first.reason) from None
+        opened = zip(results, self.open_results(op, first.reason), strict=True)
+        self.values.update(zip(op.results, [new if old is POISON else old for old, new in opened], strict=True))
+        return True
+
     def call(self, function: Op, args: Sequence[Datum]) -> Sequence[Datum]:
         if function.name != "func.func":
             raise Inconclusive(f"unknown op {function.name}")
         if len(self.active) >= MAX_CALL_DEPTH:
-            raise Inconclusive("calls nest too deeply")
+            raise Limit("calls nest too deeply")
         caller_values, depth = self.values, len(self.heap.stack)
         if function in self.active:  # only recursion needs values of its own
             self.values = {}
@@ -177,80 +229,4 @@ class Machine:
         return results
 
     def call_external(self, call: Op, callee: str, args: Sequence[Datum]) -> list[Datum]:
-        """Record the call, and act as some function might: the same one on both sides of a pass."""
-        if self.heap.watchers:
-            raise Inconclusive("external call in a parallel loop")
-        self.run.calls.append(Call(callee, [self.observe(arg) for arg in args]))
-        for operand, arg in zip(reversed(call.operands), reversed(args), strict=False):
-            type = memref_type(operand.type)
-            writable = self.interpreter.callees_write and arg is not POISON
-            if writable and type and arg.buffer.origin != "constant" and _is_scalar(type.element):
-                for index in arg.indices():
-                    self.heap.store(self.invent(type.element), arg, index)
-        return [self.invent(result.type) for result in call.results]
-
-    def invent(self, type: str) -> Datum:
-        if not _is_scalar(type):
-            raise unsupported(type)
-        salt = sum(arg for arg in self.args if isinstance(arg, int))
-        value = _EXTERNAL_RESULTS[(salt + 5 * len(self.run.calls)) % len(_EXTERNAL_RESULTS)]
-        return float(wrap(value, 8)) if type in FLOAT_WIDTHS else wrap(value, int_width(type))
-
-    def argument(self, arg: Contents, type_text: str) -> MemRef:
-        type = memref_type(type_text)
-        assert type
-        memref = self.heap.allocate("argument", arg.sizes)
-        if type.strides is not None:
-            memref = strided(memref, type.offset, type.strides)
-        return self.heap.fill(memref, arg.elements)
-
-    def observe(self, value: Datum) -> Datum:
-        if isinstance(value, MemRef):
-            elements = value.elements()
-            if MemRef in map(type, elements):
-                elements = [self.observe(element) for element in elements]
-            return Contents(value.sizes, elements)
-        return value.get("sym_name") if isinstance(value, Op) else value
-
-    def finish(self, function: Op, args: Sequence[Datum], results: Sequence[Datum]) -> None:
-        run, kinds = self.run, {*map(type, args), *map(type, results)}
-        if self.globals or MemRef in kinds or Op in kinds:
-            kept = self.observe_memory(function, args, results)
-        else:
-            run.results, kept = list(results), []
-        for buffer in self.heap.buffers:
-            if buffer.origin == "heap" and not buffer.freed_by:
-                reachable = _reachable(kept)
-                run.leaks = [b for b in self.heap.buffers if b.origin == "heap" and not (b.freed_by or b in reachable)]
-                break
-
-    def observe_memory(self, function: Op, args: Sequence[Datum], results: Sequence[Datum]) -> list[Buffer]:
-        """Gives the buffers that outlive the call."""
-        run = self.run
-        visible = {f"arg{i}": arg for i, arg in enumerate(args) if isinstance(arg, MemRef)}
-        for op, memref in self.globals.items():
-            if op.get("sym_visibility") != '"private"':
-                visible["@" + attributes.symbol(op["sym_name"])] = memref
-        try:
-            run.results = [result if type(result) is int else self.observe(result) for result in results]
-            run.buffers = {name: self.observe(memref) for name, memref in visible.items()}
-        except Stop as stop:
-            stop.op = next(b.ops[-1] for b in reversed(run.path) if b.parent is function)
-            raise
-        returned = [result.buffer for result in results if isinstance(result, MemRef)]
-        run.returns_argument = bool(returned) and any(buffer.origin == "argument" for buffer in returned)
-        return returned + [memref.buffer for memref in (*visible.values(), *self.globals.values())]
-
-
-def _is_scalar(type: str) -> bool:
-    return type in FLOAT_WIDTHS or int_width(type) > 0
-
-
-def _reachable(roots: list[Buffer]) -> set[Buffer]:
-    seen: set[Buffer] = set()
-    while roots:
-        buffer = roots.pop()
-        if buffer not in seen:
-            seen.add(buffer)
-            roots += [cell.buffer for cell in buffer.cells.values() if isinstance(cell, MemRef)]
-    return seen
+        return outside.call(self, call, callee, args)

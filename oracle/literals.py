@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from .ir import attributes
 from .ir.types import FLOAT_WIDTHS, int_width
@@ -39,7 +41,8 @@ def scalar_text(value: Datum, type: str) -> str:
     return f"0x{float_bits(value, type):0{FLOAT_WIDTHS[type] // 4}X} : {type}"
 
 
-def dense(text: str, type: str, count: int) -> list[Datum]:
+@lru_cache(maxsize=256)
+def dense(text: str, type: str, count: int) -> Sequence[Datum]:
     """The `count` elements of a `dense<...>` attribute, in row-major order."""
     match = re.match(r"dense<([^>]*)>", text)
     if not match:

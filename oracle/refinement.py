@@ -4,27 +4,31 @@ Wherever the input is defined, the output must give the same results, leave the 
 the same external calls. Poison in the input may become anything.
 """
 
+import contextlib
 import copy
 import itertools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from . import inputs
+from . import divergence, inputs
 from .dialects import OPS
-from .heap import HeapFault
-from .inputs import Arguments
-from .interpreter import Contents, Interpreter, Run
-from .ir import Module, Op, attributes
+from .differences import Aspect, difference
+from .differences import Promises as Promises
+from .differences import refines as refines
+from .heap import Buffer
+from .interpreter import Interpreter, Machine
+from .ir import Block, Module, Op
 from .registry import Effect
-from .runtime import POISON, Aborted, Datum, Inconclusive, OutOfFuel, Undefined
+from .runs import Arguments, Run
+from .runtime import Aborted, Inconclusive, Limit, OutOfFuel, Undefined
+from .symbols import argument_types as argument_types
+from .symbols import defined_functions, entry_points, is_public
 
-DIVERGENCE_FACTOR = 100
-_COUNTED = ("scf.for", "scf.parallel", "affine.for")
-_EXACT = frozenset({int, type(POISON)})
-Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing"]
+public_functions = entry_points
+
+_MOST_LATER_CALLS = 8
 
 
 class Effort(NamedTuple):
@@ -36,20 +40,13 @@ class Effort(NamedTuple):
     """After this much, a function gets no more than six inputs."""
     scouts: int = 0
     """Further inputs to try. One is kept only if it takes a branch that none before it took."""
+    dead_code: bool = False
+    """Run a private function that nothing calls, even if there are public ones."""
 
 
 QUICK = Effort(6, 3_000, 10_000)
 COVERING = Effort(6, 3_000, 10_000, 16)
-THOROUGH = Effort(400, 100_000, 400_000)
-
-
-@dataclass(frozen=True)
-class Promises:
-    """What a pipeline promises about memory, besides refinement."""
-
-    frees_everything: bool = False
-    owns_results: bool = False
-    """A returned memref aliases no argument."""
+THOROUGH = Effort(400, 100_000, 400_000, dead_code=True)
 
 
 class Mismatch(NamedTuple):
@@ -59,6 +56,8 @@ class Mismatch(NamedTuple):
     aspect: Aspect
     expected: Run
     actual: Run
+    after: Sequence[tuple[str, Op, Arguments]] = ()
+    """The calls that were made before this one, if it takes the globals that they left."""
 
 
 @dataclass
@@ -67,36 +66,21 @@ class Verdict:
     compared: int = 0
     """Runs that were held against each other."""
     inconclusive: list[str] = field(default_factory=list[str])
-    """A reason per function on which no input gave an answer."""
+    """A reason per function on which some input gave no answer."""
+    judged: bool = True
+    """Every function was compared on some input, or one is wrong."""
 
-
-def public_functions(module: Module) -> dict[str, Op]:
-    """By name. One in a nested module is `outer::name`, or `1::name` if that module has no name."""
-    found: dict[str, Op] = {}
-    pending = [("", module.op)]
-    for prefix, table in pending:
-        ops = table.regions[0].entry.ops
-        for index, inner in enumerate(op for op in ops if op.name == "builtin.module"):
-            pending.append((f"{prefix}{attributes.symbol(inner.get('sym_name') or str(index))}::", inner))
-        for op in ops:
-            is_function = op.get("function_type") and op.regions and op.regions[0].blocks
-            if is_function and op.get("sym_visibility") in (None, '"public"') and op.get("sym_name"):
-                found[prefix + attributes.symbol(op["sym_name"])] = op
-    return found
-
-
-def argument_types(function: Op) -> list[str]:
-    return [arg.type for arg in function.regions[0].entry.args]
+    def give_up(self, reason: str) -> None:
+        self.inconclusive.append(reason)
+        self.judged = False
 
 
 def proves_nothing(run: Run) -> str:
     """Why a run of the input cannot be held against the output, or "" if it can."""
-    if run.oversized_shift:
-        return "input shifts by too much"
-    if run.stop is None:
-        return ""
+    if run.unusable or run.maybe_undefined or run.stop is None:
+        return run.unusable or run.maybe_undefined
     if isinstance(run.stop, Undefined):
-        return run.open or "input has undefined behaviour"
+        return "input has undefined behaviour"
     return "" if isinstance(run.stop, Aborted) else str(run.stop)
 
 
@@ -116,18 +100,25 @@ class Reference:
         self.module = module
         self.effort = effort
         self.first = first or {}
-        self.functions = {name: op for name, op in public_functions(module).items() if only in (None, name)}
+        self.entries = entry_points(module)
+        self.has_public = any(map(is_public, self.entries.values()))
+        self.functions = {
+            name: op
+            for name, op in self.entries.items()
+            if (
+                name == only if only else is_public(op) or name in self.first or effort.dead_code or not self.has_public
+            )
+        }
         self.interpreter = Interpreter(module, callees_write=callees_write)
         self._runs: dict[str, list[tuple[Arguments, Run]]] = {}
-        self._constants: list[int] | None = None
-        self._size = 0
 
     def runs(self, name: str) -> list[tuple[Arguments, Run]]:
         if name not in self._runs:
+            found = self._runs[name] = []
             try:
-                self._runs[name] = list(self._run(name))
+                found += self._run(name)
             except Inconclusive as reason:
-                self._runs[name] = [((), Run(stop=reason))]
+                found.append(((), Run(stop=reason)))
         return self._runs[name]
 
     def narrowed(self, name: str, args: Arguments, run: Run) -> "Reference":
@@ -136,136 +127,193 @@ class Reference:
         other.functions, other._runs = {name: self.functions[name]}, {name: [(args, run)]}
         return other
 
+    @cached_property
+    def _constants_and_size(self) -> tuple[list[float], int]:
+        ops = self.module.op.walk()
+        return inputs.constants_in(ops), len(ops)
+
     def _run(self, name: str) -> Iterator[tuple[Arguments, Run]]:
-        function, effort = self.functions[name], self.effort
-        if self._constants is None:
-            ops = self.module.op.walk()
-            self._constants, self._size = inputs.constants_in(ops), len(ops)
-        size = self._size if len(self.functions) == 1 else len(function.walk())
+        function, effort, (constants, size) = self.functions[name], self.effort, self._constants_and_size
+        size = size if len(self.functions) == 1 else len(function.walk())
         full = max(effort.fuel, 4 * size)  # a long function needs more just to reach its end
         for args in self.first.get(name, ()):
-            yield args, self.interpreter.run(function, args, full)
-        useful = spent = 0
+            yield args, self._call(name, args, full, go_on=True)
+        useful: list[Arguments] = []
+        spent = 0
         edges: set[object] = set()
-        chosen = inputs.choose(argument_types(function), self._constants)
+        chosen = inputs.choose(argument_types(function), constants)
         for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
             # A run that never ends costs all its fuel, so once that is spent each gets less.
             fuel = full if spent < full else max(full // 50, QUICK.fuel // 3, 2 * size)
-            run = self.interpreter.run(function, args, fuel)
+            run = self._call(name, args, fuel, go_on=len(useful) % 3 == 1 or not args)
             yield args, run
             if effort.scouts:
                 edges.update(itertools.pairwise(run.path))
-            useful += not proves_nothing(run)
-            spent += run.steps
+            if not proves_nothing(run):
+                useful.append(args)
+            spent += run.steps + sum(len(contents.elements) for contents in run.buffers.values())
             exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
-            if useful >= effort.inputs or (exhausted if useful >= QUICK.inputs else tried >= 80):
+            if len(useful) >= effort.inputs or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
                 break
         for args in itertools.islice(chosen, effort.scouts):
             run = self.interpreter.run(function, args, effort.fuel)
             if not edges.issuperset(itertools.pairwise(run.path)):
                 edges.update(itertools.pairwise(run.path))
                 yield args, run
+        # These come last, so that a witness has aliases only if it needs them.
+        for args in itertools.islice(inputs.with_aliases(function, useful[::-1]), (len(useful) + 3) // 5):
+            yield args, self.interpreter.run(function, args, full)
 
-    def _frees_everything(self, name: str) -> bool:
-        """Until a deallocation pass has run, a missing free is no fault, and so neither is one more."""
-        return self._has_frees and not any(run.leaks for _, run in self.runs(name))
+    def _call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:
+        """To `go_on` is to call it again, and then the other functions, if it has used a global."""
+        machine = Machine(self.interpreter)
+        run = machine.start(self.entries[name], args, fuel)
+        if go_on and machine.has_state and not run.stop:
+            run.later = later = list[tuple[str, Arguments, Run]]()
+            for other, given in [(name, args), *(call for call in self._first_calls if call[0] != name)]:
+                following = machine.start(self.entries[other], given, fuel)
+                if proves_nothing(following) or following.stop:
+                    break
+                later.append((other, given, following))
+        return run
 
     @cached_property
-    def _has_frees(self) -> bool:
-        return any(op.name.endswith(".dealloc") for op in self.module.op.walk())
+    def _first_calls(self) -> list[tuple[str, Arguments]]:
+        """Of the public functions that use a global."""
+        calls: list[tuple[str, Arguments]] = []
+        for name, function in self.entries.items():
+            if is_public(function) and len(calls) < _MOST_LATER_CALLS and len(self.entries) > 1:
+                with contextlib.suppress(Inconclusive):
+                    for args in itertools.islice(inputs.choose(argument_types(function), ()), QUICK.inputs):
+                        machine = Machine(self.interpreter)
+                        if not machine.start(function, args, self.effort.fuel).stop and machine.has_state:
+                            calls.append((name, args))
+                            break
+        return calls
 
-    def judge(self, output: Module, promises: Promises = Promises()) -> Verdict:
-        verdict = Verdict()
-        counterparts = public_functions(output)
-        interpreter = Interpreter(output, callees_write=self.interpreter.callees_write)
-        for name, function in self.functions.items():
-            other = counterparts.get(name)
-            if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
-                verdict.inconclusive.append("function removed or given another signature")
+    def judge(self, output: Module, promises: Promises | None = None) -> Verdict:
+        return _Judge(self, output, promises or Promises()).run()
+
+
+class _Judge:
+    def __init__(self, reference: Reference, output: Module, promises: Promises) -> None:
+        self.reference, self.output, self.promises = reference, output, promises
+        self.counterparts = defined_functions(output)
+        self.interpreter = Interpreter(output, like=reference.interpreter)
+        self.verdict = Verdict()
+        self.spare_fuel = 0
+
+    def run(self) -> Verdict:
+        reference, verdict = self.reference, self.verdict
+        if self.interpreter.shared.keys() != reference.interpreter.shared.keys():
+            verdict.give_up("a public global is gone or has another type")
+            return verdict
+        for name, function in reference.functions.items():
+            if obstacle := self.obstacle(name):
+                if is_public(function) or not reference.has_public:  # dead code is the pass's to change
+                    verdict.give_up(obstacle)
                 continue
-            if other.name != "func.func":
-                verdict.inconclusive.append(f"unknown op {other.name}")
-                continue
-            compared, reason = verdict.compared, "no input to try"
-            for args, expected in self.runs(name):
-                if why := proves_nothing(expected):
-                    reason = reason if reason.startswith("unknown op") else why
-                    continue
-                actual = interpreter.run(other, args, DIVERGENCE_FACTOR * max(expected.steps, 100))
-                aspect = _difference(expected, actual, promises)
-                if not aspect and actual.leaks and (promises.frees_everything or self._frees_everything(name)):
-                    aspect = "leak"
-                if isinstance(actual.stop, Inconclusive) or (aspect and actual.open):
-                    reason = actual.open or str(actual.stop)
-                    continue
-                if aspect == "diverges" and _may_be_speculation(function, expected, actual):
-                    reason = "the output runs a long loop that the input skips"
-                    continue
-                verdict.compared += 1
-                if aspect and (aspect != "leak" or not verdict.mismatch):
-                    verdict.mismatch = Mismatch(name, function, args, aspect, expected, actual)
-                    if aspect != "leak":  # which must not hide something worse
-                        return verdict
-            if compared == verdict.compared:
-                verdict.inconclusive.append(reason)
+            self.compare_function(name)
+            if verdict.mismatch and verdict.mismatch.aspect != "leak":  # which must not hide something worse
+                break
+        if not reference.functions:
+            verdict.give_up("no function to run")
+        verdict.judged |= verdict.mismatch is not None
         return verdict
 
+    def obstacle(self, name: str) -> str:
+        function, other = self.reference.entries[name], self.counterparts.get(name)
+        if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
+            return "function removed or given another signature"
+        if other.name != "func.func":
+            return f"unknown op {other.name}"
+        if self.promises.knows_callers and not is_public(function):
+            return "the pass may take a private function that nothing calls for dead"
+        return ""
 
-def _difference(expected: Run, actual: Run, promises: Promises) -> Aspect | None:
-    if isinstance(actual.stop, Undefined):
-        if expected.stop:  # an op with no effects may be moved above the assertion that guarded it
-            return None
-        return "heap" if isinstance(actual.stop, HeapFault) else "ub"
-    if isinstance(actual.stop, OutOfFuel):
-        return "diverges"
-    if (expected.stop is None) != (actual.stop is None):
-        return "aborts"
-    if not _same(expected.results, actual.results):
-        return "results"
-    if (expected.calls or actual.calls) and not refines(expected.calls, actual.calls):
-        return "calls"
-    if expected.buffers and changed_buffers(expected, actual):
-        return "buffers"
-    return "aliasing" if promises.owns_results and actual.returns_argument else None
+    def compare_function(self, name: str) -> None:
+        verdict, effort = self.verdict, self.reference.effort
+        self.spare_fuel = 30 * effort.fuel
+        budget = 10 * effort.total_fuel
+        doubts: list[str] = []
+        compared: list[Run] = []
+        skipped: list[Run] = []
+        for args, expected in self.reference.runs(name):
+            if proves_nothing(expected):
+                skipped.append(expected)
+            elif budget > 0 or not (compared or doubts):
+                before = len(doubts)
+                mismatch, steps = self.compare(name, args, expected, doubts)
+                budget -= max(0, steps - 10 * expected.steps)
+                compared += [expected] * (mismatch is not None or len(doubts) == before)
+                if mismatch and (mismatch.aspect != "leak" or not verdict.mismatch):
+                    verdict.mismatch = mismatch
+                    if mismatch.aspect != "leak":
+                        verdict.compared += len(compared)
+                        return
+        verdict.compared += len(compared)
+        doubts += _doubts_about(skipped, compared)
+        if not compared:
+            verdict.give_up(doubts[0] if doubts else proves_nothing(skipped[-1]) if skipped else "no input to try")
+        elif doubts:
+            verdict.inconclusive.append(doubts[0])
+
+    def compare(self, name: str, args: Arguments, expected: Run, doubts: list[str]) -> tuple[Mismatch | None, int]:
+        """Also gives the steps that the output took."""
+        function, other = self.reference.entries[name], self.counterparts[name]
+        machine = Machine(self.interpreter)
+        actual = machine.start(other, args, divergence.fuel_for(expected))
+        if isinstance(actual.stop, OutOfFuel):
+            if fuel := divergence.more_fuel_for(expected, actual, self.spare_fuel):
+                machine = Machine(self.interpreter)
+                actual = machine.start(other, args, fuel)
+                self.spare_fuel -= actual.steps
+            if isinstance(actual.stop, OutOfFuel) and (doubt := divergence.doubt_about(function, expected, actual)):
+                doubts.append(doubt)
+                return None, actual.steps
+        if aspect := difference(expected, actual, self.promises, doubts):
+            return Mismatch(name, function, args, aspect, expected, actual), actual.steps
+        if actual.leaks and (leaked := self.blamed_leaks(name, expected, actual)):
+            actual.leaks = leaked
+            return Mismatch(name, function, args, "leak", expected, actual), actual.steps
+        made = [(name, function, args)]
+        for later, given, right in expected.later if not actual.stop else ():
+            if self.obstacle(later):
+                break
+            got = machine.start(self.counterparts[later], given, divergence.fuel_for(right))
+            if isinstance(got.stop, OutOfFuel | Inconclusive):
+                doubts.append(str(got.stop))
+                break
+            if aspect := difference(right, got, self.promises, doubts):
+                return Mismatch(later, self.reference.entries[later], given, aspect, right, got, made), actual.steps
+            made.append((later, self.reference.entries[later], given))
+        return None, actual.steps
+
+    def blamed_leaks(self, name: str, expected: Run, actual: Run) -> Sequence[Buffer]:
+        """Until a deallocation pass has run, a missing free is no fault, and nor is a new buffer without one."""
+        if self.promises.frees_everything:
+            manual = [buffer for buffer in actual.leaks if buffer.is_manual]
+            lost_a_free = len(manual) > sum(buffer.is_manual for buffer in expected.leaks)
+            return [buffer for buffer in actual.leaks if lost_a_free or not buffer.is_manual]
+        runs = [run for _, run in self.reference.runs(name)]
+        if self.promises.may_leak or any(run.leaks for run in runs) or not any(run.frees for run in runs):
+            return ()
+        scopes = (self.reference.entries[name], self.counterparts[name]), (self.reference.module.op, self.output.op)
+        has_new_buffers = any(_allocations(after) > _allocations(before) for before, after in scopes)
+        return () if has_new_buffers and actual.frees >= expected.frees else actual.leaks
 
 
-def _may_be_speculation(function: Op, expected: Run, actual: Run) -> bool:
-    """A counted loop without effects ends in time, so a pass may run it where the input would not have."""
-    stuck = actual.stop and actual.stop.op
-    loops = [op for op in stuck.ancestors() if op.name in OPS and OPS[op.name].loop] if stuck else []
-    if not loops or any(op.name not in _COUNTED for op in loops):
-        return False
-    is_pure = all(op.name in OPS and OPS[op.name].effects in Effect.NESTED for op in loops[-1].walk())
-    reached = set(expected.path)
-    return is_pure and any(op.name in _COUNTED and op.block not in reached for op in function.walk())
+def _allocations(root: Op) -> int:
+    return sum(op.name in OPS and Effect.ALLOCATE in OPS[op.name].effects for op in root.walk())
 
 
-def changed_buffers(expected: Run, actual: Run) -> list[str]:
-    """A global that one side never touches is left out, since that side shows nothing of it."""
+def _doubts_about(skipped: Sequence[Run], compared: Sequence[Run]) -> list[str]:
+    """An undefined run leaves none. Nor does one that was only too large, if smaller ones ran the same code."""
+    stops = [run for run in skipped if isinstance(run.stop, Inconclusive | OutOfFuel)]
+    stops = [run for run in stops if not (run.unusable or run.maybe_undefined)]
+    large = [run for run in stops if isinstance(run.stop, Limit | OutOfFuel)]
+    covered: set[Block] = {block for run in compared for block in run.path} if large else set()
+    unknown = [run for run in stops if run not in large]
     return [
-        name
-        for name, contents in expected.buffers.items()
-        if name in actual.buffers
-        and not (
-            contents.sizes == actual.buffers[name].sizes and _same(contents.elements, actual.buffers[name].elements)
-        )
+        str(run.stop) for run in unknown + [run for run in large if not (run.path and covered.issuperset(run.path))]
     ]
-
-
-def _same(expected: Sequence[Datum], actual: Sequence[Datum]) -> bool:
-    """`refines`, with a short cut for equal integers. Equal floats may still be zeros of two signs."""
-    return (expected == actual and _EXACT.issuperset(map(type, expected))) or refines(expected, actual)
-
-
-def refines(expected: Datum, actual: Datum) -> bool:
-    if expected is POISON:
-        return True
-    if isinstance(expected, float) and isinstance(actual, float):
-        if math.isnan(expected):
-            return math.isnan(actual)
-        return expected == actual and math.copysign(1, expected) == math.copysign(1, actual)
-    if isinstance(expected, int | str | float) or actual is POISON:
-        return expected == actual
-    if isinstance(expected, Contents) and expected.sizes != actual.sizes:
-        return False
-    return len(expected) == len(actual) and all(map(refines, expected, actual))

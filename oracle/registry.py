@@ -54,6 +54,7 @@ class Traits(TypedDict, total=False):
     flows: Callable[[Op], list[Flow]]
     forwarded: Callable[[Op], list[range]]
     takes_poison: bool
+    storage: Callable[[Machine, Op], Datum]
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,8 @@ class OpDef:
     """For a branch, per successor: the positions of the operands that become its arguments."""
     takes_poison: bool = False
     """`compute`'s function is called on poison too. Otherwise poison in gives poison out."""
+    storage: Callable[[Machine, Op], Datum] | None = None
+    """For a global: makes its buffer, as a program starts with it."""
     compute: Compute | None = None
     execute: Execute | None = None
 

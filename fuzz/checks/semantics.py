@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from ...oracle.buffers import contracts
 from ...oracle.heap import HeapFault
 from ...oracle.refinement import Mismatch
 from ...oracle.repeats import only_drops_repeats
+from ...oracle.runs import Alias
 from ...oracle.runtime import POISON, Datum
-from ..catalogue import promises_of
+from ..catalogue import contract_of, promises_of
 from ..targets import Target
 from . import cse, witness
 from .case import Trial
@@ -32,6 +34,10 @@ def check(target: Target, trial: Trial) -> None:
             witness=witness.to_json(mismatch),
             call=witness.call(mismatch),
         )
+        if contracts.ALIASES in contract_of(trial.pipeline) and Alias in map(type, mismatch.args):
+            finding = trial.report.findings[-1]
+            finding.extra["contract"] = [contracts.ALIASES]
+            finding.message += f". This is outside the pass's contract: {contracts.ALIASES}"
 
 
 def _signature(mismatch: Mismatch) -> str:
@@ -47,7 +53,7 @@ def _signature(mismatch: Mismatch) -> str:
         return "poison"
     if "out of bounds" in problem:  # what a wrong index leads to
         return ""
-    return problem or ("aliases an argument" if mismatch.aspect == "aliasing" else "")
+    return problem or {"aliasing": "aliases an argument", "sharing": "shares a buffer"}.get(mismatch.aspect, "")
 
 
 def _poisoned(actual: Sequence[Datum], expected: Sequence[Datum]) -> bool:

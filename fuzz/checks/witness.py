@@ -4,13 +4,15 @@ import json
 import math
 from collections.abc import Sequence
 
+from ...oracle.differences import changed, newly_shared
 from ...oracle.heap import Buffer, HeapFault
-from ...oracle.interpreter import Contents, Run
-from ...oracle.ir import Block, describe
+from ...oracle.ir import Block, Op, describe
 from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import memref_type
-from ...oracle.refinement import Mismatch, argument_types, changed_buffers
-from ...oracle.runtime import POISON, Aborted, Datum, OutOfFuel
+from ...oracle.refinement import Mismatch
+from ...oracle.runs import Alias, Arguments, Contents, Run
+from ...oracle.runtime import POISON, Aborted, Datum, Open, OutOfFuel
+from ...oracle.symbols import argument_types
 from ..findings import Json
 
 _LONGEST_PATH = 40
@@ -19,7 +21,11 @@ _LONGEST_PATH = 40
 def value_json(value: Datum, type: str = "") -> object:
     if value is POISON:
         return "poison"
+    if isinstance(value, Open | Alias):
+        return "open" if isinstance(value, Open) else str(value)
     if isinstance(value, Contents):
+        if 0 in value.sizes and any(value.sizes[value.sizes.index(0) :]):  # a list would lose the later sizes
+            return f"empty<{'x'.join(map(str, value.sizes))}>"
         memref = memref_type(type)
         level = [value_json(element, memref.element if memref else "") for element in value.elements]
         for axis in range(len(value.sizes) - 1, 0, -1):
@@ -50,7 +56,11 @@ def _outcome(run: Run, types: Sequence[str]) -> list[object] | str:
 
 
 def _calls(run: Run) -> list[str]:
-    return [f"{call.callee}({_listed([value_json(arg) for arg in call.args])})" for call in run.calls]
+    return [
+        f"{call.callee}({_listed([value_json(arg) for arg in call.args])})"
+        + "".join(f" with {name} = {_text(value_json(contents))}" for name, contents in seen.items())
+        for call, seen in zip(run.calls, run.seen, strict=False)
+    ]
 
 
 def _path(blocks: Sequence[Block]) -> list[str]:
@@ -81,10 +91,12 @@ def to_json(mismatch: Mismatch) -> Json:
         "expected": _outcome(expected, results),
         "actual": _outcome(actual, results),
     }
+    if mismatch.after:
+        found["after"] = [_call_text(*each) for each in mismatch.after]
     if mismatch.aspect == "buffers":
         found["buffers"] = {
             name: {"expected": value_json(expected.buffers[name]), "actual": value_json(actual.buffers[name])}
-            for name in changed_buffers(expected, actual)
+            for name in changed(expected.buffers, actual.buffers)
         }
     elif mismatch.aspect == "calls":
         found["calls"] = {"expected": _calls(expected)[:100], "actual": _calls(actual)[:100]}
@@ -100,14 +112,20 @@ def arguments_text(args: Sequence[Datum], types: Sequence[str]) -> str:
     return _listed(values_json(args, types))
 
 
+def _call_text(name: str, function: Op, args: Arguments) -> str:
+    return f"{name}({arguments_text(args, argument_types(function))})"
+
+
 def call(mismatch: Mismatch) -> tuple[str, str]:
-    return mismatch.name, arguments_text(mismatch.args, argument_types(mismatch.function))
+    """Of several, the first. The others follow from it."""
+    name, function, args = mismatch.after[0] if mismatch.after else mismatch[:3]
+    return name, arguments_text(args, argument_types(function))
 
 
 def sentence(mismatch: Mismatch) -> str:
     """It starts with the call, then gives what is right before what is wrong."""
     found, stop = to_json(mismatch), mismatch.actual.stop
-    start = "{}({})".format(*call(mismatch))
+    start = ", then ".join(_call_text(*each) for each in (*mismatch.after, mismatch[:3]))
     if heap := found.get("heap"):
         path = f"path: {' > '.join(heap['path'])}"
         if not stop:
@@ -123,6 +141,9 @@ def sentence(mismatch: Mismatch) -> str:
         return f"{start} finishes, but not after the pass"
     if mismatch.aspect == "aliasing":
         return f"{start} returns a buffer that aliases an argument, though the caller is to own it"
+    if mismatch.aspect == "sharing" and (position := newly_shared(mismatch.expected, mismatch.actual)) is not None:
+        other = mismatch.actual.homes[position]
+        return f"{start} keeps result{position} out of the buffer of {other}, but not after the pass"
     right, wrong = (_listed(found[side]) or "nothing" for side in ("expected", "actual"))
     if mismatch.aspect == "ub" and stop and stop.op:
         wrong = f"undefined behaviour ({stop} in {stop.op.name})"

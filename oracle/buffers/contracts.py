@@ -1,4 +1,4 @@
-"""What buffer passes assume of their input. Each term says what breaking it looks like."""
+"""What passes assume of their input. Each term says what breaking it looks like."""
 
 from collections.abc import Callable, Iterable
 
@@ -12,6 +12,10 @@ NESTED = "the input stores a buffer in a buffer"
 RETURNS = "a function returns a buffer"
 REWRITES = "the input writes to a buffer that may have been copied"
 REWRITES_RESULT = "the input writes to a buffer that a callee may have returned as a copy"
+ALIASES = "two arguments are one buffer"
+"""Of a call, not of the IR."""
+UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered first"
+"""The one term that can excuse invalid IR. The others excuse only wrong code."""
 
 
 def _written(root: Op) -> Iterable[tuple[Op, Value]]:
@@ -49,6 +53,11 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
         op.name.endswith(".store") and holds_buffer(op.operands[0]) for op in root.walk() if op.operands
     ),
     RETURNS: lambda root: any(op.name == "func.return" and any(map(holds_buffer, op.operands)) for op in root.walk()),
+    ALIASES: lambda root: False,
+    UNLOWERED_AFFINE: lambda root: any(
+        op.regions and op.name.startswith("scf.") and op.parent and op.parent.name.startswith("affine.")
+        for op in root.walk()
+    ),
     REWRITES: lambda root: _rewrites(root, lambda aliases, value: aliases.flow_into(value) is not None),
     REWRITES_RESULT: lambda root: _rewrites(root, lambda _, value: bool(value.op and "call" in value.op.name)),
 }

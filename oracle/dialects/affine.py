@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from ..ir import Op, attributes
 from ..ir.affine import Expr, Input, affine_map
 from ..registry import Effect, Execute, executes
-from ..runtime import POISON, Datum, Inconclusive, OpenResult, Undefined
-from .control import carried, decided, iterate, leave, yielded
+from ..runtime import POISON, Datum, Limit, OpenOrUndefined, OpenResult, PoisonOrUndefined, Undefined
+from .control import carried, iterate, leave, speculated, yielded
 
 if TYPE_CHECKING:
     from ..interpreter import Machine
@@ -31,6 +31,8 @@ def _value(expr: Expr, inputs: Sequence[Datum]) -> Datum:
     if isinstance(expr, Input):
         return inputs[expr.position]
     a, b = _value(expr.left, inputs), _value(expr.right, inputs)
+    if b is POISON and expr.operator not in "+*":
+        raise PoisonOrUndefined("affine division by poison")
     if a is POISON or b is POISON:
         return POISON
     if expr.operator == "+":
@@ -38,7 +40,7 @@ def _value(expr: Expr, inputs: Sequence[Datum]) -> Datum:
     if expr.operator == "*":
         return _fits(a * b)
     if b <= 0:
-        raise OpenResult("affine division by a value that is not positive")
+        raise OpenOrUndefined("affine division by a value that is not positive")
     _fits(a)
     return a % b if expr.operator == "mod" else a // b if expr.operator == "floordiv" else -(-a // b)
 
@@ -49,11 +51,13 @@ def _apply(text: str, *inputs: Datum) -> Sequence[Datum]:
 
 
 def _steering(text: str, inputs: Sequence[Datum]) -> Sequence[Datum]:
-    """Values that decide control flow or an address, where poison cannot stand in for an open one."""
+    """Values that decide control flow or an address, and so must not be open."""
     try:
         return _apply(text, *inputs)
+    except PoisonOrUndefined:
+        return [POISON] * len(affine_map(text).results)
     except OpenResult as reason:
-        raise Inconclusive(str(reason)) from None
+        raise Limit(str(reason)) from None
 
 
 def _extremum(pick: Callable[[Sequence[int]], int]) -> Execute:
@@ -75,17 +79,17 @@ executes("affine.max")(_extremum(max))
 @executes("affine.for", effects=Effect.NESTED, loop=True, flows=carried)
 def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     split, first = affine_map(op["lowerBoundMap"]).inputs, len(operands) - len(op.results)
-    lower = max(map(decided, _steering(op["lowerBoundMap"], operands[:split])))
-    upper = min(map(decided, _steering(op["upperBoundMap"], operands[split:first])))
+    lower = max([speculated(op, value) for value in _steering(op["lowerBoundMap"], operands[:split])])
+    upper = min([speculated(op, value) for value in _steering(op["upperBoundMap"], operands[split:first])])
     step = attributes.integer(op["step"])
     if upper + step >= 2**63 or abs(upper - lower) >= 2**63:
-        raise Inconclusive("induction variable overflows")
+        raise Limit("induction variable overflows")
     return iterate(machine, op, range(lower, upper, step), operands[first:])
 
 
 @executes("affine.if", effects=Effect.NESTED, flows=yielded)
 def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    values = [decided(value) for value in _steering(op["condition"], operands)]
+    values = [speculated(op, value) for value in _steering(op["condition"], operands)]
     constraints = zip(values, affine_map(op["condition"]).equalities, strict=True)
     region = op.regions[0 if all(v == 0 if equality else v >= 0 for v, equality in constraints) else 1]
     return machine.enter(region) if region.blocks else ()
@@ -112,9 +116,11 @@ def _basis(op: Op, dynamic: Sequence[Datum]) -> list[int]:
 @executes("affine.delinearize_index")
 def delinearize_index(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
     count = len(op.results)
-    if POISON in operands:
-        return [POISON] * count
     rest, basis = operands[0], _basis(op, operands[1:])
+    if POISON in operands[1:] or (rest is POISON and min(basis, default=1) <= 0):
+        raise PoisonOrUndefined("delinearization with a poison basis or index")
+    if rest is POISON:
+        return [POISON] * count
     # Releases differ on the outermost element: it is documented as positive, yet never used.
     if any(size <= 0 for size in basis[len(basis) - count + 1 :]):
         raise Undefined("basis is not positive")

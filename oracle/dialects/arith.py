@@ -72,5 +72,6 @@ def _extended(function: Callable[[int, int], int], *, signed: bool) -> Execute:
 
 
 executes("arith.addui_extended", commutative=True)(_extended(operator.add, signed=False))
+executes("arith.subui_extended")(_extended(operator.sub, signed=False))
 executes("arith.mulsi_extended", commutative=True)(_extended(operator.mul, signed=True))
 executes("arith.mului_extended", commutative=True)(_extended(operator.mul, signed=False))

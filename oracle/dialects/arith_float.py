@@ -15,6 +15,7 @@ from ..runtime import (
     OpenResult,
     float_bits,
     float_from_bits,
+    least_normal,
     round_float,
     unsigned,
     wrap,
@@ -101,6 +102,17 @@ computes("arith.minnumf", commutative=True)(_rounded(_extremum(min, skips_nan=Tr
 computes("arith.maxnumf", commutative=True)(_rounded(_extremum(max, skips_nan=True)))
 computes("arith.extf")(_rounded(float))
 computes("arith.truncf")(_rounded(float))
+computes("arith.convertf")(_rounded(float))
+
+
+@computes("arith.flush_denormals")
+def flush_denormals(op: Op) -> Callable[..., Datum]:
+    least = least_normal(_float_type(op.result.type))
+
+    def flush(a: float) -> float:
+        return math.copysign(0.0, a) if abs(a) < least else a
+
+    return _with_fast_math(op, flush)
 
 
 @computes("arith.cmpf")

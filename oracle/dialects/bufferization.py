@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 
 @executes("bufferization.clone", effects=Effect.READ | Effect.WRITE | Effect.ALLOCATE)
 def clone(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+    """We copy. An implementation may also give the source itself, so the docs forbid writing to either."""
     source = defined(operands[0])
     dynamic = [size for size, static in zip(source.sizes, result_type(op).shape, strict=True) if static is None]
-    return (machine.heap.fill(allocate(machine, op, "heap", dynamic), source.elements()),)
+    copy = machine.heap.fill(allocate(machine, op, "heap", dynamic), source.elements())
+    source.buffer.was_cloned = copy.buffer.was_cloned = copy.buffer.is_clone = True
+    return (copy,)
 
 
 @executes("bufferization.dealloc", effects=Effect.UNKNOWN)

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..ir import Op
@@ -38,10 +37,7 @@ def switch(machine: Machine, op: Op, operands: Sequence[Datum]) -> Jump:
 
 def case_values(switch: Op) -> Sequence[int]:
     count = len(switch.successors) - 1
-    return _cases(switch["case_values"], switch.operands[0].type, count) if count else ()
-
-
-_cases = lru_cache(maxsize=1024)(dense)
+    return dense(switch["case_values"], switch.operands[0].type, count) if count else ()
 
 
 @executes("cf.assert", effects=Effect.WRITE)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ..ir import Op
-from ..registry import Flow
-from ..runtime import POISON, Datum, Undefined
+from ..registry import OPS, Effect, Flow
+from ..runtime import POISON, Datum, Open, OpenResult, PoisonOrUndefined, Undefined
 
 if TYPE_CHECKING:
     from ..interpreter import Machine
@@ -22,15 +22,34 @@ def decided(value: Datum) -> int:
     """A value that control flow depends on."""
     if value is POISON:
         raise Undefined("branch on poison")
-    return value
+    return value + 0  # which an open value does not allow
+
+
+def speculated(op: Op, value: Datum) -> int:
+    """The same, for an op that a pass may run ahead of time if its regions have no effects.
+
+    Only the lowering makes it undefined on poison, so there MLIR's semantics have a gap.
+    """
+    if value is POISON and all(each.name in OPS and OPS[each.name].effects in Effect.NESTED for each in op.walk()):
+        raise PoisonOrUndefined("an op without effects branches on poison")
+    if isinstance(value, Open) and not OPS[op.name].loop and all(map(_is_harmless, op.walk()[1:])):
+        raise OpenResult(value.reason)
+    return decided(value)
+
+
+def _is_harmless(op: Op) -> bool:
+    """It is defined on any operands."""
+    definition = OPS.get(op.name)
+    return bool(definition and (definition.execute is leave or (definition.compute and not definition.takes_poison)))
 
 
 def iterate(machine: Machine, op: Op, indices: Iterable[int], carried: Sequence[Datum]) -> Sequence[Datum]:
-    """Run a counted loop whose body takes the index and the carried values."""
+    """Run a counted loop whose body takes the index and the carried values. An alloca ends with its trip."""
     depth, body = len(machine.heap.stack), op.regions[0]
     for index in indices:
         carried = machine.enter(body, (index, *carried))
-    machine.heap.unwind(depth, op)
+        if machine.heap.stack:
+            machine.heap.unwind(depth, op)
     return carried
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ..ir import Op, attributes
 from ..literals import scalar, width_of
 from ..registry import Compute
-from ..runtime import POISON, Datum, OpenResult, OversizedShift, Undefined, unsigned, wrap
+from ..runtime import POISON, Datum, OpenResult, OversizedShift, PoisonOrUndefined, Undefined, unsigned, wrap
 
 Binary = Callable[[int, int], int]
 
@@ -90,7 +90,7 @@ def ceiling_quotient(a: int, b: int) -> int:
 
 
 def division(function: Binary, *, signed: bool) -> Compute:
-    """Needs `takes_poison`: a poison divisor might be zero."""
+    """Needs `takes_poison`: a poison divisor might be zero, and a poison dividend the minimum."""
 
     def make(op: Op) -> Callable[[Datum, Datum], Datum]:
         width = width_of(op.result.type)
@@ -101,6 +101,8 @@ def division(function: Binary, *, signed: bool) -> Compute:
             if not b:
                 raise Undefined("division by zero" if b == 0 else "division by poison")
             if a is POISON:
+                if signed and b == -1 and function is not truncated_remainder:
+                    raise PoisonOrUndefined("division of poison by -1")
                 return POISON
             if not signed:
                 a, b = unsigned(a, width), unsigned(b, width)

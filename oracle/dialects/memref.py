@@ -11,18 +11,18 @@ from ..ir import Op
 from ..ir.types import MemRefType, memref_type
 from ..literals import dense
 from ..registry import Effect, Execute, declare, executes
-from ..runtime import Datum, Inconclusive, Undefined
+from ..runtime import Datum, Inconclusive, Limit, Undefined
 from .control import leave, yielded
 
 if TYPE_CHECKING:
     from ..interpreter import Machine
 
-declare("memref.global", effects=Effect.UNKNOWN, symbol=True)
 executes("memref.alloca_scope.return", terminator=True)(leave)
 
 
 def result_type(op: Op) -> MemRefType:
-    type = memref_type(op.results[0].type)
+    """For a global, its own."""
+    type = memref_type(op.results[0].type if op.results else op["type"])
     if not type:
         raise Inconclusive("unranked memref or affine layout")
     return type
@@ -38,7 +38,12 @@ def allocate(machine: Machine, op: Op, origin: Origin, dynamic: Sequence[Datum] 
     if len(dynamic) > type.shape.count(None):
         raise Inconclusive("allocation with a symbolic layout")
     memref = machine.heap.allocate(origin, sizes_of(type, dynamic) if dynamic else type.shape, op)
-    return memref if type.strides is None else strided(memref, type.offset, type.strides)
+    if op.attrs:
+        memref.buffer.is_manual = "bufferization.manual_deallocation" in op.attrs
+    if type.strides is None:
+        return memref
+    memref.buffer.has_open_layout = None in (type.offset, *type.strides)
+    return strided(memref, type.offset, type.strides)
 
 
 def _allocation(origin: Origin) -> Execute:
@@ -90,21 +95,25 @@ def copy(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]
     return ()
 
 
+def _global_storage(machine: Machine, op: Op) -> MemRef:
+    initial = op.get("initial_value")
+    memref = allocate(machine, op, "global" if op.get("constant") is None else "constant")
+    count = math.prod(memref.sizes)
+    if count > MAX_ELEMENTS:
+        raise Limit("memref too large")
+    if initial is None:
+        raise Inconclusive("external global")
+    return machine.heap.fill(memref, dense(initial, result_type(op).element, count)) if initial else memref
+
+
+declare("memref.global", effects=Effect.UNKNOWN, symbol=True, storage=_global_storage)
+
+
 @executes("memref.get_global")
 def get_global(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    definition = machine.interpreter.lookup(op, op["name"])
-    if definition not in machine.globals:
-        type, initial = result_type(op), definition.get("initial_value")
-        origin = "global" if definition.get("constant") is None else "constant"
-        memref = machine.globals[definition] = allocate(machine, op, origin)
-        count = math.prod(memref.sizes)
-        if count > MAX_ELEMENTS:
-            raise Inconclusive("memref too large")
-        if initial is None:
-            raise Inconclusive("external global")
-        if initial:
-            machine.heap.fill(memref, dense(initial, type.element, count))
-    return (machine.globals[definition],)
+    memref = machine.storage(machine.interpreter.lookup(op, op["name"]))
+    machine.has_state |= memref.buffer.origin != "constant"
+    return (memref,)
 
 
 @executes("memref.alloca_scope", effects=Effect.NESTED, flows=yielded)

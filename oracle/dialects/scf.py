@@ -8,8 +8,8 @@ from ..heap import Accesses
 from ..ir import Op, Region, attributes
 from ..literals import width_of
 from ..registry import OPS, Effect, Flow, executes
-from ..runtime import POISON, Datum, Inconclusive, Undefined, unsigned, wrap
-from .control import carried, decided, iterate, leave, yielded
+from ..runtime import Datum, Limit, Open, Undefined, unsigned, wrap
+from .control import carried, decided, iterate, leave, speculated, yielded
 
 if TYPE_CHECKING:
     from ..interpreter import Machine
@@ -22,7 +22,7 @@ executes("scf.reduce.return", terminator=True)(leave)
 
 @executes("scf.if", effects=Effect.NESTED, flows=yielded)
 def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    region = op.regions[0 if decided(operands[0]) else 1]
+    region = op.regions[0 if speculated(op, operands[0]) else 1]
     return machine.enter(region) if region.blocks else ()
 
 
@@ -37,25 +37,27 @@ def index_switch(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequenc
     return machine.enter(op.regions[cases.index(selector) + 1 if selector in cases else 0])
 
 
-def _steps(lower: Datum, upper: Datum, step: Datum, width: int, *, signed: bool = True) -> Iterator[int]:
-    index, upper, step = decided(lower), decided(upper), decided(step)
+def _steps(machine: Machine, bounds: Sequence[int], width: int, *, signed: bool = True) -> Iterator[int]:
+    index, upper, step = bounds
     if not signed:
         index, upper, step = unsigned(index, width), unsigned(upper, width), unsigned(step, width)
     if step <= 0:
-        raise Undefined("loop step is not positive")
+        if index < upper:
+            raise Undefined("loop step is not positive")
+        machine.run.maybe_undefined = "an empty loop has a step that is not positive"  # no lowering looks at it
     while index < upper:
         yield index if signed else wrap(index, width)
         index += step
     # The docs count such a loop's trips exactly, but its lowering wraps around and goes on.
     if index >= 1 << (width - signed):
-        raise Inconclusive("induction variable overflows")
+        raise Limit("induction variable overflows")
 
 
 @executes("scf.for", effects=Effect.NESTED, loop=True, flows=carried)
 def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    lower, upper, step, *initial = operands
+    bounds, initial = [speculated(op, value) for value in operands[:3]], operands[3:]
     width, signed = width_of(op.operands[0].type), op.get("unsignedCmp") is None
-    return iterate(machine, op, _steps(lower, upper, step, width, signed=signed), initial)
+    return iterate(machine, op, _steps(machine, bounds, width, signed=signed), initial)
 
 
 def _while_flows(op: Op) -> list[Flow]:
@@ -101,8 +103,8 @@ def parallel(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Da
     rank, reductions = len(body.entry.args), body.entry.ops[-1].regions
     totals = list(operands[3 * rank :])
     limit = machine.fuel + 1
-    bounds = zip(operands[:rank], operands[rank : 2 * rank], operands[2 * rank : 3 * rank], strict=True)
-    axes = [list(itertools.islice(_steps(lower, upper, step, 64), limit)) for lower, upper, step in bounds]
+    bounds = [decided(value) for value in operands[: 3 * rank]]
+    axes = [list(itertools.islice(_steps(machine, bounds[axis::rank], 64), limit)) for axis in range(rank)]
     machine.burn(sum(map(len, axes)))
     earlier = Accesses(set(), set())
     for trip, point in enumerate(itertools.product(*axes)):
@@ -117,9 +119,9 @@ def parallel(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Da
         earlier.writes.update(mine.writes)
         for i, reduction in enumerate(reductions):
             forward = machine.enter(reduction, (totals[i], parts[i]))[0]
-            if not _is_order_free(reduction) and (
-                trip or forward != machine.enter(reduction, (parts[i], totals[i]))[0]
+            if not (_is_order_free(reduction) or isinstance(forward, Open)) and (
+                trip or repr(forward) != repr(machine.enter(reduction, (parts[i], totals[i]))[0])
             ):
-                forward, machine.run.open = POISON, "order of a reduction"
+                forward = machine.open("order of a reduction", forward, totals[i], parts[i])
             totals[i] = forward
     return totals

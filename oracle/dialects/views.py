@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Unpack
 
@@ -15,23 +16,25 @@ from ..ir.affine import Input, affine_map
 from ..ir.types import FLOAT_WIDTHS, memref_type
 from ..literals import width_of
 from ..registry import Traits, executes
-from ..runtime import POISON, Datum, Inconclusive, Undefined
+from ..runtime import POISON, Datum, Inconclusive, PoisonOrUndefined, Undefined
 from .memref import result_type, sizes_of
 
 if TYPE_CHECKING:
     from ..interpreter import Machine
 
+_OPEN_LAYOUT = "the layout of a new buffer"
+
 _Meaning = Callable[[Op, MemRef, Sequence[int]], Sequence[Datum]]
 
 
 def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Meaning]:
-    """Declare a pure op on a memref and some indices, where poison in gives poison out."""
+    """Declare a pure op on a memref and some indices, which is undefined for some of them."""
 
     def define(meaning: _Meaning) -> _Meaning:
         @executes(name, **traits)
         def _(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
             if POISON in operands:
-                return [POISON] * len(op.results)
+                raise PoisonOrUndefined("a view or a dimension of poison")
             return meaning(op, operands[0], operands[1:])
 
         return meaning
@@ -39,28 +42,42 @@ def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Mea
     return define
 
 
-def _typed(op: Op, view: MemRef) -> Sequence[Datum]:
-    """The view, which must be what the result type says. Its lowering trusts the type."""
-    _hold_against(op.result.type, view.offset, view.sizes, view.strides)
+def _typed(op: Op, view: MemRef, *, ambiguous: bool = False) -> Sequence[Datum]:
+    """The view, which must be what the result type says. Its lowering trusts the type.
+
+    A stride that never moves to another element is the type's to say. Where that is dynamic and the op is
+    `ambiguous`, it is open.
+    """
+    try:
+        strides = _hold_against(op.result.type, view.offset, view.sizes, view.strides)
+    except Undefined:
+        if view.buffer.has_open_layout:
+            raise Inconclusive(_OPEN_LAYOUT) from None
+        raise
+    if ambiguous or strides != view.strides:
+        view = replace(view, strides=strides, has_open_strides=True)
     return (view,)
 
 
 @lru_cache(maxsize=1024)
-def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> None:
+def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, ...]:
+    """Gives the strides, as the type has them."""
     type = memref_type(type_text)
     if not type:
         if type_text.startswith("memref<*"):
-            return
+            return strides
         raise Inconclusive("unranked memref or affine layout")
     if len(type.shape) != len(sizes):
         raise Undefined("memref does not have the rank of its type")
     claimed = row_major(sizes) if type.strides is None else type.strides
-    claims = [(type.offset, offset), *zip(type.shape, sizes, strict=True)]
-    claims += [(stride, strides[axis]) for axis, stride in enumerate(claimed) if sizes[axis] > 1]
-    if all(sizes) and any(claim is not None and claim != actual for claim, actual in claims):
+    claims = list(zip(type.shape, sizes, strict=True))
+    if all(sizes):
+        claims += [(type.offset, offset), *((claimed[i], strides[i]) for i, size in enumerate(sizes) if size > 1)]
+    if any(claim is not None and claim != actual for claim, actual in claims):
         raise Undefined("memref does not have the shape or layout of its type")
     if any(size < 0 for size in sizes):
         raise Undefined("view of a negative size")
+    return tuple(actual if claim is None else claim for claim, actual in zip(claimed, strides, strict=True))
 
 
 def _mixed(op: Op, name: str, dynamic: Iterator[int]) -> tuple[int, ...]:
@@ -91,15 +108,17 @@ def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
         if size > 0 and not (0 <= start < extent and 0 <= start + (size - 1) * step < extent):
             raise Undefined("subview out of bounds")
         offset += start * source.strides[axis]
-        # A rank-reducing subview drops static unit dimensions. Which of them makes no difference.
+        # A rank-reducing subview drops static unit dimensions. Which of them shows only in the strides.
         if static[axis] != 1 or wanted[len(kept) : len(kept) + 1] == (1,):
             kept, strides = (*kept, size), (*strides, step * source.strides[axis])
-    return _typed(op, source.reshaped(offset, kept, strides))
+    return _typed(op, source.reshaped(offset, kept, strides), ambiguous=len(kept) < len(sizes) and 1 in wanted)
 
 
 @_on_memref("memref.reinterpret_cast", aliases=(0,))
 def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     (offset,), sizes, strides = _offsets_sizes_strides(op, operands)
+    if source.buffer.has_open_layout:
+        raise Inconclusive(_OPEN_LAYOUT)
     return _typed(op, source.reshaped(offset, sizes, strides))
 
 
@@ -115,12 +134,12 @@ def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[
     strides: list[int] = []
     for group in _groups(op["reassociation"]):
         wide = [axis for axis in group if source.sizes[axis] != 1] or group
-        for outer, inner in itertools.pairwise(wide):
+        for outer, inner in itertools.pairwise(wide if all(source.sizes) else ()):
             if source.sizes[inner] > 1 and source.strides[outer] != source.strides[inner] * source.sizes[inner]:
                 raise Undefined("collapse of dimensions that are not contiguous")
         sizes.append(math.prod(source.sizes[axis] for axis in group))
         strides.append(source.strides[wide[-1]])
-    return _typed(op, source.reshaped(source.offset, tuple(sizes), tuple(strides)))
+    return _typed(op, source.reshaped(source.offset, tuple(sizes), tuple(strides)), ambiguous=True)
 
 
 @_on_memref("memref.expand_shape", aliases=(0,))
@@ -133,7 +152,7 @@ def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Da
             raise Undefined("expansion to another number of elements")
         for part, stride in zip(group, row_major(parts), strict=True):
             strides[part] = stride * source.strides[axis]
-    return _typed(op, source.reshaped(source.offset, sizes, tuple(strides)))
+    return _typed(op, source.reshaped(source.offset, sizes, tuple(strides)), ambiguous=True)
 
 
 @_on_memref("memref.transpose", aliases=(0,))
@@ -159,14 +178,30 @@ def dim(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     return (source.sizes[operands[0]],)
 
 
-@_on_memref("memref.rank")
-def rank(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
-    return (len(source.sizes),)
+@executes("memref.rank")
+def rank(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+    return (POISON if operands[0] is POISON else len(operands[0].sizes),)
 
 
-@_on_memref("memref.extract_strided_metadata", aliases=(0,))
-def extract_strided_metadata(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
-    return source.reshaped(0, (), ()), source.offset, *source.sizes, *source.strides
+@executes("memref.extract_strided_metadata", aliases=(0,))
+def extract_strided_metadata(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+    source, type = operands[0], memref_type(op.operands[0].type)
+    if source is POISON:
+        return [POISON] * len(op.results)
+    if not type:
+        raise Inconclusive("unranked memref or affine layout")
+    is_empty = not all(source.sizes)
+
+    def told(claim: int | None, actual: int, is_idle: bool) -> Datum:
+        if claim is not None or type.strides is None:
+            return actual if claim is None else claim
+        if source.buffer.has_open_layout:
+            return machine.open(_OPEN_LAYOUT)
+        return machine.open("the stride of a unit dimension") if is_idle and source.has_open_strides else actual
+
+    axes = zip(type.layout(), source.strides, source.sizes, strict=True)
+    strides = [told(claim, stride, is_empty or size == 1) for claim, stride, size in axes]
+    return source.reshaped(0, (), ()), told(type.offset, source.offset, is_empty), *source.sizes, *strides
 
 
 @executes("memref.extract_aligned_pointer_as_index")

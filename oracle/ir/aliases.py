@@ -10,6 +10,8 @@ import re
 from .syntax import STRING, ParseError
 
 _LONGEST_INLINED = 1000
+_FLAT = ("affine_map<", "affine_set<", "dense<")
+"""These do not nest, and an op's meaning needs them whole."""
 _DEFINITION = re.compile(r"^([#!][A-Za-z_][\w$.-]*) *= *(\S[^\n]*)", re.MULTILINE)
 _REFERENCE = re.compile(rf"{STRING}|//[^\n]*|[#!][A-Za-z_](?:[\w$.]|-(?!>))*+(?!<)")
 
@@ -35,7 +37,7 @@ def inline_aliases(text: str) -> tuple[str, dict[str, str]]:
         name, value = definition[1], _REFERENCE.sub(substitute, definition[2]).strip()
         if name in meaning:
             raise ParseError(f"alias {name} is defined twice", text, definition.start())
-        if len(value) > _LONGEST_INLINED:
+        if len(value) > _LONGEST_INLINED and not value.startswith(_FLAT):
             digest = hashlib.sha256(value.encode(errors="replace")).hexdigest()
             meaning[name] = f"{name[0]}long_{digest[:16]}"
             kept[meaning[name]] = value

@@ -4,7 +4,7 @@
 // good:
 // source: found by mlirfuzz
 // matches: invalid-ir verify convert-scf-to-cf expects region #_ to have _ or _ blocks
-// Branches are put into a region that takes a single block.
+// [contract: upstream has lower-affine run first, llvm/llvm-project#217895] Branches are put into a region that takes a single block.
 module {
   func.func @main(%arg0: index) {
     affine.for %arg1 = 0 to 3 {

@@ -1,0 +1,8 @@
+memref.global @request : memref<i32> = dense<0>
+func.func private @serve()
+func.func @main(%x: i32) {
+  %g = memref.get_global @request : memref<i32>
+  func.call @serve() : () -> ()
+  memref.store %x, %g[] : memref<i32>
+  return
+}

@@ -1,0 +1,8 @@
+// pipeline: builtin.module(symbol-dce)
+// expect: miscompile
+func.func @main(%x: i32, %f: f32) -> (i32, f32) {
+  %c1 = arith.constant 1 : i32
+  %half = arith.shrsi %x, %c1 : i32
+  %twice = arith.addf %f, %f fastmath<fast> : f32
+  return %half, %twice : i32, f32
+}

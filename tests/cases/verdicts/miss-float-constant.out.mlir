@@ -1,0 +1,5 @@
+func.func @main(%x: f32) -> i1 {
+  %limit = arith.constant 6.0 : f32
+  %below = arith.cmpf ole, %x, %limit : f32
+  return %below : i1
+}

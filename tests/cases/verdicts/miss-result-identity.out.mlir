@@ -1,0 +1,3 @@
+func.func @main(%m: memref<2xi32>) -> memref<2xi32> {
+  return %m : memref<2xi32>
+}
