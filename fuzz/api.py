@@ -17,13 +17,14 @@ from ..oracle.dialects.control import leave, yielded
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import int_width
 from ..oracle.refinement import THOROUGH
-from ..oracle.registry import Effect, Flow, computes, declare, executes
+from ..oracle.registry import Effect, Flow, declare
 from ..oracle.runtime import POISON, Inconclusive, Undefined, unsigned, wrap
 from . import targets
 from .catalogue import avoided_by, profiles_for
 from .errors import UserError
 from .inspection import Inspected, Request, inspect
 from .pipeline import parse_pipeline, pipeline_text
+from .plugin_meanings import computes, executes
 from .plugins import load_plugins
 from .reduce import reduce_finding
 from .reproducer import readable, reproducer_text
