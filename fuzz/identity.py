@@ -16,9 +16,11 @@ from typing import NamedTuple
 from ..oracle.dialects import OPS
 from ..oracle.dominance import has_cycle
 from ..oracle.ir import Op, ParseError, attributes, parse
+from ..oracle.ir.syntax import STRING
 from .catalogue import CATALOGUE
 from .findings import Finding
 from .reduce import Subject
+from .reduce.text import without_comments
 
 # These hold a program together, whatever its bug.
 _SCAFFOLD = re.compile(r"builtin\.module|func\.(func|return)|.*\.(constant|yield|condition|return)|scf\.reduce")
@@ -42,6 +44,7 @@ _FAMILIES = {
     r"arith\.m(in|ax)ui": "unsigned-extremum",
     r"arith\.m(in|ax)numf": "float-extremum",
 }
+_CUSTOM_OP = re.compile(rf"{STRING}|(?<![\w.#!@%^$])([a-z_]\w*+(?:\.\w++)++)(?! ?[=,}}])")
 _VAGUE = re.compile(r"null operand|operand #_ does not dominate|using value|a branch's operands")
 
 
@@ -63,6 +66,11 @@ def op_names(generic: str) -> set[str]:
     return set(re.findall(r'"([\w.]+)"\(', generic))
 
 
+def written_ops(text: str) -> set[str]:
+    """The names of the ops in text of any syntax, which need not parse."""
+    return op_names(text) | {found[1] for found in _CUSTOM_OP.finditer(without_comments(text)) if found[1]}
+
+
 def op_families(generic: str) -> frozenset[str]:
     return frozenset(map(family, op_names(generic))) - {""}
 
@@ -80,6 +88,9 @@ def own_key(finding: Finding) -> str | None:
 def identify(finding: Finding) -> Identity:
     if key := own_key(finding):
         return Identity(key, frozenset())
+    if finding.is_on_reading:
+        names = frozenset(map(family, written_ops(finding.program))) - {""}
+        return Identity(" ".join([*finding.group.split(), "(no pass)", *sorted(names)]), names)
     subject = Subject(parse(finding.program), finding.call)
     head = f"{finding.kind} {finding.check} {finding.modes}" if finding.check == "semantics" else finding.group
     if finding.scattered:  # whether freed memory ends in a crash or in an error is up to the allocator

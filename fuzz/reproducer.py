@@ -3,11 +3,9 @@
 import re
 import shlex
 
-from ..oracle.ir import parse
 from .checks.checker import ON_REQUEST
-from .checks.variants import unregistered_in
 from .findings import Finding
-from .identity import family, identify, op_names, own_key
+from .identity import family, identify, op_names, own_key, written_ops
 from .pipeline import pipeline_text
 from .targets import Target
 
@@ -18,9 +16,16 @@ def readable(target: Target, generic: str) -> str:
     return (outcome.text if outcome and outcome.status == "ok" else generic).rstrip() + "\n"
 
 
+def _program(target: Target, finding: Finding) -> str:
+    """A program that the target cannot read stays as it is, since the failure may lie in its spelling."""
+    return finding.program.rstrip() + "\n" if finding.is_on_reading else readable(target, finding.program)
+
+
 def command(target: Target, finding: Finding, file: str) -> str:
     flags = list(target.spec.args)
-    if unregistered_in(target, parse(finding.program).op):
+    if finding.is_on_reading:  # just as it was seen: it may be the printer that fails
+        flags += ["--allow-unregistered-dialect", "--mlir-print-op-generic"]
+    elif target.unregistered(op_names(finding.program)):
         flags.append("--allow-unregistered-dialect")
     if finding.check == "dynamic":  # the file holds its own definitions
         flags.append(f"--irdl-file={file}")
@@ -38,23 +43,25 @@ def reproducer_text(target: Target, finding: Finding, body: str | None = None) -
     """`body` is the program as it should appear, where that is at hand."""
     fields = {
         "RUN": command(target, finding, "%s"),
+        "pipeline": pipeline_text(()) * finding.is_on_reading,  # so that it can be checked where the bug is fixed
         "kind": finding.kind + " (flaky)" * finding.flaky,
         "check": finding.check if finding.check in (*ON_REQUEST, "buffers") else "",
         "seen on": f"MLIR {target.version}",
         "witness" if finding.call else "failure": finding.message,
     }
     header = "".join(f"// {name}: {_one_line(value)}\n" for name, value in fields.items() if value)
-    return header + (body or readable(target, finding.program))
+    return header + (body or _program(target, finding))
 
 
-def title(finding: Finding) -> str:
+def title(finding: Finding, *, in_haste: bool = False) -> str:
     what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
     what = what or finding.kind.replace("-", " ").capitalize()
-    where = f"from `{finding.passes}`" if finding.pipeline else f"in the {finding.check} check"
+    place = "the parser or verifier" if finding.is_on_reading else f"the {finding.check} check"
+    where = f"from `{finding.passes}`" if finding.pipeline else f"in {place}"
     details = [finding.signature] * (finding.signature not in ("", what.lower()))
-    if not own_key(finding) and finding.program.count("\n") < 60:
+    if not in_haste and not own_key(finding) and finding.program.count("\n") < 60:
         trigger = identify(finding).trigger
-        details.append(", ".join(sorted(name for name in op_names(finding.program) if family(name) in trigger)))
+        details.append(", ".join(sorted(name for name in written_ops(finding.program) if family(name) in trigger)))
     return f"[mlir] {what} {where}" + (f": {'; '.join(filter(None, details))}" if any(details) else "")
 
 
@@ -63,19 +70,20 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
-def issue_text(target: Target, finding: Finding) -> str:
+def issue_text(target: Target, finding: Finding, *, in_haste: bool = False) -> str:
+    """`in_haste`, the programs stay in generic form: nothing is parsed or run."""
     parts = [
-        f"# {title(finding)}",
+        f"# {title(finding, in_haste=in_haste)}",
         f"Found by fuzzing with mlirfuzz, on MLIR {target.version}."
         + " It does not happen on every run." * finding.flaky,
         fenced(finding.message),
         "## Command",
         fenced(command(target, finding, "repro.mlir"), "sh"),
         "## Input",
-        fenced(readable(target, finding.program), "mlir"),
+        fenced(finding.program if in_haste else _program(target, finding), "mlir"),
     ]
     if finding.output:
-        parts += ["## Wrong output", fenced(readable(target, finding.output), "mlir")]
+        parts += ["## Wrong output", fenced(finding.output if in_haste else readable(target, finding.output), "mlir")]
     if finding.witness and finding.call:
         lines = ["call:     {}({})".format(*finding.call)]
         lines += [f"{side + ':':9} {finding.witness[side]}" for side in ("expected", "actual")]

@@ -1,7 +1,9 @@
 """Does one job at a time, in any process on any machine."""
 
+import contextlib
 import gc
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +14,7 @@ from ...generators.dynamic import dynamic_program
 from ...generators.mutators import mutate
 from ...generators.placed_uses import placed_use
 from ...generators.programs import generate
-from ...oracle.ir import Module, parse
+from ...oracle.ir import Module, ParseError, parse
 from ..catalogue import CATALOGUE, closed_forms_for
 from ..checks import Case, Checker, Report, cse
 from ..checks.checker import ON_REQUEST
@@ -21,9 +23,10 @@ from ..identity import Identity, identify, op_families, own_key
 from ..jit import second_opinion
 from ..pipeline import Pipeline
 from ..plugins import load_plugins
-from ..reduce import reduce_finding
+from ..reduce import count_ops, reduce_finding
 from ..reproducer import issue_text, readable, reproducer_text, title
 from ..targets import open_target
+from .faults import Lost, guarded_reports, reason_for
 from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Triage, Triaged
 
 # What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.
@@ -45,7 +48,12 @@ class Worker:
 
     @cached_property
     def seeds(self) -> list[Module]:
-        return [parse(text) for text in self.setup.seeds]
+        """Those that we can read."""
+        modules: list[Module] = []
+        for text in self.setup.seeds:
+            with contextlib.suppress(ParseError):
+                modules.append(parse(text))
+        return modules
 
     def do(self, job: Job) -> Result:
         """With the random engine's programs."""
@@ -65,7 +73,15 @@ class Worker:
 
     def samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
         """The programs that one byte string gives, as far as the batch has room beside those `taken`."""
+        try:
+            return self._samples(batch, data, taken)
+        except Exception as error:
+            return [(Lost(reason_for(error)), frozenset())]
+
+    def _samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
         if batch.profile == SEEDS:
+            if zlib.crc32(data) % len(self.setup.seeds) >= len(self.seeds):  # so that its share is counted
+                raise ParseError("a seed that the target reads, and we do not")
             return [(Case(mutate(data, self.seeds)), frozenset())]
         if batch.profile == "placed-uses":
             return [(Case(placed_use(data).module), frozenset())]
@@ -93,9 +109,9 @@ class Worker:
         spared: list[Case] = []
         room = batch.count // 3 if batch.pipelines[1:] else 0
         first: list[Report] = []
-        reports = checker.reports(self.after_prelude(cases, batch.pipelines[0], checker), batch.pipelines[0])
+        reports = guarded_reports(checker, self.after_prelude(cases, batch.pipelines[0], checker), batch.pipelines[0])
         for index, ((case, features), report) in enumerate(zip(samples, reports, strict=True)):
-            if observe:
+            if observe and report.output:
                 observe(index, report)
             first.append(report.without_output())
             harvest.lesson.add(features, waste := _waste(report))
@@ -106,7 +122,8 @@ class Worker:
                 case.dispose()
         self.record(harvest, batch.lane, checker, first)
         for pipeline in batch.pipelines[1:]:
-            self.record(harvest, _MIXED, checker, [each.without_output() for each in checker.reports(spared, pipeline)])
+            mixed = [each.without_output() for each in guarded_reports(checker, spared, pipeline)]
+            self.record(harvest, _MIXED, checker, mixed)
         for case in spared:
             case.dispose()
         return harvest
@@ -118,7 +135,9 @@ class Worker:
             return cases
         outcomes = self.target.run([case.text for case in cases], entry.prelude, timeout=checker.timeout)
         return [
-            Case(parse(outcome.text), case.effort, text=outcome.text) if outcome.status == "ok" else case
+            Case(None, case.effort, text=outcome.text)
+            if outcome.status == "ok" and not isinstance(case, Lost)
+            else case
             for case, outcome in zip(cases, outcomes, strict=True)
         ]
 
@@ -126,9 +145,9 @@ class Worker:
         tally = harvest.tallies.setdefault(name, Tally())
         for report in reports:
             if report.rejected:
-                if harvest.batch.profile != SEEDS:  # a mutant need not be valid
-                    tally.inconclusive["the target rejects the program"] += 1
-                continue
+                if harvest.batch.profile == SEEDS:  # a mutant need not be valid
+                    continue
+                report = Report(inconclusive=["the target rejects the program"])
             if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it
                 report.findings, report.inconclusive = [], ["the input is outside the pass's contract"]
             tally.ran += 1
@@ -137,16 +156,37 @@ class Worker:
             tally.refused += bool(report.refused)
             tally.failed += bool(report.findings)
             tally.inconclusive.update(report.inconclusive[:1])
-        for finding in checker.blame([finding for report in reports for finding in report.findings]):
+        findings = [finding for report in reports for finding in report.findings]
+        try:
+            findings = checker.blame(findings)
+        except Exception as error:
+            reason_for(error)  # they are failures all the same, and reduction shortens their pipeline too
+        for finding in findings:
             slim = replace(finding, output="", detail="")
             harvest.hits.append(Hit(slim, op_families(finding.program), checker.checks))
 
     def triage(self, job: Triage) -> Triaged:
         deadline = time.monotonic() + job.seconds
         checker = Checker(self.target, job.hit.checks)
-        original = checker.confirm(job.hit.finding)
-        if not original:
-            return Triaged(job, None)
+        original = None
+        try:
+            original = checker.confirm(job.hit.finding)
+            return self._reduce(job, checker, original, deadline) if original else Triaged(job, None)
+        except Exception as error:
+            reason = reason_for(error)
+            return Triaged(job, original and self.as_it_is(original, reason))
+
+    def as_it_is(self, finding: Finding, fault: str) -> Bug:
+        """A failure that we could not reduce or write up is still one. Only its text is touched here."""
+        key = own_key(finding) or finding.group
+        finding = replace(finding, message=f"{finding.message} (not reduced, for {fault})")
+        files = {
+            "repro.mlir": reproducer_text(self.target, finding, finding.program),
+            "report.md": issue_text(self.target, finding, in_haste=True),
+        }
+        return self._bug(finding, Identity(key, frozenset()), files, title(finding, in_haste=True), reduced=False)
+
+    def _reduce(self, job: Triage, checker: Checker, original: Finding, deadline: float) -> Triaged:
         finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
         identity = identify(finding) if finished or own_key(finding) else Identity(finding.group, frozenset())
         if finished and (inner := self.as_canonicalization(checker, finding)):
@@ -178,17 +218,19 @@ class Worker:
             files["output.mlir"] = readable(self.target, finding.output)
         if finding.program != original.program:
             files["original.mlir"] = reproducer_text(self.target, original)
-        files["generic.mlir"] = finding.program
+        return replace(self._bug(finding, identity, files, title(finding), reduced=finished), finished=finished)
+
+    def _bug(self, finding: Finding, identity: Identity, files: dict[str, str], title: str, *, reduced: bool) -> Bug:
         id = stable_id(identity.key)
         fields = finding.to_json(
             id,
-            title=title(finding),
-            ops=parse(finding.program).size(),
-            reduced=finished,
+            title=title,
+            ops=count_ops(finding.program),
+            reduced=reduced,
             version=self.target.version,
             signature=finding.signature,
         )
-        return Bug(id, identity.key, sorted(identity.trigger), fields, files, finished)
+        return Bug(id, identity.key, sorted(identity.trigger), fields, files | {"generic.mlir": finding.program})
 
 
 def _waste(report: Report) -> int:

@@ -1,24 +1,27 @@
 """`mlirfuzz reduce`."""
 
 import contextlib
-import signal
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...oracle.ir import parse
 from ..campaign.known import placed
 from ..errors import UserError
-from ..files import write_atomically
-from ..findings import Finding, Json
+from ..files import fitted_name, write_atomically
+from ..findings import Finding, Json, stable_id
+from ..identity import own_key
 from ..inspection import Inspected, NoSuchFunction, Request, Unreadable, inspect, load
 from ..jit import second_opinion
 from ..pipeline import pipeline_text
-from ..reduce import Reducer, Subject, reduce_finding
+from ..reduce import Reducer, Subject, count_ops, reduce_finding
 from ..reduce.script import ScriptTest
 from ..reproducer import fenced, issue_text, reproducer_text
 from ..sources import Chunk, expand, read_chunks
 from ..targets import Target, TargetSpec, open_target
+from .interrupts import interruptible
 from .output import cores, finding_text, note, print_json, summary
 from .status import StatusLine
 
@@ -39,48 +42,65 @@ def run(
     if Path(file).is_dir():
         raise UserError(f"{file} is a folder, and reduce takes one file")
     expand([file])
-    output = output or Path("reduced.mlir" if file == "-" else f"{Path(file).with_suffix('')}.reduced.mlir")
-    if not output.name or output.is_dir():
-        raise UserError(f"{output} is a folder. Name a file with -o")
-    report = output.with_name(f"{output.name}.md") if output.suffix == ".md" else output.with_suffix(".md")
-    if file != "-" and any(path.exists() and path.samefile(file) for path in (output, report)):
-        raise UserError(f"the result would overwrite {file}. Name another file with -o")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with open_target(spec) as target, StatusLine(interval=1) as status:
-        session = _Session(target, output, report, status)
-        chunks = read_chunks(file, target)
-        findings = (
-            session.by_script(chunks, test, jobs or cores()) if test is not None else session.by_checks(chunks, request)
-        )
-        about = {"name": target.name, "version": target.version}
-    seconds = time.monotonic() - session.started
+    output, report = _destinations(file, output)
+    started, interrupted, about = time.monotonic(), False, {"name": spec.name or "default", "version": "unknown"}
+    with StatusLine(interval=1) as status, contextlib.ExitStack() as stack:
+        session = _Session(output, report, status)
+        try:
+            with interruptible():
+                target = stack.enter_context(open_target(spec))
+                about = {"name": target.name, "version": target.version}
+                chunks = read_chunks(file, target)
+                if test is None:
+                    session.by_checks(target, chunks, request)
+                else:
+                    session.by_script(target, chunks, test, jobs or cores())
+        except KeyboardInterrupt:
+            interrupted = True
+            session.wind_up()
+    seconds = time.monotonic() - started
     if as_json:
-        sizes = {
-            "ops_before": session.before,
-            "ops_after": session.after,
-            "output": str(output),
-            "report": str(report),
-        }
+        written = {"output": str(output), "report": str(report)}
         print_json(
-            summary(about, 1, session.steps + 1, seconds, 0, {}, findings)
-            | sizes
-            | {"interrupted": session.interrupted}
+            summary(about, 1, session.steps + 1, seconds, 0, {}, session.findings)
+            | {"ops_before": session.before, "ops_after": session.after, "interrupted": interrupted}
+            | (written if session.steps else dict.fromkeys(written))
         )
+    elif not session.steps:
+        print("Interrupted before the failure was seen, so nothing was written")
     else:
-        print(output.read_text(encoding="utf-8"))
-        for finding in findings:
+        if not interrupted:  # it may be as large as it was
+            print(output.read_text(encoding="utf-8"))
+        for finding in session.findings:
             print(finding_text(finding, str(output)))
-        verb = "Interrupted while reducing" if session.interrupted else "Reduced"
+        verb = "Interrupted while reducing" if interrupted else "Reduced"
         print(f"{verb} {session.before:,} ops to {session.after:,} in {seconds:.1f} s. Wrote {output} and {report}")
-    return _INTERRUPTED if session.interrupted else 0
+    return _INTERRUPTED if interrupted else 0
+
+
+def _destinations(file: str, output: Path | None) -> tuple[Path, Path]:
+    """Of the result, and of the text of an issue."""
+    source = Path(file)
+    if not output:
+        output = Path("reduced.mlir") if file == "-" else source.with_name(fitted_name(source.stem, ".reduced.mlir"))
+    try:
+        if not output.name or output.is_dir():
+            raise UserError(f"{output} is a folder. Name a file with -o")
+        report = output.with_name(fitted_name(output.name if output.suffix == ".md" else output.stem, ".md"))
+        if file != "-" and any(path.exists() and path.samefile(file) for path in (output, report)):
+            raise UserError(f"the result would overwrite {file}. Name another file with -o")
+    except OSError as error:
+        raise UserError(f"cannot write {output}: {error.strerror}. Name another file with -o") from None
+    return output, report
 
 
 class _Session:
-    def __init__(self, target: Target, output: Path, report: Path, status: StatusLine) -> None:
-        self.target, self.output, self.report, self.status = target, output, report, status
-        self.started = time.monotonic()
+    def __init__(self, output: Path, report: Path, status: StatusLine) -> None:
+        self.output, self.report, self.status = output, report, status
         self.before = self.after = self.steps = 0
-        self.interrupted = False
+        self.findings: list[Json] = []
+        self.wind_up: Callable[[], None] = lambda: None
+        """Writes out the best so far. It neither parses that nor runs the target, so it is quick."""
 
     def save(self, text: str, size: int) -> None:
         write_atomically(self.output, text)
@@ -88,12 +108,12 @@ class _Session:
         self.steps += 1
         self.status.show(f"{self.before:,} -> {size:,} ops")
 
-    def first_failure(self, chunks: list[Chunk], request: Request) -> Inspected:
+    def first_failure(self, target: Target, chunks: list[Chunk], request: Request) -> Inspected:
         seen: list[Inspected] = []
         problems: list[UserError] = []
         for chunk in chunks:
             try:
-                for inspected in inspect(self.target, chunk, request):
+                for inspected in inspect(target, chunk, request):
                     seen.append(inspected)
                     if inspected.report.findings:
                         return inspected
@@ -110,67 +130,70 @@ class _Session:
         why = f" The pass refuses it: {last.refused}" if last.refused else ""
         why += f" The check was inconclusive: {last.inconclusive[0]}." if last.inconclusive else ""
         raise UserError(
-            f"{path} does not fail under '{pipeline_text(seen[0].pipeline)}' on MLIR {self.target.version}, "
+            f"{path} does not fail under '{pipeline_text(seen[0].pipeline)}' on MLIR {target.version}, "
             f"so there is nothing to reduce.{why}\nTry another --target or --pipeline, or your own --test"
         )
 
-    def by_checks(self, chunks: list[Chunk], request: Request) -> list[Json]:
-        checker, _, _, report = self.first_failure(chunks, request)
-        best = report.findings[0]
+    def by_checks(self, target: Target, chunks: list[Chunk], request: Request) -> None:
+        checker, _, _, report = self.first_failure(target, chunks, request)
+
+        def leave(finding: Finding, text: str, size: int) -> None:
+            self.save(text, size)
+            write_atomically(self.report, issue_text(target, finding, in_haste=True))
+            id = stable_id(own_key(finding) or finding.group)  # as in a campaign, for one that is not reduced
+            self.findings = [finding.to_json(id, reproducer=str(self.output), reduced=False)]
 
         def keep(finding: Finding) -> None:
-            nonlocal best
-            best = finding
-            self.save(reproducer_text(self.target, finding, finding.program), parse(finding.program).size())
+            text, size = reproducer_text(target, finding, finding.program), count_ops(finding.program)
+            self.wind_up = partial(leave, finding, text, size)
+            self.save(text, size)
 
+        keep(report.findings[0])
+        best = reduce_finding(checker, report.findings[0], on_progress=keep).finding
         keep(best)
-        try:
-            best = reduce_finding(checker, best, on_progress=keep).finding
-        except KeyboardInterrupt:
-            self.interrupted = True
-        if native := not self.interrupted and second_opinion(self.target, best):
+        if native := second_opinion(target, best):
             best = replace(best, extra=best.extra | {"jit": native})
-        self.save(reproducer_text(self.target, best), parse(best.program).size())
-        write_atomically(self.report, issue_text(self.target, best))
-        return [placed(best, self.target.release, reproducer=str(self.output))]
+        self.save(reproducer_text(target, best), self.after)
+        write_atomically(self.report, issue_text(target, best))
+        self.findings = [placed(best, target.release, reproducer=str(self.output))]
 
-    def by_script(self, chunks: list[Chunk], command: str, jobs: int) -> list[Json]:
-        test = ScriptTest(command, self.target, f"{Path(chunks[0].path).stem.strip('<>')}.mlir", jobs)
+    def by_script(self, target: Target, chunks: list[Chunk], command: str, jobs: int) -> None:
+        test = ScriptTest(command, target, fitted_name(Path(chunks[0].path).stem.strip("<>"), ".mlir"), jobs)
         subjects: list[Subject] = []
         for chunk in chunks:
             with contextlib.suppress(*[Unreadable] * (len(chunks) > 1)):
-                subjects.append(Subject(load(self.target, chunk)[0]))
+                subjects.append(Subject(load(target, chunk)[0]))
         verdicts = [test(subjects) for _ in range(3)]
         subject = next(filter(None, verdicts), None)
         if not subject:
             raise UserError(
-                f"the test does not exit with 0 on {chunks[0].path} within {self.target.spec.timeout:g} s, so there is "
-                f"nothing to reduce.\nIt gets the file as {self.target} prints it, without comments and locations"
+                f"the test does not exit with 0 on {chunks[0].path} within {target.spec.timeout:g} s, so there is "
+                f"nothing to reduce.\nIt gets the file as {target} prints it, without comments and locations"
             )
         flaky = not all(verdicts)
         if flaky:
             note("The test is flaky, so each candidate gets several tries.")
             test.tries = 4
-        self.save(test.text, subject.size[0])
-        try:
-            while True:
-                size = subject.size
-                Reducer(
-                    subject,
-                    test,
-                    self.target.batch_size,
-                    on_progress=lambda s: self.save(test.text, s.size[0]),
-                ).run()
-                subject = Subject(parse(self.target.run_one(test.text).text))
-                if subject.size >= size:
-                    break
-        except KeyboardInterrupt:
-            self.interrupted = True
-        parts = [
-            f"# [mlir] A reduced input\n\nReduced with mlirfuzz, on MLIR {self.target.version}."
-            + " The test is flaky." * flaky,
-            f"## Command\n\n{fenced(f'{command} repro.mlir', 'sh')}",
-            f"## Input\n\n{fenced(self.output.read_text(encoding='utf-8'), 'mlir')}\n",
-        ]
-        write_atomically(self.report, "\n\n".join(parts))
-        return []
+
+        def leave(text: str, size: int) -> None:
+            self.save(text, size)
+            parts = [
+                f"# [mlir] A reduced input\n\nReduced with mlirfuzz, on MLIR {target.version}."
+                + " The test is flaky." * flaky,
+                f"## Command\n\n{fenced(f'{command} repro.mlir', 'sh')}",
+                f"## Input\n\n{fenced(text, 'mlir')}\n",
+            ]
+            write_atomically(self.report, "\n\n".join(parts))
+
+        def keep(best: Subject) -> None:
+            self.wind_up = partial(leave, test.text, best.size[0])
+            self.save(test.text, best.size[0])
+
+        keep(subject)
+        while True:
+            size = subject.size
+            Reducer(subject, test, target.batch_size, on_progress=keep).run()
+            subject = Subject(parse(target.run_one(test.text).text))
+            if subject.size >= size:
+                break
+        self.wind_up()

@@ -3,5 +3,6 @@
 from .driver import Reducer
 from .failure import reduce_finding
 from .subject import Subject
+from .text import count_ops
 
-__all__ = ["Reducer", "Subject", "reduce_finding"]
+__all__ = ["Reducer", "Subject", "count_ops", "reduce_finding"]

@@ -1,11 +1,14 @@
-"""Runs the reduction passes to a fixpoint."""
+"""Runs the reduction passes to a fixpoint.
 
+It frees its copies of the program by hand, since the collector takes seconds over large ones.
+"""
+
+import contextlib
 import hashlib
 import time
 from collections.abc import Callable, Sequence
 
-from ...oracle.dominance import Dominance
-from . import details, functions, graphs, ops, regions
+from . import details, functions, graphs, nests, ops, regions
 from .subject import Draft, Edit, Impossible, ReductionPass, Subject
 
 Test = Callable[[Sequence[Subject]], Subject | None]
@@ -15,9 +18,13 @@ Test = Callable[[Sequence[Subject]], Subject | None]
 TIERS: list[list[ReductionPass]] = [
     [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
     [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
+    [nests.nests],
     [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, details.types],
     [details.numbers],
 ]
+# A candidate costs as much as the program is long, so a large one first gets the edits that take most of it away.
+BIG_CUTS: list[ReductionPass] = [functions.symbols, graphs.straighten, ops.big_chunks]
+_LARGE = 500
 
 
 class Reducer:
@@ -32,7 +39,7 @@ class Reducer:
         legal_only: bool = True,
     ) -> None:
         """`deadline` is on the monotonic clock. `legal_only` spares the test candidates with illegal uses."""
-        self.best = subject
+        self.given = self.best = subject
         self.test = test
         self.batch_size = batch_size
         self.on_progress = on_progress
@@ -42,6 +49,9 @@ class Reducer:
 
     def run(self) -> bool:
         """Whether it reached the fixpoint in time."""
+        for each in BIG_CUTS:
+            while self.best.size[0] > _LARGE and self.apply([each]):
+                pass
         tier = 0
         while tier < len(TIERS) and time.monotonic() < self.deadline:
             # A small program has few edits, so a whole tier's share one batch.
@@ -69,7 +79,12 @@ class Reducer:
                 if winner and candidate.module is winner.module:
                     break
                 self.tried.add(_fingerprint(candidate))
+            for _, candidate in ordered:
+                if not winner or candidate.module is not winner.module:
+                    candidate.module.dispose()
             if winner:
+                if self.best is not self.given:
+                    self.best.module.dispose()
                 self.best = winner
                 self.on_progress(winner)
                 position, edits = min(batch), [edit for each in passes for edit in each(winner)]
@@ -77,17 +92,14 @@ class Reducer:
 
     def candidate(self, edit: Edit) -> Subject | None:
         draft = Draft(self.best)
-        try:
+        with contextlib.suppress(Impossible):
             edit(draft)
             candidate = draft.finish()
-        except Impossible:
-            return None
-        if candidate.size >= self.best.size or _fingerprint(candidate) in self.tried:
-            return None
-        dominance = Dominance()
-        if self.legal_only and not all(dominance.verifier_accepts(v, op) for op in candidate.ops for v in op.operands):
-            return None
-        return candidate
+            is_new = candidate.size < self.best.size and _fingerprint(candidate) not in self.tried
+            if is_new and (not self.legal_only or candidate.is_legal):
+                return candidate
+        draft.module.dispose()
+        return None
 
 
 def _fingerprint(subject: Subject) -> bytes:

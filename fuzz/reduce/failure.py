@@ -1,5 +1,6 @@
 """Reduces a finding while it stays the same failure: the same kind, check, passes and signature."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,11 +12,15 @@ from ..catalogue import modes_of
 from ..checks import Case, Checker
 from ..findings import Finding
 from ..pipeline import Pipeline
+from ..targets import Target
+from ..targets.executable import Executable
 from .driver import Reducer
-from .subject import Subject, halves
+from .subject import Size, Subject, halves
+from .text import reduce_text
 
 _FLAKY_TRIES = 4
 _SHORT_TIMEOUT = 0.25
+_NO_VERIFIER = ("--mlir-very-unsafe-disable-verifier-on-parsing", "--verify-each=false", "--mlir-print-assume-verified")
 
 
 class Reduced(NamedTuple):
@@ -31,13 +36,13 @@ def reduce_finding(
     on_progress: Callable[[Finding], None] = lambda finding: None,
     deadline: float = float("inf"),
 ) -> Reduced:
-    legal_only = finding.check != "dominance"
+    if finding.is_on_reading:
+        return _reduce_unread(_Failure(checker, finding, on_progress), deadline)
     while True:  # until a fresh start changes nothing, so that reducing the result again will not either
         failure = _Failure(checker, finding, on_progress)
         failure.shorten_pipeline()
         subject = Subject(parse(failure.best.program), failure.best.call)
-        reducer = Reducer(subject, failure.test, checker.target.batch_size, deadline=deadline, legal_only=legal_only)
-        finished = reducer.run()
+        finished = failure.reduce(subject, deadline, legal_only=finding.check != "dominance")
         failure.settle()
         smaller = Subject(parse(failure.best.program), failure.best.call).size < subject.size
         if not finished or failure.backed_off or not (smaller or failure.best.pipeline != finding.pipeline):
@@ -45,9 +50,31 @@ def reduce_finding(
         finding = failure.best
 
 
+def _reduce_unread(failure: "_Failure", deadline: float) -> Reduced:
+    """The target cannot read the program, so it need be neither valid nor in generic form."""
+    target, finished = failure.checker.target, None
+    # Our edits take a verified program for granted. Where one stumbles, the text is still there to reduce.
+    with contextlib.suppress(ValueError, LookupError, AssertionError):
+        subject = Subject(parse(_unverified(target, failure.best.program)))
+        if failure.test_texts([subject.text]):  # the crash may lie in the spelling
+            finished = failure.reduce(subject, deadline, legal_only=subject.is_legal)
+    if finished is None:
+        finished = reduce_text(failure.best.program, failure.test_texts, target.batch_size, deadline)
+    failure.settle()
+    return Reduced(failure.best, finished)
+
+
+def _unverified(target: Target, text: str) -> str:
+    """The generic form, where the target can skip its verifier, as `mlir-opt` can from 20 on. Else the text."""
+    if not isinstance(target, Executable):
+        return text
+    outcome = target.with_args(*_NO_VERIFIER).run_one(text)
+    return outcome.text if outcome.status == "ok" else text
+
+
 def _essence(finding: Finding) -> tuple[object, ...]:
     """An input within a pass's contract must stay within it."""
-    return finding.kind, finding.check, finding.signature, "contract" in finding.extra
+    return finding.kind, finding.check, finding.signature, finding.is_on_reading, "contract" in finding.extra
 
 
 def _is_undefined(case: Case) -> bool:
@@ -67,10 +94,13 @@ class _Failure:
         self.on_progress = on_progress
         self.flaky = finding.flaky
         self.backed_off = False
+        self.size: Size = ()
         # A witness is a defined run, so only a failure without one needs watching.
-        self.must_be_defined = not finding.call and not _is_undefined(Case(parse(finding.program)))
+        self.must_be_defined = not (
+            finding.call or finding.is_on_reading or _is_undefined(Case(parse(finding.program)))
+        )
         # The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
-        steps = Subject(parse(finding.program), finding.call).run.steps
+        steps = Subject(parse(finding.program), finding.call).run.steps if finding.call else 0
         self.effort = QUICK._replace(fuel=max(QUICK.fuel // 3, 2 * steps))
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
@@ -95,19 +125,32 @@ class _Failure:
                     index += self.checker.target.survivors(texts, pipeline, self.checker.timeout)
                     stop = index + 1
                 for report in self.checker.reports(cases[index:stop], pipeline):
-                    found = self.same(report.findings)
+                    found = self.same(report.without_output().findings)
                     if found and not (self.must_be_defined and _is_undefined(cases[index])):
                         return index, found
                     index += 1
         return None
 
+    def reduce(self, subject: Subject, deadline: float, *, legal_only: bool) -> bool:
+        self.size = subject.size
+        batch_size = self.checker.target.batch_size
+        return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only).run()
+
+    def test_texts(self, texts: Sequence[str]) -> str | None:
+        hit = self.first_failing([Case(None, text=text) for text in texts], ())
+        if hit:
+            self.accept(hit[1])
+        return hit and texts[hit[0]]
+
     def test(self, candidates: Sequence[Subject]) -> Subject | None:
         hit = self.first_failing([self.case(candidate) for candidate in candidates], self.best.pipeline)
         if not hit:
             return None
-        winner = Subject(candidates[hit[0]].module, hit[1].call)
-        if winner.size >= Subject(parse(self.best.program), self.best.call).size:
+        winner = candidates[hit[0]]
+        winner = winner if winner.call == hit[1].call else Subject(winner.module, hit[1].call)
+        if winner.size >= self.size:
             return None  # only the witness was simpler, and the failure needed another
+        self.size = winner.size
         self.accept(hit[1])
         return winner
 

@@ -18,6 +18,14 @@ def _removable(subject: Subject) -> list[Op]:
     return [op for op in subject.ops if not is_terminator(op) and not op.get("sym_name")]
 
 
+def big_chunks(subject: Subject) -> Iterator[Edit]:
+    """A half or a quarter of the ops."""
+    removable = _removable(subject)
+    for part in halves(removable, most=4):
+        if len(part) < len(removable):
+            yield partial(_remove, part, "argument")
+
+
 def chunks(subject: Subject) -> Iterator[Edit]:
     """Many ops at once. An argument that holds what an op gave leaves the witness's run as it was."""
     for part in halves(_removable(subject), smallest=3):

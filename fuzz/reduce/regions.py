@@ -11,7 +11,7 @@ from ...oracle.registry import Flow
 from .subject import Draft, Edit, Impossible, Subject, is_function, is_terminator, remove_blocks
 
 
-def inline(op: Op, region: Region, args: Sequence[Value]) -> None:
+def inline(op: Op, region: Region, args: Sequence[Value], *, has_terminator: bool = True) -> None:
     """Put a region where an op stands. What it yields, matched from the back, replaces the results."""
     block, entry = op.block, region.entry
     assert block and block.region
@@ -19,6 +19,7 @@ def inline(op: Op, region: Region, args: Sequence[Value]) -> None:
         arg.replace_with(value)
     position = block.ops.index(op)
     exits = [inner for inner in region.blocks if inner.ops and not inner.successors and is_terminator(inner.ops[-1])]
+    exits = exits if has_terminator else []
     types = [result.type for result in op.results]
     yielded = [inner.ops[-1].operands[len(inner.ops[-1].operands) - len(types) :] for inner in exits]
     if any([value.type for value in values] != types for values in yielded) or (types and not exits):

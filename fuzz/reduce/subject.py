@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ...generators.context import is_constant
 from ...oracle.dialects import OPS
-from ...oracle.dominance import postorder, successors
+from ...oracle.dominance import Dominance, postorder, successors
 from ...oracle.inputs import choose, parse_arguments
 from ...oracle.interpreter import Interpreter, Run
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
@@ -62,6 +62,12 @@ class Subject:
         magnitude = sum(2 * abs(int(number)).bit_length() + (number[0] == "-") for number in numbers)
         wording = sum(len(re.sub(r"[-\d]", "", text)) for text in texts) + len(self.module.resources)
         return len(self.ops) + 1, len(blocks), len(values) + edges, len(types) + odd, wording, magnitude
+
+    @cached_property
+    def is_legal(self) -> bool:
+        """Each use is dominated by its value."""
+        dominance = Dominance()
+        return all(dominance.verifier_accepts(value, op) for op in self.ops for value in op.operands)
 
     @cached_property
     def arguments(self) -> dict[Value, Datum]:

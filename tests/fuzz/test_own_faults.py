@@ -1,0 +1,77 @@
+"""A fault of ours on one program does not end a campaign."""
+
+import pytest
+from support import CORPUS, load, report_on, wrapper
+
+from mlirfuzz.fuzz.campaign import worker as worker_module
+from mlirfuzz.fuzz.campaign.jobs import SEEDS, Batch, Hit, Setup, Triage
+from mlirfuzz.fuzz.campaign.worker import Worker
+from mlirfuzz.fuzz.checks import Case, Checker, checker
+from mlirfuzz.fuzz.errors import UserError
+from mlirfuzz.fuzz.pipeline import Pass
+from mlirfuzz.fuzz.targets import TargetSpec
+from mlirfuzz.generators.programs import Limits
+
+PROGRAM = "func.func @main(%a: i32) -> i32 {{\n  %b = arith.{} %a, %a : i32\n  return %b : i32\n}}"
+OURS = "a fault in mlirfuzz itself: KeyError"
+
+
+def batch(count, profile=SEEDS, checks=()):
+    return Batch(0, "cse", ((Pass("cse", "", ()),),), checks, profile, {}, count)
+
+
+@pytest.fixture
+def worker(mlir):
+    worker = Worker(Setup(mlir.spec, "random", 1, Limits(19), (str(load(mlir, PROGRAM.format("addi"))), "not generic")))
+    with worker.target:
+        yield worker
+
+
+def samples(mlir, *names):
+    return [(Case(load(mlir, PROGRAM.format(name))), frozenset()) for name in names]
+
+
+def raising(error):
+    def fail(*args, **options):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize("checks", [(), ("threads",)], ids=["while judging it", "while running the batch"])
+def test_only_the_program_that_we_fail_on_is_inconclusive(worker, mlir, monkeypatch, checks):
+    def stumble(*cases):
+        if any("xori" in case.text for case in cases):
+            raise KeyError
+
+    monkeypatch.setattr(Checker, "_judge", lambda self, trial: stumble(trial.case))
+    monkeypatch.setitem(checker.ON_REQUEST, "threads", lambda target, cases, *rest: stumble(*cases))
+    tally = worker.check(batch(5, checks=checks), samples(mlir, "addi", "xori", "ori", "xori", "subi")).tallies["cse"]
+    assert (tally.ran, tally.inconclusive) == (5, {OURS: 2})
+
+
+def test_an_error_that_is_the_users_still_ends_the_run(worker, mlir, monkeypatch):
+    monkeypatch.setattr(Checker, "_judge", raising(UserError("the target is gone")))
+    with pytest.raises(UserError):
+        worker.check(batch(1), samples(mlir, "addi"))
+
+
+def test_a_seed_that_we_cannot_read_is_counted_and_the_others_are_used(worker):
+    tally = worker.do(batch(20)).tallies["cse"]
+    assert 0 < tally.inconclusive["a fault in mlirfuzz itself: ParseError"] < tally.ran
+
+
+def test_a_failure_that_we_fail_to_reduce_is_stored_as_it_is(worker, mlir, monkeypatch):
+    finding = report_on(mlir, (CORPUS / "peel-back-empty-loop.mlir").read_text(), "scf-for-loop-peeling").findings[0]
+    monkeypatch.setattr(worker_module, "reduce_finding", raising(KeyError()))
+    bug = worker.triage(Triage(Hit(finding, frozenset(), ()), 10)).bug
+    assert not bug.fields["reduced"] and OURS in bug.fields["message"]
+    assert report_on(mlir, bug.files["repro.mlir"], "scf-for-loop-peeling").findings
+
+
+def test_no_more_programs_are_inconclusive_than_ran(tmp_path, mlir):
+    path = wrapper(tmp_path, "data = data.replace(b'arith.xori', b'arith.no_such')")
+    worker = Worker(Setup(TargetSpec(path), "random", 1, Limits(19)))
+    with worker.target:
+        tally = worker.check(batch(3, "scalar"), samples(mlir, "xori", "xori", "addi")).tallies["cse"]
+    assert (tally.ran, tally.inconclusive) == (3, {"the target rejects the program": 2})
