@@ -3,3 +3,7 @@
 
 class UserError(Exception):
     """Bad usage, bad input or an unusable target. The message names the cause and the next step."""
+
+
+class BadInput(UserError):
+    """The fault lies in one file or chunk, so the others can still be checked."""

@@ -1,19 +1,24 @@
 """Checks a user's chunk as its comments and the command line ask."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..oracle.inputs import parse_arguments
 from ..oracle.ir import Module, ParseError, parse
 from ..oracle.refinement import THOROUGH, Effort, argument_types, public_functions
-from .checks import Case, Checker, Report
+from .checks import Case, Checker, Report, verify
+from .checks.case import Trial
 from .checks.checker import NEEDS_NO_PIPELINE
-from .errors import UserError
-from .pipeline import Pipeline, parse_pipeline
+from .commands import Reason, Skipped
+from .errors import BadInput
+from .pipeline import Pipeline
+from .plans import Plan, Planner
 from .probe import DRIVERS
 from .sources import Chunk
 from .targets import Outcome, Target
+
+REJECTED = "the target rejects the program"
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,22 @@ class Request:
     effort: Effort = THOROUGH
 
 
-class Unreadable(UserError):
+class Unreadable(BadInput):
     """The target does not take the chunk."""
 
 
-class NoSuchFunction(UserError):
+class NothingToRun(BadInput):
+    """The chunk names no pipeline that we can run."""
+
+    def __init__(self, chunk: Chunk, skipped: Sequence[Skipped]) -> None:
+        self.skipped = skipped
+        what = f"{chunk.path} names no pipeline, in a RUN line or a '// pipeline:' line."
+        if skipped:
+            what = f"{chunk.path}:{skipped[0].line}: no RUN line of this file can be run: {skipped[0].detail}"
+        super().__init__(f"{what}\nTry: --pipeline canonicalize")
+
+
+class NoSuchFunction(BadInput):
     pass
 
 
@@ -40,13 +56,25 @@ class Inspected(NamedTuple):
     report: Report
 
 
+class Job(NamedTuple):
+    """A chunk under one pipeline, ready to be checked."""
+
+    checker: Checker
+    case: Case
+    pipeline: Pipeline
+    left_out: tuple[str, ...] = ()
+    """Of the command that it stands for."""
+    verdict: Report | None = None
+    """Where reading the chunk was all there is to do."""
+
+
 def load(
     target: Target, chunk: Chunk, outcome: Outcome | None = None, *, even_invalid: bool = False
 ) -> tuple[Module, str]:
     """The chunk's IR and its generic text. `outcome` is the target's reading of it, if that is at hand."""
     outcome = outcome or target.run_one(chunk.text)
     if outcome.status in ("crash", "hang"):
-        raise Unreadable(f"{chunk.place}: {target} cannot even parse this: it ends in a {outcome.status}")
+        raise Unreadable(f"{chunk.place}: reading this ends in a {outcome.status} of {target}.\nTry: mlirfuzz check")
     if outcome.status != "ok" and not even_invalid:
         raise Unreadable(chunk.locate(outcome.diagnostics))
     text = outcome.text or chunk.text
@@ -57,24 +85,86 @@ def load(
 
 
 def inspect(target: Target, chunk: Chunk, request: Request, outcome: Outcome | None = None) -> Iterator[Inspected]:
+    """Each RUN line that cannot be run comes last, as an inconclusive report on the empty pipeline."""
+    jobs, skipped = prepare(Planner(target), chunk, request, outcome)
+    for job in jobs:
+        yield Inspected(job.checker, job.case, job.pipeline, next(reports([job])))
+    for each in skipped:
+        if each.reason is not Reason.OTHER_FILE:
+            yield Inspected(jobs[0].checker, jobs[0].case, (), Report(inconclusive=[each.reason.value]))
+
+
+def prepare(
+    planner: Planner, chunk: Chunk, request: Request, outcome: Outcome | None = None
+) -> tuple[list[Job], list[Skipped]]:
+    """At least one job. `outcome` is the reading of the chunk by the planner's target, if that is at hand."""
     stands_for = DRIVERS.get(chunk.header("driver") or "")  # the pass that runs the driver a file names
     checks = request.checks or tuple((chunk.header("check") or ("listener" if stands_for else "")).split())
-    checker = Checker(target, checks)
-    module, text = load(target, chunk, outcome, even_invalid="dominance" in checks)
-    pipelines = [parse_pipeline(request.pipeline)] if request.pipeline is not None else chunk.pipelines()
-    pipelines = pipelines or [parse_pipeline(name) for name in [stands_for or "cse" * ("cse" in checks)] if name]
-    if not pipelines and not NEEDS_NO_PIPELINE.intersection(checks):
-        raise UserError(
-            f"{chunk.place} names no pipeline, in a RUN line or a '// pipeline:' line.\nTry: --pipeline canonicalize"
-        )
-    case = Case(module, request.effort, text=text, function=request.function, call=_call(module, chunk, request))
-    for pipeline in [target.resolve(each) for each in pipelines] or [()]:
-        report = checker.check([case], pipeline)[0]
-        for index, finding in enumerate(report.findings):
-            if finding.kind != "hang":  # it ran alone already, so only flakiness is in question
-                repeats = checker.confirm(finding)
-                report.findings[index] = replace(finding, flaky=not repeats or repeats.flaky)
-        yield Inspected(checker, case, pipeline, report)
+    if request.pipeline is not None:
+        plans, skipped = [planner.given(request.pipeline, chunk.path)], []
+    else:
+        plans, skipped = planner.of(chunk, has_definitions="dynamic" in checks)
+    if not any(plan.pipeline for plan in plans):
+        if name := stands_for or "cse" * ("cse" in checks):
+            plans = [planner.given(name)]
+        elif NEEDS_NO_PIPELINE.intersection(checks):
+            plans = plans or [Plan(planner.target, ())]
+
+    jobs: list[Job] = []
+    outcomes = {planner.target: outcome}
+    cases: dict[Target, Case] = {}
+    rejections: list[Unreadable] = []
+    for target, pipeline, left_out in plans or [Plan(planner.target, ())]:
+        checker = Checker(target, checks)
+        read = outcomes[target] = outcomes.get(target) or target.run_one(chunk.text)
+        if read.status in ("crash", "hang"):
+            return [_death_on_reading(target, chunk, read)], skipped
+        if skipped and not plans:
+            break
+        if target not in cases:
+            try:
+                module, text = load(target, chunk, read, even_invalid="dominance" in checks)
+            except Unreadable as error:
+                rejections.append(error)
+                continue
+            call = _call(module, chunk, request)
+            cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
+        only_read = not pipeline and not NEEDS_NO_PIPELINE.intersection(checks)
+        verdict = Report(inconclusive=["no pass is named, so the program was only read"]) if only_read else None
+        jobs.append(Job(checker, cases[target], pipeline, left_out, verdict))
+    if rejections and not jobs:
+        raise rejections[0]
+    if not plans:
+        raise NothingToRun(chunk, skipped)
+    return jobs + [jobs[0]._replace(verdict=Report(inconclusive=[REJECTED])) for _ in rejections], skipped
+
+
+def _death_on_reading(target: Target, chunk: Chunk, outcome: Outcome) -> Job:
+    job = Job(Checker(target), Case(None, text=chunk.text), ())
+    trial = Trial(job.case, (), outcome)
+    verify.check(target, trial)
+    return job._replace(verdict=_settled(job, trial.report, alone=False))
+
+
+def reports(jobs: Sequence[Job]) -> Iterator[Report]:
+    """One for each. The jobs have the same target, checks and pipeline, so that MLIR gets them at once."""
+    cases = [job.case for job in jobs if not job.verdict]
+    fresh = jobs[0].checker.reports(cases, jobs[0].pipeline)
+    for job in jobs:
+        yield job.verdict or _settled(job, next(fresh), alone=len(cases) == 1)
+
+
+def _settled(job: Job, report: Report, *, alone: bool) -> Report:
+    found, report.findings = report.findings, []
+    for finding in found:
+        repeats = finding if alone and finding.kind == "hang" else job.checker.confirm(finding)
+        if repeats and not alone and finding.check == "verify":
+            report.findings.append(repeats)  # its diagnostics do not speak of the batch
+        elif repeats or alone:  # only flakiness is in question
+            report.findings.append(replace(finding, flaky=not repeats or repeats.flaky))
+        else:
+            report.inconclusive.append("a failure did not repeat alone")
+    return report
 
 
 def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | None:
@@ -86,9 +176,9 @@ def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | N
         return chunk.witness()
     name = request.function or ("main" if "main" in functions or len(functions) != 1 else next(iter(functions)))
     if name not in functions:
-        raise UserError(f"{chunk.place}: say with --function which function --args is for")
+        raise BadInput(f"{chunk.place}: say with --function which function --args is for")
     try:
         parse_arguments(request.args, argument_types(functions[name]))
     except ValueError as error:
-        raise UserError(f"--args does not fit @{name} in {chunk.place}: {error}") from None
+        raise BadInput(f"--args does not fit @{name} in {chunk.place}: {error}") from None
     return name, request.args

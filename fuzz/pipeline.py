@@ -1,13 +1,17 @@
 """Pass pipelines, as flat lists of passes that each know where they are nested."""
 
 import re
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from .commands import Flow, Invocation, is_opt
 from .errors import UserError
+from .lit import RunLine, run_lines
+from .options import Flag, Help
 
 MODULE = "builtin.module"
+_AROUND_A_COMMAND = re.compile(r"^(`+(\w*\n)?)?((\(\S+\) )?(\[[^]]*\]|\w\S*)?([$%#\u276f]|>+|//) )?|`+$")
+"""A prompt, or Markdown's quotes."""
 _NAME = re.compile(r"\s*([\w.$-]+)\s*")
 
 
@@ -41,14 +45,54 @@ def pipeline_text(pipeline: Pipeline) -> str:
     return text + ")" * (len(opened) + 1)
 
 
-def parse_pipeline(text: str) -> Pipeline:
-    """From `cse,canonicalize`, from `builtin.module(...)`, or from `mlir-opt`'s flags."""
+def parse_pipeline(text: str, help: Help | None = None) -> Pipeline:
+    """From `cse,canonicalize`, from `builtin.module(...)`, or from `mlir-opt`'s flags or a whole command."""
+    help = help or Help()
+    command = pasted_command(text, help)
+    if not command:
+        return _listed(text)
+    passes = from_flags((flag for each in command.chain() for flag in each.flags), help)
+    if not passes and not text.lstrip().startswith("-"):
+        raise UserError(f"the pipeline {text!r} names no pass. Try: --pipeline cse")
+    return passes
+
+
+def pasted_lines(text: str) -> tuple[RunLine, ...]:
+    """Nothing for a plain list of passes."""
+    bare = re.sub(r"\{.*\}", "{}", text, flags=re.DOTALL).split()
+    if not any(word.lstrip("\"'").startswith("-") for word in bare) and not (bare[1:] and is_opt(bare[0])):
+        return run_lines(text)
+    joined = re.sub(r"\\[ \t]*\r?\n(> )?|\\ +(?=-)", "", text.strip())
+    return run_lines(text) or (RunLine(1, _AROUND_A_COMMAND.sub("", joined)),)
+
+
+def pasted_command(text: str, help: Help) -> Invocation | None:
+    lines = pasted_lines(text)
+    if not lines:
+        return None
+    flow = Flow(help, None).follow(lines)
+    if flow.skipped:
+        raise UserError(f"cannot read the pipeline {text!r}: {flow.skipped[0].detail}")
+    if len(flow.ends) != 1:
+        raise UserError(f"the pipeline {text!r} holds {len(flow.ends)} mlir-opt commands of their own. Give one")
+    for word in (word for each in flow.ends[0].chain() for word in (flow.tool, *each.strays)):
+        if word and help.has_pass(re.split("[,{]", word)[0]):
+            raise UserError(f"the pipeline {text!r} mixes flags with the bare pass '{word}'. Write: --{word}")
+    return flow.ends[0]
+
+
+def from_flags(flags: Iterable[Flag], help: Help) -> Pipeline:
+    passes: list[Pass] = []
+    for name, value in flags:
+        if name in ("pass-pipeline", "p"):
+            passes += _listed(value) if value else ()
+        elif not help.is_option(name):
+            passes.append(Pass(name, value or ""))
+    return tuple(passes)
+
+
+def _listed(text: str) -> Pipeline:
     text = text.strip()
-    if text.startswith("-"):
-        try:
-            return from_flags(shlex.split(text))
-        except ValueError as error:
-            raise UserError(f"cannot read the pipeline {text!r}: {error}") from None
     if not text:
         raise UserError("the pipeline is empty. Try: --pipeline cse")
     passes = tuple(_passes(text))
@@ -92,27 +136,3 @@ def _passes(text: str) -> Iterator[Pass]:
         yield Pass(name[1], text[start + 1 : position - 1].strip() if position > start else "", tuple(nesting))
     if nesting:
         raise malformed("a '(' is never closed")
-
-
-# Options of the tool itself. The rest of a command line's flags are passes.
-_TOOL_FLAG = re.compile(
-    r"mlir-.*|verify-.*|split-input-file|output-split-marker|allow-unregistered-dialect|debug.*|o"
-    r"|emit-bytecode.*|no-implicit-module|dump-pass-pipeline|run-reproducer|irdl-file|load-\w+-plugin"
-)
-_TAKES_VALUE = ("o", "pass-pipeline", "p", "irdl-file")
-
-
-def from_flags(words: list[str]) -> Pipeline:
-    passes: list[Pass] = []
-    rest = iter(words)
-    for word in rest:
-        if not word.startswith("-") or word == "-":
-            continue
-        name, equals, value = word.lstrip("-").partition("=")
-        if name in _TAKES_VALUE and not equals:
-            value = next(rest, "")
-        if name in ("pass-pipeline", "p"):
-            passes += parse_pipeline(value)
-        elif not _TOOL_FLAG.fullmatch(name):
-            passes.append(Pass(name, value))
-    return tuple(passes)

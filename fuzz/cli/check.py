@@ -1,93 +1,182 @@
 """`mlirfuzz check`."""
 
+import re
 import textwrap
 import time
-from collections import Counter
+import traceback
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager, suppress
 
 from ..campaign.known import placed
-from ..errors import UserError
+from ..checks import Checker, Report
+from ..commands import Reason, Skipped
+from ..errors import BadInput, UserError
 from ..findings import Json
-from ..inspection import NoSuchFunction, Request, Unreadable, inspect
+from ..inspection import REJECTED, Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
 from ..jit import second_opinion
-from ..pipeline import parse_pipeline
+from ..plans import Planner, make_sure_it_works
 from ..sources import Chunk, expand, read_chunks
-from ..targets import Outcome, Target, TargetSpec, open_target
+from ..targets import Target, TargetSpec, open_target
 from .output import finding_text, note, print_json, summary, totals_text
+
+_BATCH = 64
 
 
 def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool) -> int:
     files = expand(paths)
-    pipeline = None if request.pipeline is None else parse_pipeline(request.pipeline)
+    ending: Json = {}
     with open_target(spec) as target:
-        if pipeline:
-            target.resolve(pipeline)
-        tally = _Tally(target, request, as_json)
-        for path in files:
-            tally.file(path)
-        if not tally.checks:
-            raise UserError("\n".join(tally.errors[:10] or tally.passed_over[:1]))
-        for error in tally.errors:
-            note(f"error: {error}")
         about = {"name": target.name, "version": target.version}
+        tally = _Tally(target, request, as_json)
+        try:
+            for path in files:
+                with tally.guard(path):
+                    tally.file(path)
+        except UserError as error:  # the target stopped working. What it showed until then is kept
+            ending = {"error": str(error)}
+    if tally.left_out:
+        note(f"note: left out of the commands, since no check needs them: {' '.join(sorted(tally.left_out))}")
+    if not (tally.checks or tally.expected or tally.faulted or ending):
+        more = [f"and {len(tally.errors) - 10} more"] * (len(tally.errors) > 10)
+        raise UserError("\n".join(tally.errors[:10] + more or tally.passed_over[:1]))
+    if not tally.checks and tally.errors:
+        ending = ending or {"error": tally.errors[0]}
+    for error in dict.fromkeys([*tally.errors, *ending.values()]):
+        note("error: " + error.replace("\n", "\n       "))
     seconds = time.monotonic() - tally.started
     document = summary(about, tally.programs, tally.checks, seconds, tally.refused, tally.inconclusive, tally.findings)
     document["differences"] = tally.differences
     if as_json:
-        print_json(document | {"errors": tally.errors})
+        print_json(document | {"errors": tally.errors} | ending)
     else:
         print(totals_text(document))
-    return 1 if tally.findings else 2 if tally.errors else 0
+    if tally.stopped:
+        return 2
+    return 1 if tally.findings else 3 if tally.faulted else 2 if tally.errors else 0
 
 
 class _Tally:
     def __init__(self, target: Target, request: Request, quiet: bool) -> None:
         self.target, self.request, self.quiet = target, request, quiet
+        self.planner = Planner(target)
+        Checker(target, request.checks)  # bad usage is no fault of a file
+        if request.pipeline is not None:
+            self.planner.given(request.pipeline, None)
         self.started = time.monotonic()
         self.programs = self.checks = self.refused = 0
+        self.expected = 0
+        """Chunks that are there to be rejected."""
+        self.faulted = self.stopped = False
         self.inconclusive: Counter[str] = Counter()
         self.differences: Counter[str] = Counter()
         self.findings: list[Json] = []
         self.errors: list[str] = []
         self.passed_over: list[str] = []
+        self.left_out: set[str] = set()
+        self._noted: set[tuple[str, Skipped]] = set()
+
+    @contextmanager
+    def guard(self, place: str) -> Generator[None]:
+        """What goes wrong with one file or chunk does not end the others."""
+        try:
+            yield
+        except UserError as error:
+            if self.stopped:
+                raise
+            if not isinstance(error, BadInput):
+                self.stopped = True
+                make_sure_it_works(self.target, error)
+                self.stopped = False
+            message = str(error) if isinstance(error, BadInput) else f"{place}: {error}"
+            self.errors += [message] * (message not in self.errors[-_BATCH:])
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            note(traceback.format_exc().rstrip())
+            self.faulted = True
+            self.errors.append(f"{place}: this met a fault in mlirfuzz itself: {type(error).__name__}: {error}"[:1000])
 
     def file(self, path: str) -> None:
         """A file of which nothing can be checked is an error. A chunk that the target rejects is counted."""
-        unreadable: list[str] = []
-        try:
-            chunks = read_chunks(path, self.target)
-            for chunk, outcome in zip(chunks, self.target.run([chunk.text for chunk in chunks], ()), strict=True):
+        chunks = read_chunks(path, self.target, self.request.pipeline)
+        rejected: dict[Chunk, str] = {}
+        for start in range(0, len(chunks), _BATCH):
+            self.batch(chunks[start : start + _BATCH], rejected)
+        unexpected = [problem for chunk, problem in rejected.items() if not _expects_an_error(chunk)]
+        if len(unexpected) == len(chunks):
+            raise BadInput(unexpected[0])
+        for problem in unexpected:
+            note(f"warning: skipping a chunk: {problem}")
+        self.expected += len(rejected) - len(unexpected)
+        self.inconclusive += Counter(
+            {REJECTED: len(unexpected), f"{REJECTED}, as its test expects": len(rejected) - len(unexpected)}
+        )
+
+    def batch(self, chunks: list[Chunk], rejected: dict[Chunk, str]) -> None:
+        work: list[tuple[Chunk, Job]] = []
+        for chunk, outcome in zip(chunks, self.target.run([chunk.text for chunk in chunks], ()), strict=True):
+            with self.guard(chunk.place):
                 try:
-                    self.chunk(chunk, outcome)
+                    jobs, skipped = prepare(self.planner, chunk, self.request, outcome)
+                    work += [(chunk, job) for job in jobs]
+                    self.skip(chunk.path, skipped)
                 except Unreadable as error:
-                    unreadable.append(str(error))
+                    rejected[chunk] = str(error)
                 except NoSuchFunction as error:
                     self.passed_over.append(str(error))
-            if len(unreadable) == len(chunks):
-                raise UserError(unreadable[0])
-        except UserError as error:
-            self.errors.append(str(error))
-            return
-        for problem in unreadable:
-            note(f"warning: skipping a chunk: {problem}")
-            self.inconclusive["the target rejects the program"] += 1
-
-    def chunk(self, chunk: Chunk, outcome: Outcome) -> None:
-        for _, _, _, report in inspect(self.target, chunk, self.request, outcome):
+                except NothingToRun as error:
+                    self.skip(chunk.path, error.skipped)
+                    raise
+        alike: dict[object, list[int]] = defaultdict(list)
+        for index, (_, job) in enumerate(work):
+            alike[job.checker.target, job.checker.checks, job.pipeline].append(index)
+        done: dict[int, Report] = {}
+        for group in (group for group in alike.values() if len(group) > 1):
+            with suppress(Exception):  # those that are left run alone, which shows whose fault it is
+                done.update(zip(group, reports([work[index][1] for index in group]), strict=True))
+        for index, (chunk, job) in enumerate(work):
+            if index not in done:
+                with self.guard(chunk.place):
+                    done[index] = next(reports([job]))
+        checked: set[Chunk] = set()
+        for index, report in sorted(done.items()):
+            chunk, job = work[index]
             if report.rejected:
-                raise Unreadable(chunk.locate(report.rejected))
-            self.checks += 1
-            self.inconclusive.update(report.inconclusive)
-            self.differences.update(report.differences)
-            if report.refused:
-                self.refused += 1
-                note(f"{chunk.place}: the pass refuses this input: {report.refused}")
-            for finding in report.findings:
-                if native := second_opinion(self.target, finding):
-                    finding.extra["jit"] = native
-                place = {"reproducer": chunk.path, "line": chunk.line, "detail": finding.detail}
-                self.findings.append(placed(finding, self.target.release, **place))
-                if not self.quiet:
-                    print(finding_text(self.findings[-1], chunk.place))
-                    if finding.kind not in ("crash", "invalid-ir") and finding.detail:
-                        print(textwrap.indent("\n".join(finding.detail.splitlines()[:60]), "    "))
-        self.programs += 1
+                rejected[chunk] = chunk.locate(report.rejected)
+                continue
+            checked.add(chunk)
+            with self.guard(chunk.place):
+                self.count(chunk, job, report)
+        self.programs += len(checked)
+
+    def skip(self, path: str, lines: Iterable[Skipped]) -> None:
+        """Once for a file, however many chunks it has."""
+        for each in lines:
+            if (path, each) not in self._noted:
+                self._noted.add((path, each))
+                note(each.note(path))
+                self.inconclusive.update([each.reason.value] * (each.reason is not Reason.OTHER_FILE))
+
+    def count(self, chunk: Chunk, job: Job, report: Report) -> None:
+        self.checks += 1
+        self.left_out.update(job.left_out)
+        self.inconclusive.update(report.inconclusive)
+        self.differences.update(report.differences)
+        if report.refused:
+            self.refused += 1
+            note(f"{chunk.place}: the pass refuses this input: {report.refused}")
+        for finding in report.findings:
+            if native := second_opinion(job.checker.target, finding):
+                finding.extra["jit"] = native
+            place = {"reproducer": chunk.path, "line": chunk.line, "detail": finding.detail}
+            self.findings.append(placed(finding, self.target.release, **place))
+            if not self.quiet:
+                print(finding_text(self.findings[-1], chunk.place))
+                if finding.kind not in ("crash", "invalid-ir") and finding.detail:
+                    print(textwrap.indent("\n".join(finding.detail.splitlines()[:60]), "    "))
+
+
+def _expects_an_error(chunk: Chunk) -> bool:
+    script = "\n".join(line.text for line in chunk.run_lines())
+    return bool(re.search(r"(?m)^not ", script) or ("-verify-diagnostics" in script and "expected-error" in chunk.text))

@@ -14,10 +14,10 @@ from ..errors import UserError
 from ..findings import Finding, Json, stable_id
 from ..identity import own_key
 from ..inspection import load
-from ..pipeline import Pipeline, parse_pipeline
-from ..probe import NoProbe, Probe, probe_of
+from ..plans import Plan, Planner
+from ..probe import NoProbe, probe_of
 from ..sources import Chunk, expand, read_chunks
-from ..targets import Target, TargetSpec, open_target
+from ..targets import TargetSpec, open_target
 from .output import counted, finding_text, note, print_json, summary
 
 
@@ -67,8 +67,9 @@ def run(file: str, spec: TargetSpec, driver: str | None, pipeline: str | None, r
     else:
         with open_target(spec) as target:
             about = {"name": target.name, "version": target.version}
-            for chunk in read_chunks(file, target):
-                _live(target, chunk, driver, pipeline, result)
+            planner = Planner(target)
+            for chunk in read_chunks(file, target, pipeline):
+                _live(planner, chunk, driver, pipeline, result)
     seconds = time.monotonic() - started
     if as_json:
         document = summary(
@@ -106,21 +107,30 @@ def _recorded(file: str, result: _Result) -> None:
         raise UserError(f"{file} is no trace that we can read: {problem}") from None
 
 
-def _pipeline(target: Target, probe: Probe, chunk: Chunk, driver: str | None, text: str | None) -> Pipeline:
+def _plan(planner: Planner, chunk: Chunk, driver: str | None, text: str | None) -> Plan:
     if name := driver or (not text and chunk.header("driver")):
-        return probe.driver(name)
-    pipelines = [parse_pipeline(text)] if text else chunk.pipelines()
-    if not pipelines:
-        raise UserError(f"{chunk.place} names no driver and no pipeline.\nTry: --driver greedy")
-    if any(each.name != "cse" for each in pipelines[0]) and not probe.sees_into_passes:
-        raise NoProbe(f"{target.name} is linked statically, so its passes cannot be traced.\nTry: --driver greedy")
-    return target.resolve(pipelines[0])
+        return Plan(planner.target, probe_of(planner.target).driver(name))
+    plans, skipped = ([planner.given(text, chunk.path)], []) if text else planner.of(chunk)
+    for each in skipped:
+        note(each.note(chunk.path))
+    plan = next((plan for plan in plans if plan.pipeline), None)
+    if not plan:
+        raise UserError(f"{chunk.place} names no driver and no pipeline that can be run.\nTry: --driver greedy")
+    if any(each.name != "cse" for each in plan.pipeline) and not probe_of(plan.target).sees_into_passes:
+        raise NoProbe(f"{plan.target.name} is linked statically, so its passes cannot be traced.\nTry: --driver greedy")
+    return plan
 
 
-def _live(target: Target, chunk: Chunk, driver: str | None, text: str | None, result: _Result) -> None:
-    module, generic = load(target, chunk)
+def _live(planner: Planner, chunk: Chunk, driver: str | None, text: str | None, result: _Result) -> None:
+    target, pipeline, _ = _plan(planner, chunk, driver, text)
+    read = target.run_one(chunk.text)
+    if read.status in ("crash", "hang"):
+        trial = Trial(Case(None, text=chunk.text), (), read)
+        verify.check(target, trial)
+        result.add([], [], trial.report.findings, chunk.path, chunk.line)
+        return
+    module, generic = load(target, chunk, read)
     probe = probe_of(target)
-    pipeline = _pipeline(target, probe, chunk, driver, text)
     outcome, events = probe.record([generic], pipeline)[0]
     violations = listener.violations_in(events, result.rule)
     try:
