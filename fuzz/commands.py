@@ -48,6 +48,8 @@ class Invocation:
     """Its variables, and the words that mean nothing to us."""
     before: "Invocation | None" = None
     """The one whose output it reads, unless it reads the file."""
+    negated: bool = False
+    """It is meant to fail."""
 
     def chain(self) -> list["Invocation"]:
         return [*(self.before.chain() if self.before else ()), self]
@@ -164,7 +166,7 @@ class Flow:
             result = read
         else:
             strays += [source] if source and self.path is None and self.help.has_pass(source) else []
-            result = _Stream(Invocation(line, tuple(flags), (*variables, *strays), read.last))
+            result = _Stream(Invocation(line, tuple(flags), (*variables, *strays), read.last, "not" in command.words))
             self.ends = [each for each in (*self.ends, result.last) if each and each is not read.last]
         output = next((flag.value for flag in flags if flag.name == "o" and flag.value != "-"), None)
         if output:

@@ -1,5 +1,6 @@
 """Checks a user's chunk as its comments and the command line ask."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from .checks.case import Trial
 from .checks.checker import NEEDS_NO_PIPELINE
 from .commands import Reason, Skipped
 from .errors import BadInput
+from .findings import Finding
 from .pipeline import Pipeline
 from .plans import Plan, Planner
 from .probe import DRIVERS
@@ -19,6 +21,7 @@ from .sources import Chunk
 from .targets import Outcome, Target
 
 REJECTED = "the target rejects the program"
+_EXPECTED_ERROR = re.compile(r"expected-error[^{\n]*\{\{(.+)\}\}")
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,9 @@ class Job(NamedTuple):
     """Of the command that it stands for."""
     verdict: Report | None = None
     """Where reading the chunk was all there is to do."""
+    meant_to_fail: bool = False
+    """Its test runs a test pass, such as `test-pass-crash`, in order to see it fail."""
+    expected_errors: tuple[str, ...] = ()
 
 
 def load(
@@ -114,7 +120,7 @@ def prepare(
     outcomes = {planner.target: outcome}
     cases: dict[Target, Case] = {}
     rejections: list[Unreadable] = []
-    for target, pipeline, left_out in plans or [Plan(planner.target, ())]:
+    for target, pipeline, left_out, negated in plans or [Plan(planner.target, ())]:
         checker = Checker(target, checks)
         read = outcomes[target] = outcomes.get(target) or target.run_one(chunk.text)
         if read.status in ("crash", "hang"):
@@ -131,7 +137,11 @@ def prepare(
             cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
         only_read = not pipeline and not NEEDS_NO_PIPELINE.intersection(checks)
         verdict = Report(inconclusive=["no pass is named, so the program was only read"]) if only_read else None
-        jobs.append(Job(checker, cases[target], pipeline, left_out, verdict))
+        braced = negated or (request.pipeline is None and "--mlir-pass-pipeline-crash-reproducer" in left_out)
+        meant_to_fail = braced and any(each.name.startswith("test-") for each in pipeline)
+        verifies = request.pipeline is None and "--verify-diagnostics" in left_out
+        expected = tuple(_EXPECTED_ERROR.findall(chunk.text)) if verifies else ()
+        jobs.append(Job(checker, cases[target], pipeline, left_out, verdict, meant_to_fail, expected))
     if rejections and not jobs:
         raise rejections[0]
     if not plans:
@@ -157,6 +167,9 @@ def reports(jobs: Sequence[Job]) -> Iterator[Report]:
 def _settled(job: Job, report: Report, *, alone: bool) -> Report:
     found, report.findings = report.findings, []
     for finding in found:
+        if _is_expected(job, finding):
+            report.inconclusive.append("the pass fails, as its test expects")
+            continue
         repeats = finding if alone and finding.kind == "hang" else job.checker.confirm(finding)
         if repeats and not alone and finding.check == "verify":
             report.findings.append(repeats)  # its diagnostics do not speak of the batch
@@ -165,6 +178,12 @@ def _settled(job: Job, report: Report, *, alone: bool) -> Report:
         else:
             report.inconclusive.append("a failure did not repeat alone")
     return report
+
+
+def _is_expected(job: Job, finding: Finding) -> bool:
+    if finding.kind == "invalid-ir" and any(error in finding.message for error in job.expected_errors):
+        return True
+    return job.meant_to_fail and finding.kind in ("crash", "invalid-ir")
 
 
 def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | None:

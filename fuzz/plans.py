@@ -27,6 +27,8 @@ class Plan(NamedTuple):
     pipeline: Pipeline
     """Resolved."""
     left_out: tuple[str, ...] = ()
+    negated: bool = False
+    """The file's command is meant to fail."""
 
 
 class _CannotRun(UserError):
@@ -147,7 +149,7 @@ class Planner:
                 raise _withheld(plugin) from None
             raise _CannotRun(Reason.TARGET, str(error) if trusted else str(error).partition("\n")[0]) from None
         strays = [word for each in command.chain() for word in each.strays if not trusted]
-        return Plan(target, pipeline, (*left_out, *strays))
+        return Plan(target, pipeline, (*left_out, *strays), command.negated and not trusted)
 
     def _sort(self, options: Sequence[Flag], path: str) -> tuple[tuple[str, ...], list[str], Flag | None]:
         """The options to pass on, those to leave out, and a pass plugin, which the pipeline may do without."""

@@ -122,7 +122,7 @@ def _plan(planner: Planner, chunk: Chunk, driver: str | None, text: str | None) 
 
 
 def _live(planner: Planner, chunk: Chunk, driver: str | None, text: str | None, result: _Result) -> None:
-    target, pipeline, _ = _plan(planner, chunk, driver, text)
+    target, pipeline, *_ = _plan(planner, chunk, driver, text)
     read = target.run_one(chunk.text)
     if read.status in ("crash", "hang"):
         trial = Trial(Case(None, text=chunk.text), (), read)

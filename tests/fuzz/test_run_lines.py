@@ -215,3 +215,19 @@ def test_a_pasted_command_is_a_pipeline(mlir, text):
 def test_a_pasted_command_loses_nothing_in_silence(mlir, text, says):
     with pytest.raises(UserError, match=says):
         Planner(mlir).given(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "comment", "kinds"),
+    [
+        ("not --crash mlir-opt %s -test-pass-crash", "", []),
+        ("mlir-opt %s -test-pass-crash -mlir-pass-pipeline-crash-reproducer=%t", "", []),
+        ("mlir-opt %s -test-pass-crash", "", ["crash"]),
+        ("mlir-opt %s -test-pass-create-invalid-ir -verify-diagnostics", "expected-error {{requires attribute}}", []),
+        ("mlir-opt %s -test-pass-create-invalid-ir -verify-diagnostics", "expected-error {{other}}", ["invalid-ir"]),
+    ],
+)
+def test_a_failure_that_the_test_asks_for_is_inconclusive(mlir22, line, comment, kinds):
+    text = f"// RUN: {line}\n// {comment}\n{FINE}"
+    (each,) = inspect(mlir22, Chunk("a.mlir", 1, text, text), Request())
+    assert ([found.kind for found in each.report.findings], bool(each.report.inconclusive)) == (kinds, not kinds)
