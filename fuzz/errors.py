@@ -6,4 +6,4 @@ class UserError(Exception):
 
 
 class BadInput(UserError):
-    """The fault lies in one file or chunk, so the others can still be checked."""
+    """The fault lies in one file or chunk, which the message names."""

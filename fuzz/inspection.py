@@ -123,10 +123,14 @@ def prepare(
     for target, pipeline, left_out, negated in plans or [Plan(planner.target, ())]:
         checker = Checker(target, checks)
         read = outcomes[target] = outcomes.get(target) or target.run_one(chunk.text)
-        if read.status in ("crash", "hang"):
+        if read.status in ("crash", "hang", "lost"):
             return [_death_on_reading(target, chunk, read)], skipped
         if skipped and not plans:
             break
+        only_read = not pipeline and not NEEDS_NO_PIPELINE.intersection(checks)
+        if only_read and plans and not skipped and re.match("crash|hang", chunk.header("kind") or ""):
+            # A reproducer of a death on reading. That is gone, even if the target now rejects the text.
+            return [Job(checker, Case(None, text=chunk.text), (), verdict=Report())], skipped
         if target not in cases:
             try:
                 module, text = load(target, chunk, read, even_invalid="dominance" in checks)
@@ -135,7 +139,6 @@ def prepare(
                 continue
             call = _call(module, chunk, request)
             cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
-        only_read = not pipeline and not NEEDS_NO_PIPELINE.intersection(checks)
         verdict = Report(inconclusive=["no pass is named, so the program was only read"]) if only_read else None
         braced = negated or (request.pipeline is None and "--mlir-pass-pipeline-crash-reproducer" in left_out)
         meant_to_fail = braced and any(each.name.startswith("test-") for each in pipeline)

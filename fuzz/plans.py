@@ -12,7 +12,7 @@ from .lit import PERCENT
 from .options import Flag, Help
 from .pipeline import Pipeline, from_flags, parse_pipeline, pasted_command, pipeline_text
 from .sources import Chunk
-from .targets import Target, open_target
+from .targets import Target, Unusable, open_target
 from .targets.base import EMPTY_MODULE
 from .targets.bindings import Bindings
 from .targets.executable import Executable
@@ -35,12 +35,6 @@ class _CannotRun(UserError):
     def __init__(self, reason: Reason, detail: str) -> None:
         super().__init__(detail)
         self.reason = reason
-
-
-def make_sure_it_works(target: Target, suspicion: UserError) -> None:
-    """Raises, unless the target is sound and so the cause of the error lies elsewhere."""
-    if target.run_one(EMPTY_MODULE).status != "ok":
-        raise suspicion
 
 
 class Planner:
@@ -99,6 +93,8 @@ class Planner:
         if (text := header or embedded) and not any(plan.pipeline for plan in plans.values()):
             try:
                 attempt(pasted_command(text, self.help) or Invocation(chunk.line, (Flag("pass-pipeline", text),)))
+            except Unusable:
+                raise
             except UserError as error:
                 flow.skipped.append(Skipped(chunk.line, Reason.UNREADABLE, str(error)))
         # A line that only reads and prints has nothing to add to one that runs passes.
@@ -143,8 +139,9 @@ class Planner:
             raise _withheld(plugin) if plugin else _CannotRun(Reason.TARGET, f"{target} has no pass '{missing[0]}'")
         try:
             pipeline = pipeline and target.resolve(pipeline)
+        except Unusable:
+            raise
         except UserError as error:
-            make_sure_it_works(target, error)
             if plugin:
                 raise _withheld(plugin) from None
             raise _CannotRun(Reason.TARGET, str(error) if trusted else str(error).partition("\n")[0]) from None
@@ -181,8 +178,8 @@ class Planner:
             name = spec.name if program is self.target else program.path
             try:
                 self._targets[args] = open_target(replace(spec, name=name, args=(*args, *spec.args)))
-            except UserError as error:
-                make_sure_it_works(self.target, error)
+            except Unusable as error:
+                self.target.run_one(EMPTY_MODULE)  # which raises in turn, unless the options are the cause
                 raise _CannotRun(Reason.TARGET, f"with {' '.join(args)}, {error}") from None
             self.target.dependents.append(self._targets[args])
         return self._targets[args]

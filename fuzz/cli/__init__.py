@@ -15,8 +15,8 @@ from .app import app
 
 def main() -> None:
     gc.set_threshold(100_000, 10, 10)  # IR is many small objects that live until the end
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may be any bytes
+    if isinstance(stdout := sys.stdout, io.TextIOWrapper):
+        stdout.reconfigure(errors="backslashreplace")  # a file's name may be any bytes
     try:
         app(prog_name="mlirfuzz")
     except UserError as error:

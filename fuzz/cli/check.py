@@ -15,9 +15,9 @@ from ..errors import BadInput, UserError
 from ..findings import Json
 from ..inspection import REJECTED, Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
 from ..jit import second_opinion
-from ..plans import Planner, make_sure_it_works
+from ..plans import Planner
 from ..sources import Chunk, expand, read_chunks
-from ..targets import Target, TargetSpec, open_target
+from ..targets import Target, TargetSpec, Unusable, open_target
 from .output import finding_text, note, print_json, summary, totals_text
 
 _BATCH = 64
@@ -25,7 +25,7 @@ _BATCH = 64
 
 def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool) -> int:
     files = expand(paths)
-    ending: Json = {}
+    stopped = ""
     with open_target(spec) as target:
         about = {"name": target.name, "version": target.version}
         tally = _Tally(target, request, as_json)
@@ -33,27 +33,26 @@ def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool) -> 
             for path in files:
                 with tally.guard(path):
                     tally.file(path)
-        except UserError as error:  # the target stopped working. What it showed until then is kept
-            ending = {"error": str(error)}
+        except Unusable as error:  # what was found until then is kept
+            stopped = str(error)
     if tally.left_out:
         note(f"note: left out of the commands, since no check needs them: {' '.join(sorted(tally.left_out))}")
-    if not (tally.checks or tally.expected or tally.faulted or ending):
+    if not (tally.checks or tally.expected or tally.faulted):
+        if stopped:
+            raise Unusable(stopped)
         more = [f"and {len(tally.errors) - 10} more"] * (len(tally.errors) > 10)
         raise UserError("\n".join(tally.errors[:10] + more or tally.passed_over[:1]))
-    if not tally.checks and tally.errors:
-        ending = ending or {"error": tally.errors[0]}
-    for error in dict.fromkeys([*tally.errors, *ending.values()]):
+    for error in filter(None, [*tally.errors, stopped]):
         note("error: " + error.replace("\n", "\n       "))
     seconds = time.monotonic() - tally.started
     document = summary(about, tally.programs, tally.checks, seconds, tally.refused, tally.inconclusive, tally.findings)
     document["differences"] = tally.differences
     if as_json:
-        print_json(document | {"errors": tally.errors} | ending)
+        fatal = stopped or next(iter(tally.errors * (not tally.checks)), "")
+        print_json(document | {"errors": tally.errors} | ({"error": fatal} if fatal else {}))
     else:
         print(totals_text(document))
-    if tally.stopped:
-        return 2
-    return 1 if tally.findings else 3 if tally.faulted else 2 if tally.errors else 0
+    return 2 if stopped else 1 if tally.findings else 3 if tally.faulted else 2 if tally.errors else 0
 
 
 class _Tally:
@@ -67,7 +66,7 @@ class _Tally:
         self.programs = self.checks = self.refused = 0
         self.expected = 0
         """Chunks that are there to be rejected."""
-        self.faulted = self.stopped = False
+        self.faulted = False
         self.inconclusive: Counter[str] = Counter()
         self.differences: Counter[str] = Counter()
         self.findings: list[Json] = []
@@ -81,17 +80,11 @@ class _Tally:
         """What goes wrong with one file or chunk does not end the others."""
         try:
             yield
+        except (Unusable, BrokenPipeError):
+            raise
         except UserError as error:
-            if self.stopped:
-                raise
-            if not isinstance(error, BadInput):
-                self.stopped = True
-                make_sure_it_works(self.target, error)
-                self.stopped = False
             message = str(error) if isinstance(error, BadInput) else f"{place}: {error}"
             self.errors += [message] * (message not in self.errors[-_BATCH:])
-        except BrokenPipeError:
-            raise
         except Exception as error:
             note(traceback.format_exc().rstrip())
             self.faulted = True

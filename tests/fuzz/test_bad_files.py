@@ -9,9 +9,8 @@ from support import COMMAND, CORPUS, cli, cli_json, wrapper
 
 from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.cli import check, main
-from mlirfuzz.fuzz.errors import UserError
 from mlirfuzz.fuzz.inspection import Request
-from mlirfuzz.fuzz.targets import TargetSpec
+from mlirfuzz.fuzz.targets import TargetSpec, Unusable
 from mlirfuzz.fuzz.targets.bindings import Bindings
 
 BUG = (CORPUS / "canon-index-cast-roundtrip.mlir").read_text()
@@ -46,6 +45,12 @@ def test_a_crash_in_the_parser_is_a_finding_whatever_the_file_names(head):
     assert (status, [each["kind"] for each in result["findings"]]) == (1, ["crash"])
 
 
+def test_a_reproducer_of_a_crash_in_the_parser_passes_once_the_text_is_rejected(mlir22):
+    text = f"// RUN: mlir-opt %s\n// kind: crash\n{CRASHES_THE_PARSER}"
+    status, result = cli_json("check", "-", "--target", mlir22.name, stdin=text)
+    assert (status, result["checks"], result["inconclusive"]) == (0, 1, {})
+
+
 def test_a_fault_of_ours_costs_one_chunk(tmp_path, monkeypatch, capsys):
     judge = Checker._judge
 
@@ -69,7 +74,7 @@ def test_a_target_that_stops_working_ends_the_run_and_keeps_its_findings(tmp_pat
     def breaks(self, programs, *args, **options):
         broken.extend(text for text in programs if "@last" in text)
         if broken:
-            raise UserError("the target stopped working")
+            raise Unusable("the target stopped working")
         return run(self, programs, *args, **options)
 
     monkeypatch.setattr(Bindings, "run", breaks)
