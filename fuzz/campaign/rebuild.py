@@ -5,14 +5,16 @@ import itertools
 import json
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ...oracle.ir import ParseError, parse
 from ..errors import UserError
 from ..files import write_atomically
-from ..findings import Finding, Json
-from ..pipeline import parse_pipeline, pipeline_text
+from ..findings import Finding, Json, stable_id
+from ..identity import own_key
+from ..pipeline import Pipeline, parse_pipeline
 from . import database, known
 from .database import DATABASE, JOURNAL, Damaged
 from .store import Store, read_file
@@ -71,18 +73,23 @@ def _fields(bug: Path) -> Json:
     check = header.get("check") or _CHECK_OF.get(kind, "semantics")
     message = header.get("witness") or header.get("failure") or "its reproducer does not say what fails"
     title = report.partition("\n")[0].removeprefix("# ") or f"[mlir] {kind}"
-    # It is the title's last part where it alone identifies the bug, which is also where `replay` needs it.
-    signature = title.partition(": ")[2] if check in ("listener", "dominance") else ""
-    finding = Finding(kind, check, (), generic, message, signature, flaky=header.get("kind", kind) != kind)
+    # The title ends with the signature, if there is one, and with the ops, unless the signature says it all.
+    signature = title.partition(": ")[2]
+    if check not in ("listener", "dominance"):
+        signature = signature.partition("; ")[0]
+    pipeline, is_flaky = _pipeline(header.get("RUN", "")), header.get("kind", kind) != kind
+    finding = Finding(kind, check, pipeline, generic, message, signature, flaky=is_flaky)
+    # Until its reduction is finished, a bug goes under its group's id.
+    groups = (replace(finding, signature=each).group for each in (signature, ""))
+    is_provisional = bug.name in map(stable_id, groups) and own_key(finding) != finding.group
     version = header.get("seen on", "unknown").removeprefix("MLIR ")
     release = re.fullmatch(r"(\d+)\.[1-9]\d*\.\d+", version)
     label = known.shipped(release[1] if release else None).get(bug.name)
     return finding.to_json(
         bug.name,
-        pipeline=_pipeline(header.get("RUN", "")),
         title=title,
         ops=_size(generic),
-        reduced=(bug / "original.mlir").exists(),
+        reduced=(bug / "original.mlir").exists() and not is_provisional,
         version=version,
         signature=signature,
         known=label and label.name,
@@ -90,12 +97,12 @@ def _fields(bug: Path) -> Json:
     )
 
 
-def _pipeline(command: str) -> str:
+def _pipeline(command: str) -> Pipeline:
     with contextlib.suppress(ValueError, UserError):  # the user may have edited it
         for word in shlex.split(command):
             if word.startswith("--pass-pipeline="):
-                return pipeline_text(parse_pipeline(word.partition("=")[2]))
-    return pipeline_text(())
+                return parse_pipeline(word.partition("=")[2])
+    return ()
 
 
 def _size(generic: str) -> int:

@@ -4,6 +4,7 @@ import importlib
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import platformdirs
@@ -84,4 +85,7 @@ def _install(specs: list[str], prefix: Path) -> None:
         )
         await rattler.install(records, prefix, cache_dir=cache_dir() / "packages", show_progress=True)
 
-    asyncio.run(solve_and_install())
+    try:
+        asyncio.run(solve_and_install())
+    finally:  # the interpreter aborts if it exits while rattler's thread is still handing over the result
+        time.sleep(0.5)
