@@ -19,7 +19,7 @@ from ..oracle.ir.types import int_width
 from ..oracle.refinement import THOROUGH
 from ..oracle.registry import Effect, Flow, declare
 from ..oracle.runtime import POISON, Inconclusive, Undefined, unsigned, wrap
-from . import targets
+from . import properties, targets
 from .catalogue import avoided_by, profiles_for
 from .errors import UserError
 from .inspection import Inspected, Request, inspect
@@ -77,6 +77,8 @@ class Result:
     findings: list[Finding]
     inconclusive: list[str]
     refused: bool
+    judged: bool = False
+    """Wrong code was really looked for, under each pipeline."""
 
 
 def open_target(name: str | None = None, *, args: Sequence[str] = (), timeout: float = 10) -> Target:
@@ -121,7 +123,10 @@ def given_programs(
 def _inspect(target: Target, program: Module | str, pipeline: str | None, checks: Sequence[str]) -> list[Inspected]:
     text = str(program)
     effort = THOROUGH if isinstance(program, str) else _EFFORT
-    return list(inspect(target, Chunk("<program>", 1, text, text), Request(pipeline, tuple(checks), effort=effort)))
+    found = list(inspect(target, Chunk("<program>", 1, text, text), Request(pipeline, tuple(checks), effort=effort)))
+    for each in found:
+        properties.note(each.report)
+    return found
 
 
 def check(target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()) -> Result:
@@ -133,7 +138,9 @@ def check(target: Target, program: Module | str, pipeline: str | None = None, *,
         for found in report.findings
     ]
     reasons = [reason for report in reports for reason in report.inconclusive]
-    return Result(findings, reasons, any(report.refused for report in reports))
+    return Result(
+        findings, reasons, any(report.refused for report in reports), all(report.judged for report in reports)
+    )
 
 
 def assert_passes(
@@ -146,6 +153,6 @@ def assert_passes(
             # While Hypothesis shrinks, only the verdict counts.
             if not hypothesis.currently_in_test_context() or current_build_context().is_final:
                 finding = reduce_finding(checker, finding).finding
-            parts = [f"{finding.kind}: {finding.message}", reproducer_text(target, finding)]
-            parts += [f"The output:\n{readable(target, finding.output)}"] if finding.output else []
+            parts = [f"{finding.kind}: {finding.message}", reproducer_text(checker.target, finding)]
+            parts += [f"The output:\n{readable(checker.target, finding.output)}"] if finding.output else []
             raise AssertionError("\n\n".join([*parts, finding.detail[:3000]]).rstrip())

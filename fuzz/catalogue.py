@@ -29,6 +29,8 @@ class Entry:
     """What it assumes of its input without checking."""
     canonicalizes: bool = False
     """It runs `canonicalize` inside itself, whose bugs are then best filed against that."""
+    folds: bool = False
+    """Folding is its job, and so counts as a change."""
     prelude: Pipeline = ()
     """The passes whose output it is meant for."""
     closed_forms: int = 0
@@ -67,8 +69,9 @@ _ENTRIES = [
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
         weight=10,
         closed_forms=2,
+        folds=True,
     ),
-    Entry("sccp", (), ["default", "graphs", "calls", "regions"], promises=_WHOLE_PROGRAM),
+    Entry("sccp", (), ["default", "graphs", "calls", "regions"], promises=_WHOLE_PROGRAM, folds=True),
     Entry(
         "remove-dead-values",
         (),

@@ -99,7 +99,7 @@ def identify(finding: Finding) -> Identity:
     # If it takes code that cannot run, what that code holds is chance.
     if subject.unreachable_blocks:
         return Identity(f"{head} (unreachable block)", frozenset(branches))
-    if subject.uncalled_functions:
+    if set(subject.uncalled_functions) - {subject.function}:
         return Identity(f"{head} (uncalled function)", frozenset())
     traits = set(_call_traits(subject))
     if subject.graphs:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..oracle.inputs import parse_arguments
 from ..oracle.ir import Module, ParseError, parse
-from ..oracle.refinement import THOROUGH, Effort, argument_types, public_functions
+from ..oracle.refinement import THOROUGH, Effort, argument_types, entry_points
 from .checks import Case, Checker, Report, verify
 from .checks.case import Trial
 from .checks.checker import NEEDS_NO_PIPELINE
@@ -130,7 +130,7 @@ def prepare(
         only_read = not pipeline and not NEEDS_NO_PIPELINE.intersection(checks)
         if only_read and plans and not skipped and re.match("crash|hang", chunk.header("kind") or ""):
             # A reproducer of a death on reading. That is gone, even if the target now rejects the text.
-            return [Job(checker, Case(None, text=chunk.text), (), verdict=Report())], skipped
+            return [Job(checker, Case(None, text=chunk.text), (), verdict=Report(answered=True, settled=True))], skipped
         if target not in cases:
             try:
                 module, text = load(target, chunk, read, even_invalid="dominance" in checks)
@@ -140,6 +140,8 @@ def prepare(
             call = _call(module, chunk, request)
             cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
         verdict = Report(inconclusive=["no pass is named, so the program was only read"]) if only_read else None
+        if verdict:
+            verdict.answered = not checks or "verify" in checks
         braced = negated or (request.pipeline is None and "--mlir-pass-pipeline-crash-reproducer" in left_out)
         meant_to_fail = braced and any(each.name.startswith("test-") for each in pipeline)
         verifies = request.pipeline is None and "--verify-diagnostics" in left_out
@@ -172,6 +174,7 @@ def _settled(job: Job, report: Report, *, alone: bool) -> Report:
     for finding in found:
         if _is_expected(job, finding):
             report.inconclusive.append("the pass fails, as its test expects")
+            report.answered = True
             continue
         repeats = finding if alone and finding.kind == "hang" else job.checker.confirm(finding)
         if repeats and not alone and finding.check == "verify":
@@ -190,7 +193,7 @@ def _is_expected(job: Job, finding: Finding) -> bool:
 
 
 def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | None:
-    functions = public_functions(module)
+    functions = entry_points(module)
     if request.function and request.function not in functions:
         have = f"It has: {', '.join(list(functions)[:10])}" if functions else "It has none"
         raise NoSuchFunction(f"{chunk.place} has no public function '{request.function}'. {have}")

@@ -17,7 +17,7 @@ from ..oracle.ir import Block, Module, Op, Region, Value, attributes, parse
 from ..oracle.ir.syntax import scan_function_type
 from ..oracle.ir.types import FLOAT_WIDTHS, MemRefType, int_width, memref_type
 from ..oracle.literals import scalar_text
-from ..oracle.refinement import THOROUGH, argument_types, public_functions, refines
+from ..oracle.refinement import THOROUGH, argument_types, entry_points, refines
 from ..oracle.runs import Alias, Contents
 from ..oracle.runtime import Datum, float_from_bits, wrap
 from .checks.witness import value_json
@@ -64,7 +64,7 @@ def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arg
         raise Unavailable("the program calls external functions")
     if any(isinstance(arg, Alias) and arg.shift for args in inputs for arg in args):
         raise Unavailable("one argument lies within another")
-    harness = _Harness(public_functions(module)[name])
+    harness = _Harness(entry_points(module)[name])
     counts = [harness.call(args) for args in inputs]
     module.body.insert(0, *harness.finish())
     lowered = target.run_one(str(module), _lowering(target))
@@ -93,7 +93,7 @@ def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arg
 
 def interpreted(module: Module, name: str, args: Arguments) -> list[Datum] | None:
     """What `run_natively` should give for one input, or None if the run does not finish."""
-    run = Interpreter(module).run(public_functions(module)[name], args, THOROUGH.fuel)
+    run = Interpreter(module).run(entry_points(module)[name], args, THOROUGH.fuel)
     buffers = [contents for key, contents in run.buffers.items() if key.startswith("arg")]
     return None if run.stop else [*run.results, *(value for contents in buffers for value in contents.elements)]
 
@@ -105,7 +105,7 @@ def second_opinion(target: Target, finding: Finding) -> Json | None:
     if finding.witness and "after" in finding.witness:
         return {"confirms": None, "reason": "it takes several calls"}
     name, before, after = finding.call[0], parse(finding.program), parse(finding.output)
-    args = parse_arguments(finding.call[1], argument_types(public_functions(before)[name]))
+    args = parse_arguments(finding.call[1], argument_types(entry_points(before)[name]))
     expected = interpreted(before, name, args)
     try:
         sides = [run_natively(target, module, name, [args]) for module in (before, after)]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import contextlib
+import sys
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +51,25 @@ def _target(config: pytest.Config) -> Target:
 def mlir_target(pytestconfig: pytest.Config) -> Target:
     """The MLIR that `--mlir-target` names, or the default one."""
     return _target(pytestconfig)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
+    """A property in which nothing was judged fails, and a slow one shows that it is alive."""
+    if f"{__package__}.api" not in sys.modules or not hasattr(getattr(item, "obj", None), "is_hypothesis_test"):
+        return (yield)
+    from .properties import watching
+
+    def say(text: str) -> None:
+        capture: Any = item.config.pluginmanager.getplugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+            print(f"\n{item.nodeid}: {text}", file=sys.stderr, flush=True)
+
+    with watching(say) as tally:
+        yield
+    if tally.ran and tally.unsettled == tally.ran:
+        advice = "To test only for crashes and invalid IR, pass checks=['verify']"
+        pytest.fail(f"nothing was judged in {tally.ran:,} checks: {tally.chief_obstacle()}.\n{advice}", pytrace=False)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

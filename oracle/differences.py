@@ -106,7 +106,9 @@ def refines(expected: Datum, actual: Datum, doubts: list[str] | None = None) -> 
         if doubts is not None and not (type(expected) is type(actual) and expected == actual):
             doubts.append((expected if isinstance(expected, Open) else actual).reason)
         return True
-    if isinstance(expected, float) and isinstance(actual, float):
+    if isinstance(expected, float):
+        if actual is POISON:
+            return False
         if math.isnan(expected):
             return math.isnan(actual)
         return expected == actual and math.copysign(1, expected) == math.copysign(1, actual)

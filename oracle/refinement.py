@@ -24,9 +24,8 @@ from .registry import Effect
 from .runs import Arguments, Run
 from .runtime import Aborted, Inconclusive, Limit, OutOfFuel, Undefined
 from .symbols import argument_types as argument_types
-from .symbols import defined_functions, entry_points, is_public
-
-public_functions = entry_points
+from .symbols import defined_functions, is_public
+from .symbols import entry_points as entry_points
 
 _MOST_LATER_CALLS = 8
 

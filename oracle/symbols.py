@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .ir import Module, Op, attributes
+from .ir.equality import significant
 
 _REFERENCE = re.compile(r'@(?:"[^"]*"|[\w$.]+)')
 
@@ -76,9 +77,11 @@ def symbols_of(module: Module) -> dict[str, Op]:
     }
 
 
-def loose_ops(module: Module) -> list[Op]:
-    """The code that lies outside any function and any other symbol, where no call reaches it."""
-    return [op for _, op in outside_functions(module) if not op.get("sym_name") and (op.operands or op.results)]
+def loose_code(module: Module) -> list[object]:
+    """The ops that lie outside any function, where no call reaches them, in a form that can be compared."""
+    ops = [op for _, op in outside_functions(module) if not op.get("sym_name") and (op.operands or op.results)]
+    numbers = {value: number for number, value in enumerate(value for op in ops for value in op.results)}
+    return [(op.name, significant(op), [numbers.get(value) for value in op.operands]) for op in ops]
 
 
 def defined_functions(module: Module) -> dict[str, Op]:

@@ -1,6 +1,5 @@
 """What the parent and its workers say to each other."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from ...generators.programs import Limits
 from ..findings import Finding, Json
 from ..identity import Identity, own_key
 from ..pipeline import Pipeline
+from ..tally import Tally
 from ..targets import TargetSpec
 from .backoff import Lesson
 
@@ -42,24 +42,6 @@ class Batch:
     profile: str
     damping: Mapping[str, float]
     count: int
-
-
-@dataclass
-class Tally:
-    ran: int = 0
-    changed: int = 0
-    refused: int = 0
-    failed: int = 0
-    inconclusive: Counter[str] = field(default_factory=Counter[str])
-    differences: Counter[str] = field(default_factory=Counter[str])
-
-    def add(self, other: "Tally") -> None:
-        self.ran += other.ran
-        self.changed += other.changed
-        self.refused += other.refused
-        self.failed += other.failed
-        self.inconclusive += other.inconclusive
-        self.differences += other.differences
 
 
 class Hit(NamedTuple):
@@ -116,6 +98,8 @@ class Triaged:
     """How far a reduction that was cut short got."""
     guess: Identity | None = None
     """What that would be taken for, if it is small enough to tell."""
+    fault: str = ""
+    """One of ours, which kept it from being confirmed or reduced."""
 
 
 Job = Batch | Triage

@@ -33,7 +33,7 @@ class Ledger:
             group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self.counts: Counter[str] = Counter()
-        self.unconfirmed = 0
+        self.doubts: Counter[str] = Counter()
         self.postponed: set[str] = set()
         """Groups that have no entry yet, and are left to the next run."""
         # Hits whose triage an earlier run could not finish, by group, with the id that each went under.
@@ -49,8 +49,9 @@ class Ledger:
         hit, bug = result.job.hit, result.bug
         name = hit.group
         provisional = self.unfinished.get(name, (hit, None))[1]
+        if result.fault or not bug:
+            self.doubts[result.fault or "a failure did not repeat alone"] += 1
         if not bug:
-            self.unconfirmed += 1
             self.unfinished.pop(name, None)
             self.groups.settle(hit, None, [])
             return

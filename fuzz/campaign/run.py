@@ -14,13 +14,15 @@ from ...generators.programs import Limits
 from ..checks import Checker
 from ..errors import UserError
 from ..findings import Json
-from ..pipeline import parse_pipeline
+from ..pipeline import Pipeline
+from ..plans import Planner
 from ..sources import expand, read_chunks
+from ..tally import Tally
 from ..targets import Target, TargetSpec, Unusable, open_target
 from . import known
 from .backoff import Backoff
 from .cluster import ClusterPool
-from .jobs import LONGEST_REDUCTION, Batch, Harvest, Job, Setup, Tally, Triage
+from .jobs import LONGEST_REDUCTION, Batch, Harvest, Job, Setup, Triage
 from .ledger import Ledger
 from .plan import Plan, lanes_for, largest_batch
 from .pool import LocalPool, Pool
@@ -66,7 +68,7 @@ class Progress:
     """Why the run ended early, if the target stopped working."""
 
     def total(self) -> Tally:
-        total = Tally(inconclusive=+self.unsettled)
+        total = Tally(inconclusive=+self.unsettled, unsettled=self.unsettled.total())
         for tally in self.tallies.values():
             total.add(tally)
         return total
@@ -85,14 +87,13 @@ class Campaign:
                 "only the random engine can run on a cluster, since the others keep their state in one process"
             )
         self.settings, self.on_progress = settings, on_progress
-        pipelines = [parse_pipeline(text) for text in settings.pipelines]
         users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
         with open_target(settings.target) as target:
             self.progress = Progress({"name": target.name, "version": target.version})
             checker = Checker(target, settings.checks)
             lanes = lanes_for(
                 target,
-                [target.resolve(pipeline) for pipeline in pipelines],
+                [_pipeline(target, text) for text in settings.pipelines],
                 settings.checks,
                 self.progress.skipped,
             )
@@ -272,13 +273,24 @@ class Campaign:
         if not self.stopping and not self.progress.broken:  # a worker may still be finding that out
             with self._noting_breakage():
                 open_target(self.settings.target).close()
-        self.progress.unsettled["a failure did not repeat alone"] = self.ledger.unconfirmed
+        self.progress.unsettled += self.ledger.doubts
         self.progress.unsettled["a failure was left for the next run to confirm"] = len(self.ledger.postponed)
         self.progress.seconds = time.monotonic() - self.started
         self.plan.absorb(self.plan.issued)
         self._checkpoint()
         self.ledger.keep_examples()
         self.progress.findings = self.ledger.entries()
+
+
+def _pipeline(target: Target, text: str) -> Pipeline:
+    plan = Planner(target).given(text)
+    if needed := [arg for arg in plan.target.spec.args if arg not in target.spec.args]:
+        raise UserError(
+            f"a campaign takes the tool's own options apart from the pipeline.\nTry: --target-arg={needed[0]}"
+        )
+    if not plan.pipeline:
+        raise UserError(f"'{text}' names no pass. Try: --pipeline cse")
+    return plan.pipeline
 
 
 def _name(job: Job) -> int | str:

@@ -20,11 +20,12 @@ from ..errors import UserError
 from ..files import write_atomically
 from ..findings import Finding, Json
 from ..pipeline import Pass
+from ..tally import Tally
 from . import database
 from .backoff import Backoff
 from .database import Damaged
 from .groups import Group
-from .jobs import Bug, Hit, Tally
+from .jobs import Bug, Hit
 
 MAX_CORPUS = 3000
 _FIELDS = {"id", "kind", "check", "pipeline", "message", "witness", "flaky", "title", "ops", "reduced", "version"}

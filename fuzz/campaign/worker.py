@@ -16,7 +16,7 @@ from ...generators.placed_uses import placed_use
 from ...generators.programs import generate
 from ...oracle.ir import Module, ParseError, parse
 from ..catalogue import CATALOGUE, closed_forms_for
-from ..checks import Case, Checker, Report, cse
+from ..checks import Case, Checker, Report, cse, folding
 from ..checks.checker import ON_REQUEST
 from ..findings import Finding, stable_id
 from ..identity import Identity, identify, op_families, own_key
@@ -25,9 +25,10 @@ from ..pipeline import Pipeline
 from ..plugins import load_plugins
 from ..reduce import count_ops, reduce_finding
 from ..reproducer import issue_text, readable, reproducer_text, title
+from ..tally import Tally
 from ..targets import open_target
 from .faults import Lost, guarded_reports, reason_for
-from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Tally, Triage, Triaged
+from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Triage, Triaged
 
 # What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.
 _WASTE = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
@@ -120,10 +121,10 @@ class Worker:
                 spared.append(case)
             else:
                 case.dispose()
-        self.record(harvest, batch.lane, checker, first)
+        self.record(harvest, batch.lane, checker, batch.pipelines[0], first)
         for pipeline in batch.pipelines[1:]:
             mixed = [each.without_output() for each in guarded_reports(checker, spared, pipeline)]
-            self.record(harvest, _MIXED, checker, mixed)
+            self.record(harvest, _MIXED, checker, pipeline, mixed)
         for case in spared:
             case.dispose()
         return harvest
@@ -141,7 +142,10 @@ class Worker:
             for case, outcome in zip(cases, outcomes, strict=True)
         ]
 
-    def record(self, harvest: Harvest, name: str, checker: Checker, reports: Sequence[Report]) -> None:
+    def record(
+        self, harvest: Harvest, name: str, checker: Checker, pipeline: Pipeline, reports: Sequence[Report]
+    ) -> None:
+        folding.discount(self.target, pipeline, reports, checker.timeout)
         tally = harvest.tallies.setdefault(name, Tally())
         for report in reports:
             if report.rejected:
@@ -150,12 +154,9 @@ class Worker:
                 report = Report(inconclusive=["the target rejects the program"])
             if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it
                 report.findings, report.inconclusive = [], ["the input is outside the pass's contract"]
-            tally.ran += 1
-            tally.differences.update(report.differences)
-            tally.changed += report.changed
-            tally.refused += bool(report.refused)
-            tally.failed += bool(report.findings)
-            tally.inconclusive.update(report.inconclusive[:1])
+                report.judged = report.settled = False
+            del report.inconclusive[1:]  # so that the shares of a pass add up
+            tally.count(report)
         findings = [finding for report in reports for finding in report.findings]
         try:
             findings = checker.blame(findings)
@@ -174,7 +175,7 @@ class Worker:
             return self._reduce(job, checker, original, deadline) if original else Triaged(job, None)
         except Exception as error:
             reason = reason_for(error)
-            return Triaged(job, original and self.as_it_is(original, reason))
+            return Triaged(job, original and self.as_it_is(original, reason), fault=reason)
 
     def as_it_is(self, finding: Finding, fault: str) -> Bug:
         """A failure that we could not reduce or write up is still one. Only its text is touched here."""

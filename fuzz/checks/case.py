@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...oracle.buffers.contracts import broken
+from ...oracle.buffers import contracts
 from ...oracle.inputs import parse_arguments
 from ...oracle.ir import Module, equal, parse
-from ...oracle.refinement import QUICK, Effort, Reference, argument_types, public_functions
+from ...oracle.refinement import QUICK, Effort, Reference, argument_types, entry_points
 from ..catalogue import contract_of
 from ..findings import Finding
 from ..pipeline import Pipeline
@@ -64,7 +64,7 @@ class Case:
         return self._references[callees_write]
 
     def _first(self) -> dict[str, Any]:
-        if self.call and (function := public_functions(self.module).get(self.call[0])):
+        if self.call and (function := entry_points(self.module).get(self.call[0])):
             with contextlib.suppress(ValueError):  # a hint that does not fit is only a hint
                 return {self.call[0]: [parse_arguments(self.call[1], argument_types(function))]}
         return {}
@@ -80,6 +80,14 @@ class Report:
     rejected: str = ""
     """MLIR's diagnostics, if it did not even take the input."""
     changed: bool = False
+    judged: bool = False
+    """Wrong code was really looked for: the output equals the input, or each function was compared on some input."""
+    answered: bool = False
+    """Some check that was asked for reached a verdict. By default, `verify` is one of them."""
+    settled: bool = False
+    """It is judged; or, where `semantics` was not asked for, nothing is in doubt."""
+    texts: tuple[str, ...] = ()
+    """The input and the output, where they differ."""
     survived: bool = False
     """A check has run the pipeline itself and found the output valid, so `verify` has nothing to add."""
     output: Module | None = None
@@ -115,10 +123,13 @@ class Trial:
         """A quick way to see most changes to a program of ours. Each op has one `"(`, after its name."""
         return not self.case.is_ours or self.case.text.count('"(') == self.outcome.text.count('"(')
 
-    def find(self, kind: str, check: str, message: str, **fields: Any) -> None:
+    def find(self, kind: str, check: str, message: str, *, aliased: bool = False, **fields: Any) -> None:
+        """`aliased`: the witness passes one buffer twice."""
         fields.setdefault("output", self.outcome.text)
         finding = Finding(kind, check, self.pipeline, self.case.text, message, **fields)
-        if check == "semantics" and (terms := broken(self.case.module.op, contract_of(self.pipeline))):
+        excuses = contracts.excuses(contract_of(self.pipeline), is_invalid=kind == "invalid-ir")
+        excusable = excuses and (check == "semantics" or kind == "invalid-ir")
+        if excusable and (terms := contracts.broken(self.case.module.op, excuses, aliased=aliased)):
             finding.extra["contract"] = terms
             finding.message += f". This is outside the pass's contract: {'; '.join(terms)}"
         self.report.findings.append(finding)

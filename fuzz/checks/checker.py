@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
+from ...oracle.buffers import contracts
 from ...oracle.ir import ParseError, equal, parse
 from ...oracle.refinement import QUICK, THOROUGH, Effort
-from ..catalogue import contract_of
+from ..catalogue import contract_of, promises_of
 from ..errors import UserError
 from ..findings import Finding
 from ..pipeline import Pipeline
@@ -78,12 +79,15 @@ class Checker:
             for case, report, outcome in zip(
                 cases, reports, self.target.run([case.text for case in cases], (), timeout=timeout), strict=True
             ):
-                if outcome.status in _DEATHS:
+                if outcome.status in (*_DEATHS, "lost"):
                     verify.check(self.target, Trial(case, (), outcome, report))
-        read = [index for index, report in enumerate(reports) if not report.findings]
+        read = [index for index, report in enumerate(reports) if not (report.findings or report.inconclusive)]
         for name, check in ON_REQUEST.items():
             if name in self.checks and read:
+                doubts = [len(report.inconclusive) for report in reports]
                 check(self.target, [cases[i] for i in read], pipeline, [reports[i] for i in read], timeout)
+                for index in read:
+                    reports[index].answered |= len(reports[index].inconclusive) == doubts[index]
         needs_output = not self.checks or any(name in _ON_OUTPUT for name in self.checks)
         wanted = [i for i, report in enumerate(reports) if pipeline and (needs_output or not report.survived)]
         outcomes = dict(
@@ -96,32 +100,59 @@ class Checker:
         for index, (case, report) in enumerate(zip(cases, reports, strict=True)):
             if index in outcomes:
                 self._judge(Trial(case, pipeline, outcomes[index], report, bool(self.checks)))
+            elif report.survived and "verify" in self.checks:
+                report.answered = True
+            if self.checks and "semantics" not in self.checks:
+                report.settled = report.answered and not report.inconclusive
+            else:
+                report.settled = report.judged
             yield report
 
     def _judge(self, trial: Trial) -> None:
         outcome, report = trial.outcome, trial.report
+        if outcome.status == "ok":
+            self._judge_output(trial)
+            return
+        report.answered = False
         if outcome.status == "rejected":
             report.rejected = outcome.diagnostics or "rejected"
         elif outcome.status == "refused":
             report.refused = outcome.first_error() or "no reason given"
-        elif outcome.status != "ok":
-            verify.check(self.target, self._without_passes(trial) or trial)
         else:
-            try:
-                report.output = trial.output
-                report.changed = not trial.unchanged and not _same_but_for_maps(trial)
-            except ParseError as error:
-                report.inconclusive.append(f"unreadable output: {str(error).partition(': ')[2] or error}")
-                return
-            # An unsafe placement shows as a heap fault, which takes running it.
-            wanted = {*self.checks, *["semantics"] * ("buffers" in self.checks)}
-            for name, (check, applies) in _ON_OUTPUT.items():
-                if applies(trial.pipeline) and (name in wanted or not wanted):
-                    if name == "buffers" and name in wanted and "semantics" not in self.checks:
-                        report.inconclusive.clear()  # the model's verdict is the one asked for
-                    check(self.target, trial)
-                elif name in wanted and not (name == "buffers" and contract_of(trial.pipeline)):
-                    report.inconclusive.append(f"the {name} check has no model of this pipeline")
+            verify.check(self.target, self._without_passes(trial) or trial)
+
+    def _judge_output(self, trial: Trial) -> None:
+        report = trial.report
+        try:
+            report.output = trial.output
+            report.changed = not trial.unchanged and not _same_but_for_maps(trial)
+        except ParseError as error:
+            report.inconclusive.append(f"unreadable output: {str(error).partition(': ')[2] or error}")
+            return
+        # A pass may print an error and yet succeed. Whatever it has changed all the same is still judged.
+        report.refused = trial.outcome.complaint()
+        if report.refused and not report.changed:
+            report.answered = False
+            return
+        report.texts = (trial.case.text, trial.outcome.text) if report.changed else ()
+        report.judged = not report.changed and not promises_of(trial.pipeline).frees_everything
+        report.answered |= not self.checks or "verify" in self.checks
+        # An unsafe placement shows as a heap fault, which takes running it.
+        wanted = {*self.checks, *["semantics"] * ("buffers" in self.checks)}
+        for name, (check, applies) in _ON_OUTPUT.items():
+            if applies(trial.pipeline) and (name in wanted or not wanted):
+                if name == "buffers" and name in wanted and "semantics" not in self.checks:
+                    report.inconclusive.clear()  # the model's verdict is the one asked for
+                doubts = len(report.inconclusive)
+                check(self.target, trial)
+                if name in self.checks:
+                    report.answered |= report.judged if name == "semantics" else len(report.inconclusive) == doubts
+            elif name == "buffers" and name in wanted and contracts.NESTED in contract_of(trial.pipeline):
+                report.answered |= report.judged  # a buffer pass without a model is only run
+            elif name in wanted:
+                report.inconclusive.append(f"the {name} check has no model of this pipeline")
+        if report.refused and not report.judged:
+            report.answered = False
 
     def _without_passes(self, trial: Trial) -> Trial | None:
         """The same death in the parser or the verifier, for which no pass is to blame."""

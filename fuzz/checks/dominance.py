@@ -97,6 +97,9 @@ def _against_analyses(target: Target, case: Case, answers: Event, report: Report
 
 def _against_verifier(target: Target, case: Case, outcome: Outcome, report: Report) -> None:
     refused = outcome.status == "rejected" and "does not dominate this use" in outcome.diagnostics
+    if outcome.status == "lost":
+        report.inconclusive.append(outcome.diagnostics)
+        return
     if outcome.status != "ok" and not refused:
         report.rejected = outcome.diagnostics
         return

@@ -3,7 +3,6 @@
 A case is a module with `irdl.dialect` ops beside the code that uses them.
 """
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ...oracle.runtime import Inconclusive
 from ..errors import UserError
 from ..findings import Finding
 from ..pipeline import Pass, Pipeline
+from ..scratch import scratch_folder
 from ..targets import Outcome, Target
 from ..targets.bindings import Bindings
 from ..targets.executable import Executable
@@ -54,6 +54,9 @@ class _Part:
         )
 
     def compare(self, expected: Module, outcome: Outcome, signature: str) -> None:
+        if outcome.status == "lost":
+            self.report.inconclusive.append(outcome.diagnostics)
+            return
         try:
             actual = parse(outcome.text)
         except ParseError:
@@ -81,7 +84,7 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
             groups.append([])
         groups[-1].append(part)
     for group in filter(None, groups):
-        with tempfile.TemporaryDirectory(prefix="mlirfuzz-") as folder:
+        with scratch_folder() as folder:
             path = Path(folder, "dialects.mlir")
             path.write_text(str(Module.of([op.clone() for part in group for op in part.dialects])), encoding="utf-8")
             _check_group(target, tool.with_args(f"--irdl-file={path}"), group)
@@ -99,7 +102,9 @@ def _check_group(target: Target, tool: Executable, group: list[_Part]) -> None:
         except Inconclusive as reason:
             part.report.inconclusive.append(str(reason))
             continue
-        if outcome.status in ("crash", "hang"):
+        if outcome.status == "lost":
+            part.report.inconclusive.append(outcome.diagnostics)
+        elif outcome.status in ("crash", "hang"):
             part.find(f"reading the program ends in a {outcome.status}", outcome.diagnostics)
         elif accepted and outcome.status != "ok" and target.run_one(str(part.program)).status != "ok":
             part.report.rejected = outcome.diagnostics  # it is invalid even without its definitions

@@ -76,6 +76,9 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
         if outcome.status == "rejected":
             report.rejected = outcome.diagnostics
             continue
+        if outcome.status == "lost":
+            report.inconclusive.append(outcome.diagnostics)
+            continue
         violations = violations_in(events)
         try:
             violations += against_model(target, case.module, pipeline, events)

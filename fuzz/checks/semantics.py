@@ -2,27 +2,35 @@
 
 from collections.abc import Sequence
 
-from ...oracle.buffers import contracts
 from ...oracle.heap import HeapFault
 from ...oracle.refinement import Mismatch
 from ...oracle.repeats import only_drops_repeats
 from ...oracle.runs import Alias
 from ...oracle.runtime import POISON, Datum
-from ..catalogue import contract_of, promises_of
+from ...oracle.symbols import loose_code
+from ..catalogue import promises_of
 from ..targets import Target
 from . import cse, witness
 from .case import Trial
 
 
 def check(target: Target, trial: Trial) -> None:
-    promises = promises_of(trial.pipeline)
-    if trial.unchanged and not promises.frees_everything:
-        return
-    if trial.case.is_ours and cse.applies(trial.pipeline) and only_drops_repeats(trial.case.module, trial.output):
+    promises, report = promises_of(trial.pipeline), trial.report
+    is_modelled = trial.case.is_ours and cse.applies(trial.pipeline)
+    if (trial.unchanged and not promises.frees_everything) or (
+        is_modelled and only_drops_repeats(trial.case.module, trial.output)
+    ):
+        report.judged = True
         return
     # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
-    verdict = trial.case.reference(callees_write=not promises.frees_everything).judge(trial.output, promises)
-    trial.report.inconclusive += verdict.inconclusive
+    reference = trial.case.reference(callees_write=not promises.frees_everything)
+    verdict = reference.judge(trial.output, promises)
+    loose = [] if verdict.mismatch or is_modelled or trial.case.function else loose_code(reference.module)
+    if loose and loose != loose_code(trial.output):
+        verdict.inconclusive = verdict.inconclusive if reference.functions else []
+        verdict.give_up("code outside any function has changed")
+    report.inconclusive += verdict.inconclusive
+    report.judged = verdict.judged
     if mismatch := verdict.mismatch:
         stop = mismatch.actual.stop
         kind = stop.kind if isinstance(stop, HeapFault) else "leak" if mismatch.aspect == "leak" else "miscompile"
@@ -33,11 +41,8 @@ def check(target: Target, trial: Trial) -> None:
             signature=_signature(mismatch),
             witness=witness.to_json(mismatch),
             call=witness.call(mismatch),
+            aliased=Alias in map(type, mismatch.after[0][2] if mismatch.after else mismatch.args),
         )
-        if contracts.ALIASES in contract_of(trial.pipeline) and Alias in map(type, mismatch.args):
-            finding = trial.report.findings[-1]
-            finding.extra["contract"] = [contracts.ALIASES]
-            finding.message += f". This is outside the pass's contract: {contracts.ALIASES}"
 
 
 def _signature(mismatch: Mismatch) -> str:

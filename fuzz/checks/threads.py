@@ -20,6 +20,10 @@ def _observed(outcome: Outcome) -> str:
     return outcome.text.strip() + "\n" + re.sub(r"<stdin>:\d+( offset :\d+)?", "", outcome.diagnostics).strip()
 
 
+def _differs(outcome: Outcome, first: Outcome) -> bool:
+    return outcome.status != "lost" and _observed(outcome) != _observed(first)
+
+
 def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
     baseline = target.run_threaded([case.text for case in cases], pipeline, "off", timeout)
     sound = [index for index, outcome in enumerate(baseline) if outcome.status in ("ok", "refused")]
@@ -29,8 +33,9 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
         case, report, first = cases[index], reports[index], baseline[index]
         report.survived, report.changed = first.status == "ok", False
         seen = {mode: [outcomes[position]] for mode, outcomes in others.items()}
+        report.inconclusive += [found[0].diagnostics for found in seen.values() if found[0].status == "lost"][:1]
         # A program on its own, such as a user's, is worth more tries than one of a campaign's many.
-        if len(cases) == 1 or any(_observed(found[0]) != _observed(first) for found in seen.values()):
+        if len(cases) == 1 or any(_differs(found[0], first) for found in seen.values()):
             seen["off"] = []
             for mode in target.threading_modes:
                 seen[mode] += target.run_threaded([case.text] * _REPEATS, pipeline, mode, timeout)
@@ -49,7 +54,7 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
 
 def _variation(case: Case, pipeline: Pipeline, first: Outcome, seen: dict[str, list[Outcome]]) -> list[Finding]:
     for mode in sorted(seen, key=lambda mode: mode != "off"):
-        if other := next((outcome for outcome in seen[mode] if _observed(outcome) != _observed(first)), None):
+        if other := next((outcome for outcome in seen[mode] if _differs(outcome, first)), None):
             what = (
                 "another outcome"
                 if other.status != first.status

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     help="Differential testing and fuzzing for MLIR.\n\n"
-    "Exit status: 0 no finding, 1 findings, 2 bad usage or input, 3 a fault in mlirfuzz.",
+    "Exit status: 0 no finding, 1 findings, 2 bad usage or input, or nothing could be checked, 3 a fault in mlirfuzz.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -33,6 +33,7 @@ Checks = Annotated[list[str] | None, Option("--check", metavar="NAME", help=_CHE
 Function = Annotated[str | None, Option(metavar="NAME", help="Run only this public function.")]
 Args = Annotated[str | None, Option(metavar="3,-1", help="Arguments to try first. A memref is a list: [1,2].")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
+Strict = Annotated[bool, Option("--strict", help="Exit with 2 if wrong code was not looked for in some check.")]
 Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="Declares your ops. Repeatable.")]
 Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")]
 
@@ -95,6 +96,7 @@ def run(
     out: Annotated[Path | None, Option(metavar="DIR", help="The campaign folder to make or resume.")] = None,
     reduce: Annotated[bool, Option(help="Reduce what is found.")] = True,
     exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")] = False,
+    strict: Strict = False,
     known_bugs: Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")] = None,
     timeout: Timeout = 3,
@@ -124,8 +126,7 @@ def run(
         scheduler,
         tuple(str(path.absolute()) for path in plugin or ()),
     )
-    status = command.run(settings, json)
-    raise typer.Exit(0 if exit_zero else status)
+    raise typer.Exit(command.run(settings, json, strict=strict, exit_zero=exit_zero))
 
 
 @app.command()
@@ -136,6 +137,7 @@ def check(
     check: Checks = None,
     args: Args = None,
     function: Function = None,
+    strict: Strict = False,
     timeout: Timeout = 10,
     memory: Memory = 4096,
     target_arg: TargetArgs = None,
@@ -147,7 +149,9 @@ def check(
     from . import check as command
 
     request = Request(pipeline, tuple(check or ()), function, args)
-    raise typer.Exit(command.run(paths, _spec(target, target_arg, timeout, memory, plugin), request, json))
+    raise typer.Exit(
+        command.run(paths, _spec(target, target_arg, timeout, memory, plugin), request, json, strict=strict)
+    )
 
 
 @app.command()

@@ -17,45 +17,44 @@ from ..inspection import REJECTED, Job, NoSuchFunction, NothingToRun, Request, U
 from ..jit import second_opinion
 from ..plans import Planner
 from ..sources import Chunk, expand, read_chunks
+from ..tally import Tally
 from ..targets import Target, TargetSpec, Unusable, open_target
-from .output import finding_text, note, print_json, summary, totals_text
+from .output import conclude, finding_text, note, summary_of
 
 _BATCH = 64
 
 
-def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool) -> int:
+def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool, *, strict: bool = False) -> int:
     files = expand(paths)
     stopped = ""
     with open_target(spec) as target:
         about = {"name": target.name, "version": target.version}
-        tally = _Tally(target, request, as_json)
+        session = _Session(target, request, as_json)
         try:
             for path in files:
-                with tally.guard(path):
-                    tally.file(path)
+                with session.guard(path):
+                    session.file(path)
         except Unusable as error:  # what was found until then is kept
             stopped = str(error)
-    if tally.left_out:
-        note(f"note: left out of the commands, since no check needs them: {' '.join(sorted(tally.left_out))}")
-    if not (tally.checks or tally.expected or tally.faulted):
+    if session.left_out:
+        note(f"note: left out of the commands, since no check needs them: {' '.join(sorted(session.left_out))}")
+    tally = session.tally
+    if not (tally.ran or session.expected or session.faulted):
         if stopped:
             raise Unusable(stopped)
-        more = [f"and {len(tally.errors) - 10} more"] * (len(tally.errors) > 10)
-        raise UserError("\n".join(tally.errors[:10] + more or tally.passed_over[:1]))
-    for error in filter(None, [*tally.errors, stopped]):
+        more = [f"and {len(session.errors) - 10} more"] * (len(session.errors) > 10)
+        raise UserError("\n".join(session.errors[:10] + more or session.passed_over[:1]))
+    for error in session.errors:
         note("error: " + error.replace("\n", "\n       "))
-    seconds = time.monotonic() - tally.started
-    document = summary(about, tally.programs, tally.checks, seconds, tally.refused, tally.inconclusive, tally.findings)
-    document["differences"] = tally.differences
-    if as_json:
-        fatal = stopped or next(iter(tally.errors * (not tally.checks)), "")
-        print_json(document | {"errors": tally.errors} | ({"error": fatal} if fatal else {}))
-    else:
-        print(totals_text(document))
-    return 2 if stopped else 1 if tally.findings else 3 if tally.faulted else 2 if tally.errors else 0
+    document = summary_of(tally, about, session.programs, time.monotonic() - session.started, session.findings)
+    fatal = stopped or ("" if session.faulted and tally.ran else tally.emptiness())
+    falls_short = conclude(tally, document | {"errors": session.errors}, fatal, as_json=as_json, strict=strict)
+    if stopped or session.findings:
+        return 2 if stopped else 1
+    return 3 if session.faulted else 2 if session.errors or falls_short else 0
 
 
-class _Tally:
+class _Session:
     def __init__(self, target: Target, request: Request, quiet: bool) -> None:
         self.target, self.request, self.quiet = target, request, quiet
         self.planner = Planner(target)
@@ -63,12 +62,11 @@ class _Tally:
         if request.pipeline is not None:
             self.planner.given(request.pipeline, None)
         self.started = time.monotonic()
-        self.programs = self.checks = self.refused = 0
+        self.programs = 0
+        self.tally = Tally()
         self.expected = 0
         """Chunks that are there to be rejected."""
         self.faulted = False
-        self.inconclusive: Counter[str] = Counter()
-        self.differences: Counter[str] = Counter()
         self.findings: list[Json] = []
         self.errors: list[str] = []
         self.passed_over: list[str] = []
@@ -102,7 +100,8 @@ class _Tally:
         for problem in unexpected:
             note(f"warning: skipping a chunk: {problem}")
         self.expected += len(rejected) - len(unexpected)
-        self.inconclusive += Counter(
+        self.tally.unsettled += len(unexpected)
+        self.tally.inconclusive += Counter(
             {REJECTED: len(unexpected), f"{REJECTED}, as its test expects": len(rejected) - len(unexpected)}
         )
 
@@ -149,15 +148,14 @@ class _Tally:
             if (path, each) not in self._noted:
                 self._noted.add((path, each))
                 note(each.note(path))
-                self.inconclusive.update([each.reason.value] * (each.reason is not Reason.OTHER_FILE))
+                if each.reason is not Reason.OTHER_FILE:
+                    self.tally.inconclusive[each.reason.value] += 1
+                    self.tally.unsettled += 1
 
     def count(self, chunk: Chunk, job: Job, report: Report) -> None:
-        self.checks += 1
+        self.tally.count(report)
         self.left_out.update(job.left_out)
-        self.inconclusive.update(report.inconclusive)
-        self.differences.update(report.differences)
         if report.refused:
-            self.refused += 1
             note(f"{chunk.place}: the pass refuses this input: {report.refused}")
         for finding in report.findings:
             if native := second_opinion(job.checker.target, finding):

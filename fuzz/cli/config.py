@@ -11,7 +11,7 @@ from ..errors import UserError
 
 _REPEATABLE = ("pipeline", "check", "target_arg", "plugin")
 _PATHS = ("corpus", "out", "known_bugs", "plugin")
-_SWITCHES = ("reduce", "exit_zero", "json")
+_SWITCHES = ("reduce", "exit_zero", "strict", "json")
 
 
 def defaults_from(path: Path, options: Collection[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Mapping
 
 from ..findings import Json
+from ..tally import Tally
 
 
 def cores() -> int:
@@ -67,6 +68,25 @@ def totals_text(document: Json) -> str:
     lines.append(
         f"{counted(document['programs'], 'program')}, {counted(document['checks'], 'check')} on {target['name']} "
         f"(MLIR {target['version']}) in {document['seconds']:.1f} s: {counted(len(document['findings']), 'finding')}, "
-        f"{document['refused']:,} refused, {sum(inconclusive.values()):,} inconclusive"
+        f"{document['judged']:,} judged, {document['refused']:,} refused, {sum(inconclusive.values()):,} inconclusive"
     )
     return "\n".join(lines)
+
+
+def summary_of(tally: Tally, target: Json, programs: int, seconds: float, findings: list[Json]) -> Json:
+    document = summary(target, programs, tally.ran, seconds, tally.refused, tally.inconclusive, findings)
+    return document | {"judged": tally.judged, "differences": tally.differences}
+
+
+def conclude(tally: Tally, document: Json, error: str, *, as_json: bool, strict: bool, addendum: str = "") -> bool:
+    """Print the summary, and say whether the run falls short, for `error` or under `--strict`."""
+    warning, laxity = "" if error else tally.warning(), tally.laxity() if strict else ""
+    if as_json:
+        print_json(document | ({"error": error} if error else {}))
+    else:
+        print(totals_text(document) + addendum, flush=True)
+    if warning:
+        print(warning, file=sys.stderr if as_json else sys.stdout, flush=True)
+    if error or laxity:
+        note("error: " + (error or laxity).replace("\n", "\n       "))
+    return bool(error or laxity)

@@ -50,7 +50,7 @@ def run(
             with interruptible():
                 target = stack.enter_context(open_target(spec))
                 about = {"name": target.name, "version": target.version}
-                chunks = read_chunks(file, target)
+                chunks = read_chunks(file, target, request.pipeline)
                 if test is None:
                     session.by_checks(target, chunks, request)
                 else:
@@ -136,6 +136,7 @@ class _Session:
 
     def by_checks(self, target: Target, chunks: list[Chunk], request: Request) -> None:
         checker, _, _, report = self.first_failure(target, chunks, request)
+        target = checker.target  # with the options that the file needs
 
         def leave(finding: Finding, text: str, size: int) -> None:
             self.save(text, size)

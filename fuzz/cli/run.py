@@ -8,7 +8,7 @@ from pathlib import Path
 from ..campaign.run import Campaign, Progress, Settings
 from ..errors import UserError
 from ..findings import Json
-from .output import counted, finding_text, note, print_json, summary, totals_text
+from .output import conclude, counted, finding_text, note, summary_of
 from .status import StatusLine
 
 
@@ -28,7 +28,7 @@ def fresh_folder() -> Path:
     return Path("mlirfuzz-out", f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}")
 
 
-def run(settings: Settings, as_json: bool) -> int:
+def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> int:
     status, found = StatusLine(), list[Json]()
 
     def on_progress(progress: Progress) -> None:
@@ -48,47 +48,33 @@ def run(settings: Settings, as_json: bool) -> int:
     with status:
         progress = campaign.run()
     total = progress.total()
-    document = summary(
-        target,
-        progress.programs,
-        total.ran,
-        progress.seconds,
-        total.refused,
-        total.inconclusive,
-        progress.findings,
-    )
-    passes = {name: vars(tally) for name, tally in sorted(progress.tallies.items())}
+    document = summary_of(total, target, progress.programs, progress.seconds, progress.findings)
+    passes = {name: tally.to_json() for name, tally in sorted(progress.tallies.items())}
+    document |= {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped}
     new = [entry for entry in progress.findings if entry["new"] and not entry["known"]]
-    if as_json:
-        print_json(
-            document
-            | {
-                "seed": settings.seed,
-                "out": str(settings.out),
-                "passes": passes,
-                "skipped": progress.skipped,
-                "differences": total.differences,
-            }
-        )
-    else:
+    if not as_json:
         print(_table(progress))
         for entry in sorted(progress.findings, key=lambda entry: entry in new):
             print(finding_text(entry, entry["reproducer"]))
-        print(
-            totals_text(document | {"differences": total.differences})
-            + (f"; {len(new)} new" if progress.findings else "")
-        )
-    if not total.ran and not progress.findings and not campaign.stopping:
-        raise UserError(f"nothing could be checked: {next(iter(total.inconclusive), 'the time was too short')}")
-    return int(bool(new))
+        if total.judged and not (total.changed or total.failed):
+            print("No pass changed any program, so none had a chance to go wrong")
+    error = progress.broken
+    if not (error or progress.findings or campaign.stopping):
+        error = total.emptiness() if total.ran else "nothing could be checked: the time was too short"
+    addendum = f"; {len(new)} new" if progress.findings else ""
+    falls_short = conclude(total, document, error, as_json=as_json, strict=strict, addendum=addendum)
+    return 2 if error else 1 if new and not exit_zero else 2 if falls_short else 0
 
 
 def _table(progress: Progress) -> str:
     width = max(map(len, ["pass", *progress.tallies]))
-    lines = [f"{'pass':{width}} {'ran':>9} {'changed':>8} {'failed':>8} {'refused':>8} {'inconclusive':>13}"]
+    lines = [
+        f"{'pass':{width}} {'ran':>9} {'judged':>8} {'changed':>8} {'failed':>8} {'refused':>8} {'inconclusive':>13}"
+    ]
     for name, tally in sorted(progress.tallies.items()):
         shares = [
-            n / max(tally.ran, 1) for n in (tally.changed, tally.failed, tally.refused, tally.inconclusive.total())
+            n / max(tally.ran, 1)
+            for n in (tally.judged, tally.changed, tally.failed, tally.refused, tally.inconclusive.total())
         ]
-        lines.append(f"{name:{width}} {tally.ran:9,} " + "{:8.0%} {:8.1%} {:8.1%} {:13.1%}".format(*shares))
+        lines.append(f"{name:{width}} {tally.ran:9,} " + "{:8.0%} {:8.0%} {:8.1%} {:8.1%} {:13.1%}".format(*shares))
     return "\n".join(lines) + "\n"

@@ -9,6 +9,7 @@ from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.types import FLOAT_WIDTHS, int_width
 from ...oracle.literals import scalar, scalar_text
+from ...oracle.runs import Alias
 from ...oracle.runtime import Datum, wrap
 from .subject import Draft, Edit, Impossible, Subject, is_scalar
 
@@ -51,6 +52,8 @@ def _simpler_maps(text: str) -> Iterator[str]:
 
 
 def _simpler(datum: Datum, type: str) -> list[Datum]:
+    if isinstance(datum, Alias):
+        return []
     if isinstance(datum, Contents):
         return [datum._replace(elements=[element * 0 for element in datum.elements])]
     if type in FLOAT_WIDTHS:

@@ -3,12 +3,12 @@
 import contextlib
 import shlex
 import subprocess
-import tempfile
 import time
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from ..errors import UserError
+from ..scratch import scratch_folder
 from ..targets import Target
 from ..targets.process import kill, spawn
 from .subject import Subject
@@ -36,7 +36,7 @@ class ScriptTest:
         with contextlib.ExitStack() as stack:
             processes: list[subprocess.Popen[bytes]] = []
             for text in texts:
-                path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mlirfuzz-")), self.name)
+                path = Path(stack.enter_context(scratch_folder()), self.name)
                 path.write_text(text, encoding="utf-8")
                 try:
                     processes.append(spawn([*self.command, str(path)], 0, silent=True))

@@ -17,9 +17,12 @@ from ...oracle.ir.core import erase_all
 from ...oracle.ir.syntax import function_type, scan_function_type
 from ...oracle.ir.types import FLOAT_WIDTHS, int_width
 from ...oracle.literals import scalar_text
-from ...oracle.refinement import THOROUGH, argument_types, public_functions
+from ...oracle.refinement import THOROUGH, argument_types, entry_points
 from ...oracle.registry import Effect
+from ...oracle.runs import Alias
 from ...oracle.runtime import Datum, Inconclusive
+from ...oracle.symbols import is_function as is_function
+from ...oracle.symbols import symbols_in as symbols_in
 from ..checks.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
@@ -33,7 +36,7 @@ class Subject:
         """`call` is the witness's function and arguments, if the failure has a witness."""
         self.module = module
         self.call = call
-        self.function = public_functions(module).get(call[0]) if call else None
+        self.function = entry_points(module).get(call[0]) if call else None
 
     @cached_property
     def text(self) -> str:
@@ -111,15 +114,6 @@ class Subject:
         return self.references.get(attributes.symbol(symbol.get("sym_name") or ""), [])
 
 
-def symbols_in(op: Op) -> list[str]:
-    texts = [text for text in (*op.props.values(), *op.attrs.values()) if "@" in text]
-    return [attributes.symbol(name) for text in texts for name in re.findall(r'@(?:"[^"]*"|[\w$.]+)', text)]
-
-
-def is_function(op: Op | None) -> bool:
-    return bool(op and op.get("function_type") and op.get("sym_name") and op.regions)
-
-
 def is_scalar(type: str) -> bool:
     return type in FLOAT_WIDTHS or int_width(type) > 0
 
@@ -154,7 +148,7 @@ class Draft:
     def held(self, value: Value) -> Datum:
         """What one of the subject's scalars last held in the witness's run, or else zero."""
         datum = self.subject.run.values.get(value)
-        return datum if datum is not None else 0.0 if value.type in FLOAT_WIDTHS else 0
+        return datum if isinstance(datum, int | float) else 0.0 if value.type in FLOAT_WIDTHS else 0
 
     def constant(self, value: Value, datum: Datum = None) -> Value:
         """A constant to stand for one of the subject's values, placed where that is defined."""
@@ -208,8 +202,21 @@ class Draft:
         if self.function not in present or not self.function.regions[0].blocks:
             raise Impossible
         args = self.function.regions[0].entry.args
-        given = [self.arguments[arg] for arg in args]
-        return Subject(self.module, (self.subject.call[0], arguments_text(given, [arg.type for arg in args])))
+        given = [self._passed(self.arguments[arg], args) for arg in args]
+        types = [arg.type for arg in args]
+        text = arguments_text(given, types)
+        try:
+            parse_arguments(text, types)
+        except ValueError:  # what stood behind an alias does not fit its type
+            raise Impossible from None
+        return Subject(self.module, (self.subject.call[0], text))
+
+    def _passed(self, datum: Datum, args: list[Value]) -> Datum:
+        """An alias follows its source to its new place, or has its contents if the source is gone."""
+        if not isinstance(datum, Alias):
+            return datum
+        source = self[list(self.subject.arguments)[datum.position]]
+        return datum._replace(position=args.index(source)) if source in args else self.arguments[source]
 
     def _erase_new_dead_code(self) -> None:
         """Many passes stumble on code that cannot run. A program that had none would slip into those bugs."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..campaign.jobs import Tally
 from ..campaign.store import Store, StoredBug, StoredRun
+from ..tally import Tally
 
 
 @dataclass

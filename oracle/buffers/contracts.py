@@ -15,7 +15,6 @@ REWRITES_RESULT = "the input writes to a buffer that a callee may have returned 
 ALIASES = "two arguments are one buffer"
 """Of a call, not of the IR."""
 UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered first"
-"""The one term that can excuse invalid IR. The others excuse only wrong code."""
 
 
 def _written(root: Op) -> Iterable[tuple[Op, Value]]:
@@ -53,7 +52,6 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
         op.name.endswith(".store") and holds_buffer(op.operands[0]) for op in root.walk() if op.operands
     ),
     RETURNS: lambda root: any(op.name == "func.return" and any(map(holds_buffer, op.operands)) for op in root.walk()),
-    ALIASES: lambda root: False,
     UNLOWERED_AFFINE: lambda root: any(
         op.regions and op.name.startswith("scf.") and op.parent and op.parent.name.startswith("affine.")
         for op in root.walk()
@@ -63,5 +61,10 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
 }
 
 
-def broken(root: Op, terms: Iterable[str]) -> list[str]:
-    return [term for term in dict.fromkeys(terms) if _BROKEN[term](root)]
+def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
+    """Those that can excuse invalid IR, or else wrong code."""
+    return [term for term in terms if (term == UNLOWERED_AFFINE) == is_invalid]
+
+
+def broken(root: Op, terms: Iterable[str], *, aliased: bool = False) -> list[str]:
+    return [term for term in dict.fromkeys(terms) if (aliased if term == ALIASES else _BROKEN[term](root))]

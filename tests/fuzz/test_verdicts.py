@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 from planted import Planted
-from support import load, report_on
+from support import CORPUS, load, report_on
 
+from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.inspection import Request, inspect
+from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.sources import Chunk
 from mlirfuzz.generators.functions import function_op
 from mlirfuzz.oracle.buffers import contracts
@@ -289,3 +291,21 @@ def test_the_scalar_ops_of_trunk(op, types, args, expected):
     body.append(Op("func.return", body.append(Op(f"arith.{op}", body.args, types[len(args) :])).results))
     main = function_op("main", types[: len(args)], types[len(args) :], Region(body), public=True)
     assert repr(Interpreter(Module.of([main])).run(main, args, 100).results) == repr(expected)
+
+
+def test_a_witness_with_an_alias_reduces(mlir):
+    def forward_the_store(module):
+        for load_op in [op for op in module.op.walk() if op.name == "memref.load"]:
+            for store in [op for op in load_op.operands[0].users if op.name == "memref.store"][:1]:
+                load_op.result.replace_with(store.operands[0])
+
+    target = Planted(mlir, forward_the_store)
+    text = FORWARDED.format("memref<4xi32>", "memref<4xi32>", "", "%c1").replace("(%p", "(%unused: i8, %p")
+    reduced = reduce_finding(Checker(target), report_on(target, text, "sccp").findings[0]).finding
+    assert len(reduced.witness["args"]) < 5 and Checker(target).again(reduced)
+
+
+def test_scf_inside_affine_is_outside_the_contract_of_its_lowering(mlir):
+    text = (CORPUS / "out-of-contract/scf2cf-inside-affine-for.mlir").read_text()
+    (finding,) = report_on(mlir, text, "convert-scf-to-cf").findings
+    assert finding.extra["contract"] == [contracts.UNLOWERED_AFFINE]

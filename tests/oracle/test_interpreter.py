@@ -4,12 +4,12 @@ import pytest
 
 from mlirfuzz.oracle.inputs import choose, parse_arguments
 from mlirfuzz.oracle.interpreter import Contents, Interpreter
-from mlirfuzz.oracle.refinement import THOROUGH, Reference, public_functions
+from mlirfuzz.oracle.refinement import THOROUGH, Reference, entry_points
 from mlirfuzz.oracle.runtime import Inconclusive, OutOfFuel, Undefined, round_float
 
 
 def run(module, *args):
-    return Interpreter(module).run(public_functions(module)["main"], args, 10_000)
+    return Interpreter(module).run(entry_points(module)["main"], args, 10_000)
 
 
 @pytest.mark.parametrize(

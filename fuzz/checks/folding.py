@@ -1,0 +1,47 @@
+"""Tells a pass's own work from the folding that its greedy driver does to any program."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ...oracle.ir.aliases import inline_aliases
+from ..catalogue import CATALOGUE
+from ..pipeline import Pass, Pipeline
+from ..targets import Target
+from .case import Report
+
+_FOLD_ONLY = (Pass("canonicalize", "enable-patterns=no-such-pattern region-simplify=aggressive", ()),)
+_FOLDABLE = """func.func @f(%a: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %same = arith.addi %a, %zero : i32
+  return %same : i32
+}"""
+# Where constants end up, and so how values are numbered, depends on the driver's order.
+_INCIDENTAL = re.compile(r'(?m)^.*(?:\.constant|ub\.poison)"\(\).*$|[%^][\w#]+|//.*|\s')
+
+
+@lru_cache(maxsize=256)
+def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
+    """A pass whose job is folding does not, unless it is limited to some patterns."""
+    if any(
+        each.name in CATALOGUE and CATALOGUE[each.name].folds and "enable-" not in each.options for each in pipeline
+    ):
+        return False
+    outcome = target.run_one(_FOLDABLE, pipeline)
+    return outcome.status == "ok" and '"arith.addi"' not in outcome.text and bool(target.available(_FOLD_ONLY))
+
+
+def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
+    """Take back `changed` where the input and the output fold to the same ops."""
+    changed = [report for report in reports if report.changed and report.texts]
+    if not changed or not _folds_in_passing(target, pipeline):
+        return
+    texts = [text for report in changed for text in report.texts]
+    folded = target.run(texts, _FOLD_ONLY, timeout=timeout)
+    for report, before, after in zip(changed, folded[::2], folded[1::2], strict=True):
+        if before.status == after.status == "ok":
+            report.changed = _ops(before.text) != _ops(after.text)
+
+
+def _ops(text: str) -> str:
+    return _INCIDENTAL.sub("", inline_aliases(text)[0])
