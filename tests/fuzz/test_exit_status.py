@@ -60,6 +60,9 @@ def test_the_summary_says_why_little_was_judged():
     assert "looked for" not in cli("check", "-", "--pipeline", "canonicalize", stdin=KNOWN).stdout
 
 
+OPAQUE = "if any('sccp' in arg for arg in args): real(lambda out: out.replace('func.func', 'x.func'))"
+
+
 def campaign(folder, *args):
     return cli_json("run", "--programs", 32, "--seed", 1, "-j", 1, "--no-reduce", *args, cwd=folder)
 
@@ -71,7 +74,7 @@ def test_a_campaign_in_which_every_program_is_refused_exits_2(tmp_path):
 
 
 def test_a_campaign_that_cannot_read_its_outputs_says_so_and_fails_only_when_strict(tmp_path):
-    args = "--pipeline", "convert-func-to-llvm"
+    args = "--pipeline", "sccp", "--target", wrapper(tmp_path, OPAQUE)
     status, result = campaign(tmp_path, *args)
     assert (status, result["judged"], result["checks"]) == (0, 0, 32)
     assert campaign(tmp_path, *args, "--strict")[0] == 2
@@ -92,11 +95,11 @@ properties.SECONDS_BETWEEN_SIGNS = 0
 
 @given_programs(examples=5)
 def test_blind(mlir_target, program):
-    assert_passes(mlir_target, program, "convert-func-to-llvm")
+    assert_passes(mlir_target, program, "sccp")
 
 @given_programs(examples=5)
 def test_crashes_alone(mlir_target, program):
-    assert_passes(mlir_target, program, "convert-func-to-llvm", checks=["verify"])
+    assert_passes(mlir_target, program, "sccp", checks=["verify"])
 """
 
 
@@ -104,6 +107,7 @@ def test_crashes_alone(mlir_target, program):
 def test_a_property_that_judges_nothing_fails_and_each_shows_that_it_is_alive(tmp_path, mlir, workers):
     (tmp_path / "test_it.py").write_text(PROPERTY)
     command = [sys.executable, "-m", "pytest", "-q", "--hypothesis-seed=1", "-n", workers]
+    command.append(f"--mlir-target={wrapper(tmp_path, OPAQUE)}")
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 failed, 1 passed" in done.stdout and "nothing was judged in 5 checks" in done.stdout
     assert "test_crashes_alone: 5 checks in" in done.stderr
