@@ -24,11 +24,12 @@ def test_a_round_trip_is_no_error_and_no_verdict():
     assert (status, result["errors"], sum(result["inconclusive"].values())) == (0, [], 1)
 
 
-def test_a_rejection_that_the_test_expects_is_no_error():
+def test_a_rejection_that_the_test_expects_is_no_error_but_checks_nothing():
     text = "// RUN: mlir-opt %s -verify-diagnostics\n// expected-error @+1 {{expected}}\nfunc.func\n"
     status, result = cli_json("check", "-", stdin=text)
-    assert (status, result["errors"], sum(result["inconclusive"].values())) == (0, [], 1)
-    assert cli("check", "-", stdin=text.replace("-verify-diagnostics", "")).returncode == 2
+    assert (status, result["errors"], sum(result["inconclusive"].values())) == (2, [], 1)
+    assert cli("check", "-", stdin=f"{text}// -----\n{FINE}").returncode == 0
+    assert "nothing could be" not in cli("check", "-", stdin=text.replace("-verify-diagnostics", "")).stderr
 
 
 def test_a_file_with_no_usable_line_is_named_and_the_rest_go_on(tmp_path):
@@ -112,7 +113,7 @@ def test_an_error_under_json_is_one_object(tmp_path, args, says):
 
 
 def test_a_fault_of_ours_under_json_is_one_object(monkeypatch, capsys):
-    monkeypatch.setattr(check, "run", lambda *_: {}["planted"])
+    monkeypatch.setattr(check, "run", lambda *_, **__: {}["planted"])
     monkeypatch.setattr("sys.argv", ["mlirfuzz", "check", "x", "--json"])
     monkeypatch.setattr("gc.set_threshold", lambda *_: None)
     with pytest.raises(SystemExit, match="3"):

@@ -27,7 +27,8 @@ def test_the_docs_test_passes_for_cse_and_fails_small_for_arith_expand(tmp_path,
     snippet = re.search(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.DOTALL)[1]
     assert snippet.count("\n") <= 5
     (tmp_path / "test_cse.py").write_text(snippet.replace('programs("cse"', 'programs("cse", examples=50'))
-    (tmp_path / "test_expand.py").write_text(snippet.replace("cse", "arith-expand"))
+    patient = snippet.replace('programs("cse"', 'programs("cse", examples=5000')  # it stops at the first failure
+    (tmp_path / "test_expand.py").write_text(patient.replace("cse", "arith-expand"))
     done = pytest_in(tmp_path, "-n", "2")
     assert "1 failed, 1 passed" in done.stdout and "FAILED test_expand.py" in done.stdout
     reproducer = re.search(r"// RUN: .*?\nE +\}", done.stdout, re.DOTALL)[0]
