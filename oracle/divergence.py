@@ -41,11 +41,12 @@ def _runs_away(expected: Run, actual: Run) -> bool:
 
 
 def _may_be_speculation(function: Op, expected: Run, actual: Run) -> bool:
-    """A counted loop without effects ends in time, so a pass may run it where the input would not have."""
+    """A counted loop ends in time, so a pass may hoist it out of one that makes no trip, or swap the two."""
     stuck = actual.stop and actual.stop.op
     loops = [op for op in stuck.ancestors() if op.name in OPS and OPS[op.name].loop] if stuck else []
     if not loops or any(op.name not in _COUNTED for op in loops):
         return False
-    is_pure = all(op.name in OPS and OPS[op.name].effects in Effect.NESTED for op in loops[-1].walk())
-    reached = set(expected.path)
-    return is_pure and any(op.name in _COUNTED and op.block not in reached for op in function.walk())
+    reached, late = set(expected.path), set(actual.path[len(actual.path) // 2 :])
+    running = [op for block in late for op in block.ops if not op.regions]
+    is_idle = all(op.name in OPS and OPS[op.name].effects in Effect.NESTED for op in running)
+    return is_idle and any(op.name in _COUNTED and op.regions[0].entry not in reached for op in function.walk())

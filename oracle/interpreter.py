@@ -1,6 +1,7 @@
 """Runs functions. The meaning of each op is in `dialects/`; this file only moves between them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from . import outside
 from .dialects import OPS
@@ -44,6 +45,7 @@ class Interpreter:
         """`like` runs the input of which this is an output, and says how the world outside behaves."""
         self.module = module
         self.callees_write: bool = like.callees_write if like else callees_write
+        self.like = like
         self.prepared: dict[Block, Prepared] = {}
         self._tables = SymbolTables()
         self._resolved: dict[tuple[Op, str], Op] = {}
@@ -60,6 +62,11 @@ class Interpreter:
             return Machine(self).storage(op).buffer.origin != "constant"
         except Inconclusive:  # any run that uses it says so
             return False
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Of all symbols, without those of the tables that they are in."""
+        return {name.rpartition("::")[2] for name in symbols_of(self.module)}
 
     def lookup(self, user: Op, reference: str) -> Op:
         found = self._resolved.get((user, reference)) or self._tables.lookup(user, reference)

@@ -64,6 +64,8 @@ def call(machine: Machine, op: Op, callee: str, args: Sequence[Datum]) -> list[D
     """Record the call, and act as some function might: the same one on both sides of a pass."""
     if machine.heap.watchers:
         raise Inconclusive("external call in a parallel loop")
+    if machine.interpreter.like and callee.rpartition("::")[2] not in machine.interpreter.like.names:
+        raise Inconclusive("the output calls a library function that the pass has declared")
     machine.run.calls.append(Call(callee, [observe(arg) for arg in args]))
     machine.run.seen.append(_globals(machine))
     if machine.interpreter.callees_write:

@@ -309,3 +309,18 @@ def test_scf_inside_affine_is_outside_the_contract_of_its_lowering(mlir):
     text = (CORPUS / "out-of-contract/scf2cf-inside-affine-for.mlir").read_text()
     (finding,) = report_on(mlir, text, "convert-scf-to-cf").findings
     assert finding.extra["contract"] == [contracts.UNLOWERED_AFFINE]
+
+
+def test_a_call_to_a_library_that_the_pass_brings_in_is_inconclusive(mlir22):
+    text = "func.func @main(%a: f32) -> f32 { %r = arith.negf %a : f32  return %r : f32 }"
+    report = report_on(mlir22, text, "convert-arith-to-apfloat")
+    assert (report.findings, report.judged) == ([], False) and "library" in report.inconclusive[0]
+
+
+def test_a_long_loop_that_is_swapped_with_an_empty_one_is_slow_and_not_wrong(judge):
+    text = """func.func @main(%m: memref<i8>, %x: i8) {
+      affine.for %i = 0 to 0 { affine.for %j = 0 to 2000000000 { affine.store %x, %m[] : memref<i8> } }
+      return
+    }"""
+    verdict = judge(text, "0 to 0 { affine.for %j = 0 to 2000000000", "0 to 2000000000 { affine.for %j = 0 to 0")
+    assert (verdict.mismatch, verdict.inconclusive) == (None, ["the output runs a long loop that the input skips"])
