@@ -4,12 +4,12 @@ from collections import Counter
 
 from common import arguments, batches, target_named
 
-from mlirfuzz.fuzz.catalogue import CATALOGUE
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.buffers.deallocation import deallocate
-from mlirfuzz.oracle.refinement import Promises
+from mlirfuzz.oracle.execution.differences import Promises
+from mlirfuzz.oracle.models.deallocation import deallocate
 
 # Upstream crashes on buffers in unreachable blocks, which leaves nothing to compare with.
 DAMPING = {"rewrite": 0, "returned-buffers": 0, "unreachable": 0}

@@ -5,11 +5,11 @@ from collections import Counter
 from common import arguments, batches, target_named
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.pipeline import parse_pipeline
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.dominance import has_cycle
-from mlirfuzz.oracle.runtime import Undefined
+from mlirfuzz.oracle.analysis.dominance import has_cycle
+from mlirfuzz.oracle.execution.values import Undefined
 
 
 def main():

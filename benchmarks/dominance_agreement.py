@@ -5,9 +5,9 @@ from collections import Counter
 from common import arguments, batches, target_named
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.placed_uses import placed_use
-from mlirfuzz.oracle.dominance import Dominance
+from mlirfuzz.generators.builders.placed_uses import placed_use
+from mlirfuzz.generators.core.choices import seeded_bytes
+from mlirfuzz.oracle.analysis.dominance import Dominance
 
 
 def main():

@@ -7,8 +7,8 @@ from pathlib import Path
 import atheris
 from common import arguments
 
-from mlirfuzz.fuzz.campaign.engines import instrument
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.fuzz.search.engines import instrument
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import generate
 from mlirfuzz.oracle.ir import ParseError, parse
 

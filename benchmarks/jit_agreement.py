@@ -4,15 +4,16 @@ from collections import Counter
 
 from common import arguments, target_named
 
-from mlirfuzz.fuzz import jit
-from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.checks.witness import arguments_text
-from mlirfuzz.fuzz.pipeline import Pass
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.profiles import PROFILES
+from mlirfuzz.fuzz.checks import Case, Checker, jit
+from mlirfuzz.fuzz.passes.pipeline import Pass
+from mlirfuzz.fuzz.wording.witness import arguments_text
+from mlirfuzz.generators.core.choices import seeded_bytes
+from mlirfuzz.generators.core.profiles import PROFILES
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.interpreter import Interpreter
-from mlirfuzz.oracle.refinement import Effort, argument_types, proves_nothing, refines
+from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.interpreter import Interpreter
+from mlirfuzz.oracle.execution.refinement import Effort, proves_nothing
+from mlirfuzz.oracle.ir.symbols import argument_types
 
 
 def explain(target, program, args):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common import arguments
 
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.ir import Module
 

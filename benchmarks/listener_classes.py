@@ -5,9 +5,9 @@ from collections import Counter
 from common import arguments, batches, cpu_seconds, target_named
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.pipeline import parse_pipeline
-from mlirfuzz.fuzz.probe import probe_of
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.fuzz.targets.probe import probe_of
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 
 

@@ -17,14 +17,14 @@ from pathlib import Path
 
 from common import arguments, target_named
 
-from mlirfuzz.fuzz.catalogue import CATALOGUE
 from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
 from mlirfuzz.fuzz.reduce import reduce_finding
-from mlirfuzz.fuzz.reproducer import readable
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.fuzz.triage.reproducer import readable
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.oracle.execution.refinement import THOROUGH
 from mlirfuzz.oracle.ir import parse
-from mlirfuzz.oracle.refinement import THOROUGH
 
 PASSES = (
     *(

@@ -16,10 +16,10 @@ from common import arguments, cpu_seconds, target_named
 from discovery import campaign
 
 from mlirfuzz.fuzz.campaign.jobs import Batch, Setup
-from mlirfuzz.fuzz.campaign.plan import largest_batch
 from mlirfuzz.fuzz.campaign.pool import LocalPool
 from mlirfuzz.fuzz.campaign.worker import Worker
-from mlirfuzz.fuzz.pipeline import parse_pipeline, pipeline_text
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
+from mlirfuzz.fuzz.search.plan import largest_batch
 from mlirfuzz.fuzz.targets.bindings import Bindings
 from mlirfuzz.generators.programs import Limits
 

@@ -9,27 +9,28 @@ from hypothesis import strategies as st
 from hypothesis.control import current_build_context
 
 from ..generators import strategies
-from ..generators.context import Context, builder
-from ..generators.profiles import PROFILES
+from ..generators.core.context import Context, builder
+from ..generators.core.profiles import PROFILES
 from ..generators.programs import Limits
 from ..generators.strategies import ALL_HEALTH_CHECKS
 from ..oracle.dialects.control import leave, yielded
+from ..oracle.execution.refinement import THOROUGH
+from ..oracle.execution.registry import Effect, Flow, declare
+from ..oracle.execution.values import POISON, Inconclusive, Undefined, unsigned, wrap
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import int_width
-from ..oracle.refinement import THOROUGH
-from ..oracle.registry import Effect, Flow, declare
-from ..oracle.runtime import POISON, Inconclusive, Undefined, unsigned, wrap
-from . import properties, targets
-from .catalogue import avoided_by, profiles_for
+from . import targets
+from .checks import properties
+from .checks.inspection import Inspected, Request, inspect
 from .errors import UserError
-from .inspection import Inspected, Request, inspect
-from .pipeline import parse_pipeline, pipeline_text
-from .plugin_meanings import computes, executes
-from .plugins import load_plugins
+from .inputs.plugin_meanings import computes, executes
+from .inputs.plugins import load_plugins
+from .inputs.sources import Chunk
+from .passes.catalogue import avoided_by, profiles_for
+from .passes.pipeline import parse_pipeline, pipeline_text
 from .reduce import reduce_finding
-from .reproducer import readable, reproducer_text
-from .sources import Chunk
 from .targets import Target
+from .triage.reproducer import readable, reproducer_text
 
 __all__ = [
     "POISON",

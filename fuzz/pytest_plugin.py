@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from .sources import Chunk
+    from .inputs.sources import Chunk
     from .targets import Target
 
 _TARGET = pytest.StashKey["Target"]()
@@ -58,7 +58,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     """A property in which nothing was judged fails, and a slow one shows that it is alive."""
     if f"{__package__}.api" not in sys.modules or not hasattr(getattr(item, "obj", None), "is_hypothesis_test"):
         return (yield)
-    from .properties import watching
+    from .checks.properties import watching
 
     def say(text: str) -> None:
         capture: Any = item.config.pluginmanager.getplugin("capturemanager")
@@ -75,7 +75,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not parent.config.option.mlir_reproducers or file_path.suffix != ".mlir":
         return None
-    from .sources import is_by_product
+    from .inputs.sources import is_by_product
 
     if is_by_product(file_path):
         return None
@@ -85,7 +85,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 class ReproducerFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from .errors import UserError
-        from .sources import read_chunks
+        from .inputs.sources import read_chunks
 
         try:
             chunks = read_chunks(str(self.path), _target(self.config))
@@ -103,8 +103,8 @@ class Reproducer(pytest.Item):
         self.chunk = chunk
 
     def runtest(self) -> None:
+        from .checks.inspection import Request, inspect
         from .errors import UserError
-        from .inspection import Request, inspect
 
         try:
             reports = [each.report for each in inspect(_target(self.config), self.chunk, Request())]

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..oracle.execution.refinement import COVERING, QUICK, Reference
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import MemRefType
-from ..oracle.refinement import COVERING, QUICK, Reference
 from . import builders as builders  # registers them
-from . import graph_regions
-from .choices import Choices
-from .context import BUILDERS, Unit
-from .functions import function
-from .profiles import OPTIONS, PROFILES, Profile
-from .steering import steer
+from .builders import graph_regions
+from .builders.functions import function
+from .core.choices import Choices
+from .core.context import BUILDERS, Unit
+from .core.profiles import OPTIONS, PROFILES, Profile
+from .mutation.steering import steer
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck
 from hypothesis import strategies as st
 
 from ..oracle.ir import Module
-from .choices import CELL, MAX_BYTES
-from .profiles import PROFILES
+from .core.choices import CELL, MAX_BYTES
+from .core.profiles import PROFILES
 from .programs import Limits, generate
 
 ALL_HEALTH_CHECKS = cast("list[HealthCheck]", list(HealthCheck))

@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.targets import Outcome
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.graph_regions import UNREGISTERED
+from mlirfuzz.generators.builders.graph_regions import UNREGISTERED
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import generate
-from mlirfuzz.oracle.cse import Eliminator, Table
-from mlirfuzz.oracle.dominance import postorder, successors
+from mlirfuzz.oracle.analysis.dominance import postorder, successors
+from mlirfuzz.oracle.execution.registry import Effect
 from mlirfuzz.oracle.ir import parse
-from mlirfuzz.oracle.registry import Effect
-from mlirfuzz.oracle.versions import VARIANTS
+from mlirfuzz.oracle.models.cse import Eliminator, Table
+from mlirfuzz.oracle.models.versions import VARIANTS
 
 
 class Planted:

@@ -7,12 +7,12 @@ from importlib import resources
 from pathlib import Path
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.targets import conda
-from mlirfuzz.generators.choices import seeded_bytes
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.oracle.execution.refinement import THOROUGH
 from mlirfuzz.oracle.ir import parse
-from mlirfuzz.oracle.refinement import THOROUGH
 
 CORPUS = Path(str(resources.files("mlirfuzz.corpus")))
 COMMAND = [sys.executable, "-m", "mlirfuzz.fuzz.cli"]

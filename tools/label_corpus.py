@@ -9,12 +9,12 @@ import argparse
 import re
 from pathlib import Path
 
+from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.errors import UserError
-from mlirfuzz.fuzz.identity import identify, own_key
-from mlirfuzz.fuzz.inspection import Request, inspect
+from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.reduce import reduce_finding
-from mlirfuzz.fuzz.sources import Chunk
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
+from mlirfuzz.fuzz.triage.identity import identify, own_key
 
 
 def label(path, version, target, with_keys):

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..errors import UserError
-from ..files import write_atomically
+from ..system.files import write_atomically
 
 FORMAT = 1
 DATABASE = "campaign.sqlite"

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...generators.programs import Limits
-from ..findings import Finding, Json
-from ..identity import Identity, own_key
-from ..pipeline import Pipeline
-from ..tally import Tally
+from ..checks.findings import Finding, Json
+from ..checks.tally import Tally
+from ..passes.pipeline import Pipeline
+from ..search.backoff import Lesson
 from ..targets import TargetSpec
-from .backoff import Lesson
+from ..triage.identity import Identity, own_key
 
 SEEDS = "seeds"
 """In place of a profile: mutants of the user's corpus."""

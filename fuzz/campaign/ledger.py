@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 
-from ..files import write_atomically
-from ..findings import Json, stable_id
-from ..identity import own_key
-from ..pipeline import parse_pipeline, pipeline_text
-from .groups import Group, Groups
+from ..checks.findings import Json, stable_id
+from ..passes.pipeline import parse_pipeline, pipeline_text
+from ..system.files import write_atomically
+from ..triage.groups import Group, Groups
+from ..triage.identity import own_key
+from ..triage.known import Known
 from .jobs import LONGEST_REDUCTION, Hit, Triaged
-from .known import Known
 from .store import Store, StoredBug, saved_hit
 
 

@@ -12,9 +12,9 @@ from multiprocessing.process import BaseProcess
 from typing import NoReturn, Protocol
 
 from ..errors import UserError
-from ..scratch import scratch_folder
+from ..search import engines
+from ..system.scratch import scratch_folder
 from ..targets.process import die_with_parent
-from . import engines
 from .jobs import Job, Result, Setup
 from .worker import Worker
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...oracle.ir import ParseError, parse
+from ..checks.findings import Finding, Json, stable_id
 from ..errors import UserError
-from ..files import write_atomically
-from ..findings import Finding, Json, stable_id
-from ..identity import own_key
-from ..pipeline import Pipeline, parse_pipeline
-from . import database, known
+from ..passes.pipeline import Pipeline, parse_pipeline
+from ..system.files import write_atomically
+from ..triage import known
+from ..triage.identity import own_key
+from . import database
 from .database import DATABASE, JOURNAL, Damaged
 from .store import Store, read_file
 

@@ -9,22 +9,22 @@ from collections.abc import Callable, Generator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ...generators.context import BUILDERS
+from ...generators.core.context import BUILDERS
 from ...generators.programs import Limits
 from ..checks import Checker
+from ..checks.findings import Json
+from ..checks.tally import Tally
 from ..errors import UserError
-from ..findings import Json
-from ..pipeline import Pipeline
-from ..plans import Planner
-from ..sources import expand, read_chunks
-from ..tally import Tally
+from ..inputs.plans import Planner
+from ..inputs.sources import expand, read_chunks
+from ..passes.pipeline import Pipeline
+from ..search.backoff import Backoff
+from ..search.plan import Plan, lanes_for, largest_batch
 from ..targets import Target, TargetSpec, Unusable, open_target
-from . import known
-from .backoff import Backoff
+from ..triage import known
 from .cluster import ClusterPool
 from .jobs import LONGEST_REDUCTION, Batch, Harvest, Job, Setup, Triage
 from .ledger import Ledger
-from .plan import Plan, lanes_for, largest_batch
 from .pool import LocalPool, Pool
 from .store import Store
 from .worker import Worker

@@ -16,15 +16,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..checks.findings import Finding, Json
+from ..checks.tally import Tally
 from ..errors import UserError
-from ..files import write_atomically
-from ..findings import Finding, Json
-from ..pipeline import Pass
-from ..tally import Tally
+from ..passes.pipeline import Pass
+from ..search.backoff import Backoff
+from ..system.files import write_atomically
+from ..triage.groups import Group
 from . import database
-from .backoff import Backoff
 from .database import Damaged
-from .groups import Group
 from .jobs import Bug, Hit
 
 MAX_CORPUS = 3000

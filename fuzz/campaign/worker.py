@@ -8,26 +8,26 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ...generators.choices import seeded_bytes
-from ...generators.closed import closed_forms
-from ...generators.dynamic import dynamic_program
-from ...generators.mutators import mutate
-from ...generators.placed_uses import placed_use
+from ...generators.builders.dynamic import dynamic_program
+from ...generators.builders.placed_uses import placed_use
+from ...generators.core.choices import seeded_bytes
+from ...generators.mutation.closed import closed_forms
+from ...generators.mutation.mutators import mutate
 from ...generators.programs import generate
 from ...oracle.ir import Module, ParseError, parse
-from ..catalogue import CATALOGUE, closed_forms_for
 from ..checks import Case, Checker, Report, cse, folding
 from ..checks.checker import ON_REQUEST
-from ..findings import Finding, stable_id
-from ..identity import Identity, identify, op_families, own_key
-from ..jit import second_opinion
-from ..pipeline import Pipeline
-from ..plugins import load_plugins
+from ..checks.findings import Finding, stable_id
+from ..checks.jit import second_opinion
+from ..checks.tally import Tally
+from ..inputs.plugins import load_plugins
+from ..passes.catalogue import CATALOGUE, closed_forms_for
+from ..passes.pipeline import Pipeline
 from ..reduce import count_ops, reduce_finding
-from ..reproducer import issue_text, readable, reproducer_text, title
-from ..tally import Tally
+from ..search.faults import Lost, guarded_reports, reason_for
 from ..targets import open_target
-from .faults import Lost, guarded_reports, reason_for
+from ..triage.identity import Identity, identify, op_families, own_key
+from ..triage.reproducer import issue_text, readable, reproducer_text, title
 from .jobs import SEEDS, Batch, Bug, Harvest, Hit, Job, Result, Setup, Triage, Triaged
 
 # What an outcome costs, in ordinary programs. Counts rather than seconds keep a run repeatable.

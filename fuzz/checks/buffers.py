@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from ...oracle.buffers.comparison import difference
-from ...oracle.buffers.deallocation import deallocate
-from ...oracle.buffers.hoisting import hoist, hoist_from_loops
-from ...oracle.dialects import OPS
+from ...oracle.execution.registry import OPS
+from ...oracle.execution.values import Inconclusive
 from ...oracle.ir import Op, diff, equal
-from ...oracle.runtime import Inconclusive
-from ..pipeline import Pipeline
+from ...oracle.models.deallocation import deallocate
+from ...oracle.models.hoisting import hoist, hoist_from_loops
+from ...oracle.models.placement import difference
+from ..passes.pipeline import Pipeline
 from ..targets import Target
 from .case import Trial
 from .variants import NO_VARIANT, anchors, hoists, unregistered_in

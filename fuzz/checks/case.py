@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...oracle.buffers import contracts
-from ...oracle.inputs import parse_arguments
+from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.refinement import QUICK, Effort, Reference
 from ...oracle.ir import Module, equal, parse
-from ...oracle.refinement import QUICK, Effort, Reference, argument_types, entry_points
-from ..catalogue import contract_of
-from ..findings import Finding
-from ..pipeline import Pipeline
+from ...oracle.ir.symbols import argument_types, entry_points
+from ...oracle.models import contracts
+from ..passes.catalogue import contract_of
+from ..passes.pipeline import Pipeline
 from ..targets import Outcome
+from .findings import Finding
 
 
 class Case:

@@ -5,16 +5,16 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ...oracle.buffers import contracts
+from ...oracle.execution.refinement import QUICK, THOROUGH, Effort
 from ...oracle.ir import ParseError, equal, parse
-from ...oracle.refinement import QUICK, THOROUGH, Effort
-from ..catalogue import contract_of, promises_of
+from ...oracle.models import contracts
 from ..errors import UserError
-from ..findings import Finding
-from ..pipeline import Pipeline
+from ..passes.catalogue import contract_of, promises_of
+from ..passes.pipeline import Pipeline
 from ..targets import Target
 from . import buffers, cse, dominance, dynamic, listener, semantics, threads, verify
 from .case import Case, Report, Trial
+from .findings import Finding
 
 # These judge a pipeline's output, each where its condition holds.
 _ON_OUTPUT: dict[str, tuple[Callable[[Target, Trial], None], Callable[[Pipeline], bool]]] = {

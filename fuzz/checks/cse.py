@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from ...oracle.cse import eliminate
-from ...oracle.dialects import OPS
+from ...oracle.execution.registry import OPS
+from ...oracle.execution.values import Inconclusive
 from ...oracle.ir import Op, diff, equal
-from ...oracle.runtime import Inconclusive
-from ...oracle.versions import Variant
-from ..pipeline import Pipeline
+from ...oracle.models.cse import eliminate
+from ...oracle.models.versions import Variant
+from ..passes.pipeline import Pipeline
 from ..targets import Target
 from .case import Trial
 from .variants import NO_VARIANT, anchors, unregistered_in, variant_of

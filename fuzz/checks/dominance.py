@@ -8,16 +8,16 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...oracle.dialects import OPS
-from ...oracle.dominance import Dominance
+from ...oracle.analysis.dominance import Dominance
+from ...oracle.execution.refinement import THOROUGH
+from ...oracle.execution.registry import OPS
 from ...oracle.ir import Block, Op, Value, describe
 from ...oracle.listener import Event
-from ...oracle.refinement import THOROUGH
-from ..findings import Finding
-from ..pipeline import Pass, Pipeline
-from ..probe import NoProbe, probe_of
+from ..passes.pipeline import Pass, Pipeline
 from ..targets import Outcome, Target
+from ..targets.probe import NoProbe, probe_of
 from .case import Case, Report
+from .findings import Finding
 from .variants import NO_VARIANT, unregistered_in, variant_of
 
 MAX_OPS = 1500

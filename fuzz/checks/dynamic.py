@@ -6,19 +6,19 @@ A case is a module with `irdl.dialect` ops beside the code that uses them.
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...oracle.cse import eliminate
+from ...oracle.execution.registry import dialect_of
+from ...oracle.execution.values import Inconclusive
 from ...oracle.ir import Module, Op, ParseError, diff, equal, parse
-from ...oracle.irdl import Definitions
-from ...oracle.registry import dialect_of
-from ...oracle.runtime import Inconclusive
+from ...oracle.models.cse import eliminate
+from ...oracle.models.irdl import Definitions
 from ..errors import UserError
-from ..findings import Finding
-from ..pipeline import Pass, Pipeline
-from ..scratch import scratch_folder
+from ..passes.pipeline import Pass, Pipeline
+from ..system.scratch import scratch_folder
 from ..targets import Outcome, Target
 from ..targets.bindings import Bindings
 from ..targets.executable import Executable
 from .case import Case, Report
+from .findings import Finding
 from .variants import NO_VARIANT, unregistered_in, variant_of
 
 _CSE = (Pass("cse", "", ()),)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...oracle.ir.aliases import inline_aliases
-from ..catalogue import CATALOGUE
-from ..pipeline import Pass, Pipeline
+from ..passes.catalogue import CATALOGUE
+from ..passes.pipeline import Pass, Pipeline
 from ..targets import Target
 from .case import Report
 

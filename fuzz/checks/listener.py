@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from ...oracle.execution.values import Inconclusive
 from ...oracle.ir import Module
 from ...oracle.listener import INVARIANTS, Event, Violation, check_session, erasures_outside_root, sessions
 from ...oracle.listener.prediction import unexpected_cse_events
-from ...oracle.runtime import Inconclusive
-from ..findings import Finding
-from ..pipeline import Pipeline
-from ..probe import NoProbe, probe_of
+from ..passes.pipeline import Pipeline
 from ..targets import Target
+from ..targets.probe import NoProbe, probe_of
 from .case import Case, Report
+from .findings import Finding
 from .variants import anchors, unregistered_in, variant_of
 
 

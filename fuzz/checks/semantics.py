@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from ...oracle.heap import HeapFault
-from ...oracle.refinement import Mismatch
-from ...oracle.repeats import only_drops_repeats
-from ...oracle.runs import Alias
-from ...oracle.runtime import POISON, Datum
-from ...oracle.symbols import loose_code
-from ..catalogue import promises_of
+from ...oracle.execution.heap import HeapFault
+from ...oracle.execution.refinement import Mismatch
+from ...oracle.execution.runs import Alias
+from ...oracle.execution.values import POISON, Datum
+from ...oracle.ir.symbols import loose_code
+from ...oracle.models.repeats import only_drops_repeats
+from ..passes.catalogue import promises_of
 from ..targets import Target
-from . import cse, witness
+from ..wording import witness
+from . import cse
 from .case import Trial
 
 

@@ -4,10 +4,10 @@ import difflib
 import re
 from collections.abc import Sequence
 
-from ..findings import Finding
-from ..pipeline import Pipeline
+from ..passes.pipeline import Pipeline
 from ..targets import Outcome, Target
 from .case import Case, Report
+from .findings import Finding
 
 ON_ONE_THREAD = "it varies from run to run, even on one thread"
 _REPEATS = 8

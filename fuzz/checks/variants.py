@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from functools import lru_cache
 
-from ...oracle.cse import eliminate
-from ...oracle.dialects import OPS
+from ...oracle.dialects import UPSTREAM
+from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, ParseError, equal, parse
-from ...oracle.versions import VARIANTS, Variant
-from ..pipeline import Pass
+from ...oracle.models.cse import eliminate
+from ...oracle.models.versions import VARIANTS, Variant
+from ..passes.pipeline import Pass
 from ..targets import Target
 
 NO_VARIANT = "the target behaves like no MLIR version that the exact models know"
-_UPSTREAM_OPS = frozenset(OPS)  # before any plugin adds to them
 
 # One program per difference between the variants.
 _PROBES = [
@@ -61,7 +61,7 @@ def variant_of(target: Target) -> Variant | None:
 
 
 def unregistered_in(target: Target, root: Op, ignoring: Collection[str] = ()) -> set[str]:
-    names = {op.name for op in root.walk()}.difference(_UPSTREAM_OPS, ignoring)
+    names = {op.name for op in root.walk()}.difference(UPSTREAM, ignoring)
     return target.unregistered(names) if names else names
 
 

@@ -48,7 +48,7 @@ def _wants_json(args: list[str]) -> bool:
         if word == "--json" and before != "--target-arg":
             return True
         if before == "--config" or word.startswith("--config="):
-            from ..campaign.known import read_toml
+            from ..triage.known import read_toml
 
             with contextlib.suppress(UserError):
                 if read_toml(Path(word.removeprefix("--config="))).get("json") is True:

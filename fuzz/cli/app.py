@@ -39,7 +39,7 @@ Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N"
 
 
 def _load(plugins: list[Path] | None) -> None:
-    from ..plugins import load_plugins
+    from ..inputs.plugins import load_plugins
 
     load_plugins(plugins or ())
 
@@ -145,7 +145,7 @@ def check(
     json: Json = False,
 ) -> None:
     """Run your own files through a pipeline, and check the results."""
-    from ..inspection import Request
+    from ..checks.inspection import Request
     from . import check as command
 
     request = Request(pipeline, tuple(check or ()), function, args)
@@ -175,7 +175,7 @@ def reduce(
     json: Json = False,
 ) -> None:
     """Shrink a failing file, and write a report that is ready to file."""
-    from ..inspection import Request
+    from ..checks.inspection import Request
     from . import reduce as command
 
     request = Request(pipeline, tuple(check or ()), function, args)

@@ -8,17 +8,17 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager, suppress
 
-from ..campaign.known import placed
 from ..checks import Checker, Report
-from ..commands import Reason, Skipped
+from ..checks.findings import Json
+from ..checks.inspection import REJECTED, Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
+from ..checks.jit import second_opinion
+from ..checks.tally import Tally
 from ..errors import BadInput, UserError
-from ..findings import Json
-from ..inspection import REJECTED, Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
-from ..jit import second_opinion
-from ..plans import Planner
-from ..sources import Chunk, expand, read_chunks
-from ..tally import Tally
+from ..inputs.commands import Reason, Skipped
+from ..inputs.plans import Planner
+from ..inputs.sources import Chunk, expand, read_chunks
 from ..targets import Target, TargetSpec, Unusable, open_target
+from ..triage.known import placed
 from .output import conclude, finding_text, note, summary_of
 
 _BATCH = 64

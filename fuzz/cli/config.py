@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ..campaign.known import read_toml
 from ..errors import UserError
+from ..triage.known import read_toml
 
 _REPEATABLE = ("pipeline", "check", "target_arg", "plugin")
 _PATHS = ("corpus", "out", "known_bugs", "plugin")

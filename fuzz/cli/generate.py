@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ...generators.choices import seeded_bytes
-from ...generators.profiles import PROFILES
+from ...generators.core.choices import seeded_bytes
+from ...generators.core.profiles import PROFILES
 from ...generators.programs import generate
 from ..errors import UserError
-from ..files import write_atomically
+from ..system.files import write_atomically
 
 
 def run(seed: int, count: int, profile: str, out: Path | None) -> None:

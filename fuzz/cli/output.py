@@ -6,8 +6,8 @@ import sys
 import textwrap
 from collections.abc import Mapping
 
-from ..findings import Json
-from ..tally import Tally
+from ..checks.findings import Json
+from ..checks.tally import Tally
 
 
 def cores() -> int:

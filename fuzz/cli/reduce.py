@@ -8,19 +8,19 @@ from functools import partial
 from pathlib import Path
 
 from ...oracle.ir import parse
-from ..campaign.known import placed
+from ..checks.findings import Finding, Json, stable_id
+from ..checks.inspection import Inspected, NoSuchFunction, Request, Unreadable, inspect, load
+from ..checks.jit import second_opinion
 from ..errors import UserError
-from ..files import fitted_name, write_atomically
-from ..findings import Finding, Json, stable_id
-from ..identity import own_key
-from ..inspection import Inspected, NoSuchFunction, Request, Unreadable, inspect, load
-from ..jit import second_opinion
-from ..pipeline import pipeline_text
+from ..inputs.sources import Chunk, expand, read_chunks
+from ..passes.pipeline import pipeline_text
 from ..reduce import Reducer, Subject, count_ops, reduce_finding
 from ..reduce.script import ScriptTest
-from ..reproducer import fenced, issue_text, reproducer_text
-from ..sources import Chunk, expand, read_chunks
+from ..system.files import fitted_name, write_atomically
 from ..targets import Target, TargetSpec, open_target
+from ..triage.identity import own_key
+from ..triage.known import placed
+from ..triage.reproducer import fenced, issue_text, reproducer_text
 from .interrupts import interruptible
 from .output import cores, finding_text, note, print_json, summary
 from .status import StatusLine

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..campaign.store import ReadOnly, Store, StoredBug
+from ..checks.findings import Json
+from ..checks.inspection import Request, Unreadable, inspect
 from ..errors import UserError
-from ..findings import Json
-from ..inspection import Request, Unreadable, inspect
-from ..sources import Chunk
+from ..inputs.sources import Chunk
 from ..targets import Target, TargetSpec, Unusable, open_target
 from .output import counted, note, print_json, summary
 

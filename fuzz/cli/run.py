@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from ..campaign.run import Campaign, Progress, Settings
+from ..checks.findings import Json
 from ..errors import UserError
-from ..findings import Json
 from .output import conclude, counted, finding_text, note, summary_of
 from .status import StatusLine
 

@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from ..catalogue import CATALOGUE
+from ..checks.findings import Json
+from ..checks.jit import runner_of
 from ..checks.variants import variant_of
 from ..errors import UserError
-from ..findings import Json
-from ..jit import runner_of
-from ..probe.build import can_build
+from ..passes.catalogue import CATALOGUE
 from ..targets import TargetSpec, conda, open_target
+from ..targets.probe.build import can_build
 from .output import print_json
 
 

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...oracle.execution.values import Inconclusive
 from ...oracle.listener import RULES, Event, TraceError, Violation
-from ...oracle.runtime import Inconclusive
 from ..checks import listener, verify
 from ..checks.case import Case, Trial
+from ..checks.findings import Finding, Json, stable_id
+from ..checks.inspection import load
 from ..errors import UserError
-from ..findings import Finding, Json, stable_id
-from ..identity import own_key
-from ..inspection import load
-from ..plans import Plan, Planner
-from ..probe import NoProbe, probe_of
-from ..sources import Chunk, expand, read_chunks
+from ..inputs.plans import Plan, Planner
+from ..inputs.sources import Chunk, expand, read_chunks
 from ..targets import TargetSpec, open_target
+from ..targets.probe import NoProbe, probe_of
+from ..triage.identity import own_key
 from .output import counted, finding_text, note, print_json, summary
 
 

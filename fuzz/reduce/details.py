@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from ...oracle.interpreter import Contents
+from ...oracle.execution.literals import scalar, scalar_text
+from ...oracle.execution.runs import Alias, Contents
+from ...oracle.execution.values import Datum, wrap
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
-from ...oracle.ir.types import FLOAT_WIDTHS, int_width
-from ...oracle.literals import scalar, scalar_text
-from ...oracle.runs import Alias
-from ...oracle.runtime import Datum, wrap
-from .subject import Draft, Edit, Impossible, Subject, is_scalar
+from ...oracle.ir.types import FLOAT_WIDTHS, int_width, is_scalar
+from .subject import Draft, Edit, Impossible, Subject
 
 # An op cannot do without these, so there is no point in asking.
 _ESSENTIAL = re.compile(r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step")

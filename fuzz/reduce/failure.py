@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...oracle.execution.refinement import QUICK
+from ...oracle.execution.values import Undefined
 from ...oracle.ir import parse
-from ...oracle.refinement import QUICK
-from ...oracle.runtime import Undefined
-from ..catalogue import modes_of
 from ..checks import Case, Checker
-from ..findings import Finding
-from ..pipeline import Pipeline
+from ..checks.findings import Finding
+from ..passes.catalogue import modes_of
+from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.executable import Executable
 from .driver import Reducer

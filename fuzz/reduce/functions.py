@@ -3,24 +3,16 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...oracle.dominance import Dominance
-from ...oracle.flows import remove_operand
+from ...oracle.analysis.dominance import Dominance
+from ...oracle.analysis.flows import remove_operand
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
+from ...oracle.ir.symbols import is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
+from ...oracle.ir.types import is_scalar
 from .graphs import prune
 from .regions import inline
-from .subject import (
-    Draft,
-    Edit,
-    Impossible,
-    Subject,
-    halves,
-    is_function,
-    is_scalar,
-    remove_blocks,
-    symbols_in,
-)
+from .subject import Draft, Edit, Impossible, Subject, halves, remove_blocks
 
 
 def _functions(subject: Subject) -> list[Op]:

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...generators.cfg import branch
+from ...generators.builders.graphs import branch
+from ...oracle.analysis.dominance import postorder, successors
+from ...oracle.analysis.flows import forwarded
 from ...oracle.dialects.cf import case_values
-from ...oracle.dominance import postorder, successors
-from ...oracle.flows import forwarded
 from ...oracle.ir import Block, Op, Region, Value
 from .subject import Draft, Edit, Impossible, Subject, halves, remove_blocks
 

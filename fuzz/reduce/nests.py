@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...oracle.dialects import OPS
+from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, Region, Value
+from ...oracle.ir.symbols import is_function
 from .regions import inline
-from .subject import Draft, Edit, Impossible, Subject, is_function, is_terminator
+from .subject import Draft, Edit, Impossible, Subject, is_terminator
 
 _MOST_LEVELS = 6
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal
 
-from ...oracle.dialects import OPS
-from ...oracle.dominance import Dominance
-from ...oracle.flows import remove_operand
+from ...oracle.analysis.dominance import Dominance
+from ...oracle.analysis.flows import remove_operand
+from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, Value
 from ...oracle.ir.core import erase_all
-from .subject import Draft, Edit, Impossible, Subject, halves, is_function, is_scalar, is_terminator
+from ...oracle.ir.symbols import is_function
+from ...oracle.ir.types import is_scalar
+from .subject import Draft, Edit, Impossible, Subject, halves, is_terminator
 
 Replacement = Literal["argument", "constant", "operand"]
 

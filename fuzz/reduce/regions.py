@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...generators.cfg import branch
-from ...oracle.dialects import OPS
-from ...oracle.flows import flows_under, remove_operand
+from ...generators.builders.graphs import branch
+from ...oracle.analysis.flows import flows_under, remove_operand
+from ...oracle.execution.registry import OPS, Flow
 from ...oracle.ir import Block, Op, Region, Value, attributes
-from ...oracle.registry import Flow
-from .subject import Draft, Edit, Impossible, Subject, is_function, is_terminator, remove_blocks
+from ...oracle.ir.symbols import is_function
+from .subject import Draft, Edit, Impossible, Subject, is_terminator, remove_blocks
 
 
 def inline(op: Op, region: Region, args: Sequence[Value], *, has_terminator: bool = True) -> None:

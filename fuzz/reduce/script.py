@@ -8,7 +8,7 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from ..errors import UserError
-from ..scratch import scratch_folder
+from ..system.scratch import scratch_folder
 from ..targets import Target
 from ..targets.process import kill, spawn
 from .subject import Subject

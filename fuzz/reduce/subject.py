@@ -7,23 +7,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ...generators.context import is_constant
-from ...oracle.dialects import OPS
-from ...oracle.dominance import Dominance, postorder, successors
-from ...oracle.inputs import choose, parse_arguments
-from ...oracle.interpreter import Interpreter, Run
+from ...generators.core.context import is_constant
+from ...oracle.analysis.dominance import Dominance, postorder, successors
+from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.inputs import choose
+from ...oracle.execution.interpreter import Interpreter
+from ...oracle.execution.literals import scalar_text
+from ...oracle.execution.refinement import THOROUGH
+from ...oracle.execution.registry import OPS, Effect
+from ...oracle.execution.runs import Alias, Run
+from ...oracle.execution.values import Datum, Inconclusive
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.core import erase_all
+from ...oracle.ir.symbols import argument_types, entry_points, is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
-from ...oracle.ir.types import FLOAT_WIDTHS, int_width
-from ...oracle.literals import scalar_text
-from ...oracle.refinement import THOROUGH, argument_types, entry_points
-from ...oracle.registry import Effect
-from ...oracle.runs import Alias
-from ...oracle.runtime import Datum, Inconclusive
-from ...oracle.symbols import is_function as is_function
-from ...oracle.symbols import symbols_in as symbols_in
-from ..checks.witness import arguments_text
+from ...oracle.ir.types import FLOAT_WIDTHS, int_width, is_scalar
+from ..wording.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
 Size = tuple[int, ...]
@@ -112,10 +111,6 @@ class Subject:
 
     def users_of(self, symbol: Op) -> list[Op]:
         return self.references.get(attributes.symbol(symbol.get("sym_name") or ""), [])
-
-
-def is_scalar(type: str) -> bool:
-    return type in FLOAT_WIDTHS or int_width(type) > 0
 
 
 def is_terminator(op: Op) -> bool:

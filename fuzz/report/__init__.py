@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..files import write_atomically
+from ..system.files import write_atomically
 from .merge import merge
 from .page import page
 from .summaries import junit, markdown

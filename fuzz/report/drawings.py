@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from ...oracle.dominance import postorder, successors
+from ...oracle.analysis.dominance import postorder, successors
 from ...oracle.ir import Block, Module
 from .merge import Merged
 

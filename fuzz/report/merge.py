@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..campaign.store import Store, StoredBug, StoredRun
-from ..tally import Tally
+from ..checks.tally import Tally
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from ..reproducer import fenced
+from ..triage.reproducer import fenced
 from .merge import Entry, Merged
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ...oracle.registry import dialect_of
-from ...oracle.versions import VARIANTS
+from ...oracle.execution.registry import dialect_of
+from ...oracle.models.versions import VARIANTS
 from ..errors import UserError
-from ..pipeline import Pass, Pipeline, pipeline_text
+from ..passes.pipeline import Pass, Pipeline, pipeline_text
 
 EMPTY_MODULE = '"builtin.module"() ({\n^bb0:\n}) : () -> ()\n'
 TRACE_PREFIX = "@mlirfuzz "

@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..pipeline import MODULE, Pipeline, pipeline_text
+from ..passes.pipeline import MODULE, Pipeline, pipeline_text
 from .base import ERROR, TRACE_PREFIX, Outcome
 from .endings import ends_in_order, is_from_outside
 from .output import OPENING, TICK, TICK_TEXT, TICKS, begins_module, module_in

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
-from ..pipeline import Pipeline, pipeline_text
+from ..passes.pipeline import Pipeline, pipeline_text
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
 from .endings import HANG, crash, is_from_outside, lost
 from .executable import Executable, pipeline_complaint

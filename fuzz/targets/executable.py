@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ..pipeline import Pipeline, pipeline_text
+from ..passes.pipeline import Pipeline, pipeline_text
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
 from .batch import Batch
 from .endings import ends_in_order

@@ -2,7 +2,7 @@
 
 import re
 
-from ..pipeline import Pass
+from ..passes.pipeline import Pass
 
 OPENING = '"builtin.module"() ({\n'
 # This pass writes to standard error at once, which shows how far a batch got before it crashed or hung.

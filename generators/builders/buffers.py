@@ -6,8 +6,8 @@ is used. It is written once, at the allocation, unless the program has the build
 
 from ...oracle.ir import Block, Region, Value, attributes
 from ...oracle.ir.types import MemRefType, int_width
-from .. import functions
-from ..context import Context, builder
+from ..core.context import Context, builder
+from . import functions
 from .memory import allocate, type_of
 
 

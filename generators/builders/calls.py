@@ -3,9 +3,8 @@ from collections.abc import Sequence
 from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import is_memref, memref_type
-from .. import functions
-from ..context import Context, builder
-from . import memory
+from ..core.context import Context, builder
+from . import functions, memory
 
 
 def _argument(ctx: Context, type: str) -> Value:

@@ -1,6 +1,6 @@
 from ...oracle.ir import Attributes
 from ...oracle.ir.types import FLOAT_WIDTHS
-from ..context import Context, builder
+from ..core.context import Context, builder
 from .integers import partner
 
 _BINARY = ("addf", "subf", "mulf", "divf", "remf", "minimumf", "maximumf", "minnumf", "maxnumf")

@@ -1,7 +1,7 @@
 from ...oracle.dialects.integers import PREDICATES
 from ...oracle.ir import Attributes, Value
 from ...oracle.ir.types import int_width
-from ..context import Context, builder
+from ..core.context import Context, builder
 
 _WRAPPING = ("addi", "subi", "muli")
 _BINARY = (*_WRAPPING, "addi", "subi", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ...oracle.ir import Block, Region, Value, attributes
 from ...oracle.ir.types import int_width
-from ..context import Context, builder
+from ..core.context import Context, builder
 from . import memory
 
 Bounds = tuple[Value, Value, Value]

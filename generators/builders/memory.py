@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 
+from ...oracle.execution.literals import scalar_text
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.types import FLOAT_WIDTHS, Extent, MemRefType, is_memref, memref_type
-from ...oracle.literals import scalar_text
-from ..context import Context, builder
+from ..core.context import Context, builder
 
 LEAST_DYNAMIC_SIZE = 2
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ...oracle.inputs import boundaries
+from ...oracle.execution.inputs import boundaries
 from ...oracle.ir import Block, Op, Region, attributes
-from .. import functions
-from ..context import Context, builder
+from ..core.context import Context, builder
+from . import functions
 
 
 def arms(ctx: Context, count: int, terminator: str) -> tuple[list[Region], Sequence[str]]:

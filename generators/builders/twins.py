@@ -1,9 +1,8 @@
 """Ops that CSE must merge, and ops that look as if it could."""
 
-from ...oracle.dialects import OPS
+from ...oracle.execution.registry import OPS, Effect
 from ...oracle.ir import Op
-from ...oracle.registry import Effect
-from ..context import Context, builder
+from ..core.context import Context, builder
 
 _NEVER_COPIED = Effect.ALLOCATE | Effect.FREE
 

@@ -4,7 +4,7 @@ import math
 
 from ...oracle.ir import Value, attributes
 from ...oracle.ir.types import Extent, MemRefType
-from ..context import Context, builder
+from ..core.context import Context, builder
 from .memory import extents, index_below, load_from, some_memref, type_of
 
 

@@ -1,10 +1,10 @@
 """A file per dialect. Importing one declares its ops."""
 
-from ..registry import OPS
+from ..execution.registry import OPS
 from . import affine, arith, arith_float, bufferization, builtin, cf, func, index, memref, scf, tensor, ub, views
 
 __all__ = [
-    "OPS",
+    "UPSTREAM",
     "affine",
     "arith",
     "arith_float",
@@ -19,3 +19,6 @@ __all__ = [
     "ub",
     "views",
 ]
+
+UPSTREAM = frozenset(OPS)
+"""The ops that we know without any plugin."""

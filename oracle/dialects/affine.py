@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from ..execution.registry import Effect, Execute, executes
+from ..execution.values import POISON, Datum, Limit, OpenOrUndefined, OpenResult, PoisonOrUndefined, Undefined
 from ..ir import Op, attributes
 from ..ir.affine import Expr, Input, affine_map
-from ..registry import Effect, Execute, executes
-from ..runtime import POISON, Datum, Limit, OpenOrUndefined, OpenResult, PoisonOrUndefined, Undefined
 from .control import carried, iterate, leave, speculated, yielded
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 executes("affine.yield", terminator=True)(leave)
 

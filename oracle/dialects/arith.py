@@ -6,15 +6,15 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from ..execution.literals import width_of
+from ..execution.registry import Execute, computes, executes
+from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
-from ..literals import width_of
-from ..registry import Execute, computes, executes
-from ..runtime import POISON, Datum, unsigned, wrap
 from . import integers
 from .integers import division, exact, on_unsigned, wrapping
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 computes("arith.constant")(integers.constant)
 

@@ -4,11 +4,9 @@ import math
 import operator
 from collections.abc import Callable
 
-from ..ir import Op, attributes
-from ..ir.types import FLOAT_WIDTHS
-from ..literals import unsupported, width_of
-from ..registry import Compute, computes
-from ..runtime import (
+from ..execution.literals import unsupported, width_of
+from ..execution.registry import Compute, computes
+from ..execution.values import (
     POISON,
     Datum,
     Inconclusive,
@@ -20,6 +18,8 @@ from ..runtime import (
     unsigned,
     wrap,
 )
+from ..ir import Op, attributes
+from ..ir.types import FLOAT_WIDTHS
 
 PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),

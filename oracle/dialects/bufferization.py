@@ -3,15 +3,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..heap import defined
+from ..execution.heap import defined
+from ..execution.registry import Effect, executes
+from ..execution.values import Datum
 from ..ir import Op
-from ..registry import Effect, executes
-from ..runtime import Datum
 from .control import decided
 from .memref import allocate, result_type
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 
 @executes("bufferization.clone", effects=Effect.READ | Effect.WRITE | Effect.ALLOCATE)

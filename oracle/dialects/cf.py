@@ -3,14 +3,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..execution.literals import dense
+from ..execution.registry import Effect, executes
+from ..execution.values import Aborted, Datum, Jump
 from ..ir import Op
-from ..literals import dense
-from ..registry import Effect, executes
-from ..runtime import Aborted, Datum, Jump
 from .control import consecutive, decided
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 _after_selector = consecutive(1)
 

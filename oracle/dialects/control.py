@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from ..execution.registry import OPS, Effect, Flow
+from ..execution.values import POISON, Datum, Open, OpenResult, PoisonOrUndefined, Undefined
 from ..ir import Op
-from ..registry import OPS, Effect, Flow
-from ..runtime import POISON, Datum, Open, OpenResult, PoisonOrUndefined, Undefined
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 
 def leave(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:

@@ -3,13 +3,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..execution.registry import Effect, declare, executes
+from ..execution.values import POISON, Datum, Undefined
 from ..ir import Op, attributes
-from ..registry import Effect, declare, executes
-from ..runtime import POISON, Datum, Undefined
 from .control import leave
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 declare("func.func", effects=Effect.UNKNOWN, isolated=True, symbol=True)
 executes("func.return", terminator=True)(leave)

@@ -2,9 +2,9 @@ import operator
 import re
 from collections.abc import Callable
 
+from ..execution.registry import computes
 from ..ir import Op
 from ..ir.types import INDEX_WIDTH
-from ..registry import computes
 from . import integers
 from .integers import division, exact, on_unsigned, wrapping
 

@@ -3,10 +3,10 @@
 import operator
 from collections.abc import Callable
 
+from ..execution.literals import scalar, width_of
+from ..execution.registry import Compute
+from ..execution.values import POISON, Datum, OpenResult, OversizedShift, PoisonOrUndefined, Undefined, unsigned, wrap
 from ..ir import Op, attributes
-from ..literals import scalar, width_of
-from ..registry import Compute
-from ..runtime import POISON, Datum, OpenResult, OversizedShift, PoisonOrUndefined, Undefined, unsigned, wrap
 
 Binary = Callable[[int, int], int]
 

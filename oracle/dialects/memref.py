@@ -6,16 +6,16 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..heap import MAX_ELEMENTS, MemRef, Origin, defined, strided
+from ..execution.heap import MAX_ELEMENTS, MemRef, Origin, defined, strided
+from ..execution.literals import dense
+from ..execution.registry import Effect, Execute, declare, executes
+from ..execution.values import Datum, Inconclusive, Limit, Undefined
 from ..ir import Op
 from ..ir.types import MemRefType, memref_type
-from ..literals import dense
-from ..registry import Effect, Execute, declare, executes
-from ..runtime import Datum, Inconclusive, Limit, Undefined
 from .control import leave, yielded
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 executes("memref.alloca_scope.return", terminator=True)(leave)
 

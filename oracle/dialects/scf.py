@@ -4,15 +4,15 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..heap import Accesses
+from ..execution.heap import Accesses
+from ..execution.literals import width_of
+from ..execution.registry import OPS, Effect, Flow, executes
+from ..execution.values import Datum, Limit, Open, Undefined, unsigned, wrap
 from ..ir import Op, Region, attributes
-from ..literals import width_of
-from ..registry import OPS, Effect, Flow, executes
-from ..runtime import Datum, Limit, Open, Undefined, unsigned, wrap
 from .control import carried, decided, iterate, leave, speculated, yielded
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 executes("scf.yield", terminator=True)(leave)
 executes("scf.condition", terminator=True)(leave)

@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
+from ..execution.registry import Effect, computes, executes
+from ..execution.values import POISON, Datum, Inconclusive, Undefined
 from ..ir import Op
-from ..registry import Effect, computes, executes
-from ..runtime import POISON, Datum, Inconclusive, Undefined
 
 
 @computes("ub.poison")

@@ -10,17 +10,17 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Unpack
 
-from ..heap import ByteView, MemRef, row_major
+from ..execution.heap import ByteView, MemRef, row_major
+from ..execution.literals import width_of
+from ..execution.registry import Traits, executes
+from ..execution.values import POISON, Datum, Inconclusive, PoisonOrUndefined, Undefined
 from ..ir import Op, attributes
 from ..ir.affine import Input, affine_map
 from ..ir.types import FLOAT_WIDTHS, memref_type
-from ..literals import width_of
-from ..registry import Traits, executes
-from ..runtime import POISON, Datum, Inconclusive, PoisonOrUndefined, Undefined
 from .memref import result_type, sizes_of
 
 if TYPE_CHECKING:
-    from ..interpreter import Machine
+    from ..execution.interpreter import Machine
 
 _OPEN_LAYOUT = "the layout of a new buffer"
 

@@ -1,4 +1,4 @@
-"""What the text of a builtin type says."""
+"""Types, parsed once. A value's `type` stays the text that MLIR prints, and `parse_type` says what that is."""
 
 import re
 from functools import lru_cache
@@ -8,20 +8,37 @@ from .syntax import scan_list
 
 INDEX_WIDTH = 64
 FLOAT_WIDTHS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
-
 Extent = int | None
 """A size, stride or offset; None where it is dynamic."""
 
 
-@lru_cache(maxsize=1024)
-def int_width(type: str) -> int:
-    """The bits of `index` or a signless integer, and 0 for any other type."""
-    if type == "index":
-        return INDEX_WIDTH
-    return int(type[1:]) if re.fullmatch(r"i\d{1,4}", type) else 0
+class IntegerType(NamedTuple):
+    """`index`, or a signless integer."""
+
+    width: int
+    is_index: bool = False
+
+
+class FloatType(NamedTuple):
+    name: str
+    width: int
+
+
+class ShapedType(NamedTuple):
+    """A vector of a fixed size, or a ranked tensor without an encoding."""
+
+    name: str
+    """`vector` or `tensor`."""
+    shape: tuple[Extent, ...]
+    element: str
+
+    def __str__(self) -> str:
+        return f"{self.name}<{_shape_text(self.shape)}{self.element}>"
 
 
 class MemRefType(NamedTuple):
+    """Ranked, with a strided layout. A memory space is ignored."""
+
     shape: tuple[Extent, ...]
     element: str
     strides: tuple[Extent, ...] | None = None
@@ -29,7 +46,7 @@ class MemRefType(NamedTuple):
     offset: Extent = 0
 
     def __str__(self) -> str:
-        text = "".join(f"{_extent_text(size)}x" for size in self.shape) + self.element
+        text = _shape_text(self.shape) + self.element
         if self.strides is not None:
             offset = "" if self.offset == 0 else f", offset: {_extent_text(self.offset)}"
             text += f", strided<[{', '.join(map(_extent_text, self.strides))}]{offset}>"
@@ -47,27 +64,98 @@ class MemRefType(NamedTuple):
         return tuple(reversed(strides))
 
 
-def is_memref(type: str) -> bool:
-    return type.startswith("memref<")
+class OtherType(NamedTuple):
+    """Any other, such as a scalable vector, a memref with an affine layout, or a dialect's own."""
+
+    name: str
+    """What stands before its parameters; `function` for a function type."""
+    is_unranked: bool = False
+
+
+Type = IntegerType | FloatType | ShapedType | MemRefType | OtherType
+_SHAPE = re.compile(r"(?:(?:\d+|\?)x)*")
+_STRIDED = re.compile(r"strided<\[(.*)\](?:, offset: (.*))?>")
+
+
+@lru_cache(maxsize=8192)
+def parse_type(text: str) -> Type:
+    if text == "index":
+        return IntegerType(INDEX_WIDTH, True)
+    if re.fullmatch(r"i[1-9]\d{0,3}", text):
+        return IntegerType(int(text[1:]))
+    if text in FLOAT_WIDTHS:
+        return FloatType(text, FLOAT_WIDTHS[text])
+    name, bracket, _ = text.partition("<")
+    if not bracket or name not in ("vector", "tensor", "memref"):
+        return OtherType("function" if text.startswith("(") else name)
+    first, *rest = scan_list(text, len(name))[0]
+    dimensions = _SHAPE.match(first)
+    assert dimensions
+    shape, element = tuple(map(_extent, dimensions[0].split("x")[:-1])), first[dimensions.end() :]
+    if element.startswith(("*", "[")):
+        return OtherType(name, is_unranked=element.startswith("*"))
+    if name != "memref":
+        return OtherType(name) if rest else ShapedType(name, shape, element)
+    if rest and rest[0].startswith("affine_map"):
+        return OtherType(name)
+    if layout := rest and _STRIDED.fullmatch(rest[0]):
+        strides = tuple(_extent(stride) for stride in layout[1].split(", ") if stride)
+        return MemRefType(shape, element, strides, _extent(layout[2] or "0"))
+    return MemRefType(shape, element)
+
+
+# Each of these answers one question about a type's text. They are cached too, since every op asks them.
+
+
+@lru_cache(maxsize=4096)
+def int_width(type: str) -> int:
+    """The bits of `index` or a signless integer, and 0 for any other type."""
+    return parsed.width if isinstance(parsed := parse_type(type), IntegerType) else 0
+
+
+@lru_cache(maxsize=4096)
+def float_width(type: str) -> int:
+    """0 for any other type."""
+    return parsed.width if isinstance(parsed := parse_type(type), FloatType) else 0
+
+
+def is_scalar(type: str) -> bool:
+    return bool(int_width(type) or float_width(type))
+
+
+@lru_cache(maxsize=4096)
+def shaped_type(type: str) -> ShapedType | None:
+    return parsed if isinstance(parsed := parse_type(type), ShapedType) else None
 
 
 @lru_cache(maxsize=4096)
 def memref_type(type: str) -> MemRefType | None:
-    """None unless this is a ranked memref with a strided layout. A memory space is ignored."""
-    if not is_memref(type) or type.startswith("memref<*"):
-        return None
-    first, *rest = scan_list(type, len("memref"))[0]
-    shape = re.match(r"(?:(?:\d+|\?)x)*", first)
-    assert shape
-    sizes = tuple(_extent(size) for size in shape[0].split("x")[:-1])
-    element = first[shape.end() :]
-    if rest and rest[0].startswith("affine_map"):
-        return None
-    layout = re.fullmatch(r"strided<\[(.*)\](?:, offset: (.*))?>", rest[0]) if rest else None
-    if not layout:
-        return MemRefType(sizes, element)
-    strides = tuple(_extent(stride) for stride in layout[1].split(", ") if stride)
-    return MemRefType(sizes, element, strides, _extent(layout[2] or "0"))
+    return parsed if isinstance(parsed := parse_type(type), MemRefType) else None
+
+
+@lru_cache(maxsize=4096)
+def is_memref(type: str) -> bool:
+    """Of any rank and layout."""
+    return family_of(type) == "memref"
+
+
+def family_of(type: str) -> str:
+    """Its name without its parameters."""
+    parsed = parse_type(type)
+    return "memref" if isinstance(parsed, MemRefType) else type if isinstance(parsed, IntegerType) else parsed.name
+
+
+def element_of(type: str) -> str:
+    """Of a vector or a tensor. Any other type is its own."""
+    return shaped.element if (shaped := shaped_type(type)) else type
+
+
+def with_element(type: str, old: str, new: str) -> str:
+    """The type with one scalar type in place of another, be that the type itself or that of its elements."""
+    parsed = parse_type(type)
+    if isinstance(parsed, ShapedType | MemRefType):
+        return str(parsed._replace(element=new)) if parsed.element == old else type
+    return new if type == old else type
 
 
 def _extent(text: str) -> Extent:
@@ -76,3 +164,7 @@ def _extent(text: str) -> Extent:
 
 def _extent_text(extent: Extent) -> str:
     return "?" if extent is None else str(extent)
+
+
+def _shape_text(shape: tuple[Extent, ...]) -> str:
+    return "".join(f"{_extent_text(size)}x" for size in shape)

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection
 
-from ..cse import eliminate
 from ..ir import Op
-from ..versions import Variant
+from ..models.cse import eliminate
+from ..models.versions import Variant
 from .trace import Session, Violation
 
 

@@ -8,8 +8,8 @@ import pytest
 from support import COMMAND, CORPUS, cli, cli_json, wrapper
 
 from mlirfuzz.fuzz.checks import Checker
+from mlirfuzz.fuzz.checks.inspection import Request
 from mlirfuzz.fuzz.cli import check, main
-from mlirfuzz.fuzz.inspection import Request
 from mlirfuzz.fuzz.targets import TargetSpec, Unusable
 from mlirfuzz.fuzz.targets.bindings import Bindings
 

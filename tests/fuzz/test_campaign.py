@@ -13,12 +13,12 @@ import pytest
 from support import COMMAND, cli, cli_json, wrapper
 
 from mlirfuzz.fuzz.campaign import pool, worker
-from mlirfuzz.fuzz.campaign.backoff import Backoff, Lesson
 from mlirfuzz.fuzz.campaign.jobs import Batch, Harvest, Setup
-from mlirfuzz.fuzz.campaign.plan import Lane, Plan
 from mlirfuzz.fuzz.campaign.run import Campaign, Settings
 from mlirfuzz.fuzz.campaign.store import Store
-from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.fuzz.search.backoff import Backoff, Lesson
+from mlirfuzz.fuzz.search.plan import Lane, Plan
 from mlirfuzz.generators.programs import Limits
 
 PEELING = ["run", "--pipeline", "scf-for-loop-peeling", "--seed", 1]

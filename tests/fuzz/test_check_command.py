@@ -3,8 +3,8 @@ import subprocess
 import pytest
 from support import CORPUS, cli, cli_json
 
-from mlirfuzz.fuzz.pipeline import pipeline_text
-from mlirfuzz.fuzz.sources import Chunk, read_chunks
+from mlirfuzz.fuzz.inputs.sources import Chunk, read_chunks
+from mlirfuzz.fuzz.passes.pipeline import pipeline_text
 
 BUG = (CORPUS / "canon-index-cast-roundtrip.mlir").read_text()
 FINE = "func.func @main() { return }\n"

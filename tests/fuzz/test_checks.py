@@ -2,17 +2,17 @@ import pytest
 from planted import CSE_FAULTS, Planted, programs_until_caught
 from support import CORPUS, programs, report_on
 
-from mlirfuzz.fuzz import jit
-from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.checks import Case, Checker, jit
 from mlirfuzz.fuzz.checks.variants import NO_VARIANT, variant_of
-from mlirfuzz.fuzz.pipeline import parse_pipeline
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.placed_uses import placed_use
-from mlirfuzz.oracle.cse import Eliminator
-from mlirfuzz.oracle.dominance import Dominance
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.generators.builders.placed_uses import placed_use
+from mlirfuzz.generators.core.choices import seeded_bytes
+from mlirfuzz.oracle.analysis.dominance import Dominance
+from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.refinement import Reference, proves_nothing
 from mlirfuzz.oracle.ir import parse
-from mlirfuzz.oracle.refinement import Reference, proves_nothing, refines
-from mlirfuzz.oracle.versions import VARIANTS
+from mlirfuzz.oracle.models.cse import Eliminator
+from mlirfuzz.oracle.models.versions import VARIANTS
 
 
 def test_real_cse_equals_the_model(any_mlir):

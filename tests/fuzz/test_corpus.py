@@ -5,8 +5,8 @@ import re
 import pytest
 from support import CORPUS
 
-from mlirfuzz.fuzz.inspection import Request, inspect
-from mlirfuzz.fuzz.sources import Chunk
+from mlirfuzz.fuzz.checks.inspection import Request, inspect
+from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
 
 

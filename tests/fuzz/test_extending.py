@@ -9,10 +9,10 @@ from support import CORPUS, cli_json, programs, report_on, wrapper
 from mlirfuzz.fuzz import api
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.checks.threads import ON_ONE_THREAD
-from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.dynamic import dynamic_program
+from mlirfuzz.generators.builders.dynamic import dynamic_program
+from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 
 ROOT = Path(__file__).parents[2]

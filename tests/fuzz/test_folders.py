@@ -13,11 +13,11 @@ from support import COMMAND, cli, cli_json
 
 from mlirfuzz.fuzz.campaign import database
 from mlirfuzz.fuzz.campaign.database import DATABASE, Damaged
-from mlirfuzz.fuzz.campaign.known import listed_in
 from mlirfuzz.fuzz.campaign.rebuild import rebuild
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.cli import replay
 from mlirfuzz.fuzz.errors import UserError
+from mlirfuzz.fuzz.triage.known import listed_in
 
 RUN = ["run", "--pipeline", "scf-for-loop-peeling", "--seed", 1, "--programs", 32, "-j", 1, "--out"]
 

@@ -6,10 +6,10 @@ from planted import Planted
 from support import CORPUS, report_on
 
 from mlirfuzz.fuzz.campaign.jobs import Hit, Setup, Triage
-from mlirfuzz.fuzz.campaign.known import shipped
 from mlirfuzz.fuzz.campaign.worker import Worker
-from mlirfuzz.fuzz.findings import stable_id
-from mlirfuzz.fuzz.identity import identify
+from mlirfuzz.fuzz.checks.findings import stable_id
+from mlirfuzz.fuzz.triage.identity import identify
+from mlirfuzz.fuzz.triage.known import shipped
 from mlirfuzz.generators.programs import Limits
 
 ROUND_TRIP = """func.func @main(%a: index) -> index {

@@ -6,10 +6,10 @@ import pytest
 from support import CORPUS, report_on
 
 from mlirfuzz.fuzz.campaign.jobs import Hit, Setup, Triage
-from mlirfuzz.fuzz.campaign.known import shipped
 from mlirfuzz.fuzz.campaign.ledger import Ledger
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.campaign.worker import Worker
+from mlirfuzz.fuzz.triage.known import shipped
 from mlirfuzz.generators.programs import Limits
 
 ROUND_TRIP = (CORPUS / "canon-index-cast-roundtrip.mlir").read_text()

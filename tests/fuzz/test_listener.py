@@ -6,9 +6,9 @@ from support import case_text, cli, cli_json, load, programs, report_on, wrapper
 
 from mlirfuzz.fuzz.checks import Case, Checker, dominance
 from mlirfuzz.fuzz.checks.listener import against_model, violations_in
-from mlirfuzz.fuzz.pipeline import parse_pipeline
-from mlirfuzz.fuzz.probe import probe_of
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.targets.probe import probe_of
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.listener import INVARIANTS
 

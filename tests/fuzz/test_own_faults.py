@@ -8,7 +8,7 @@ from mlirfuzz.fuzz.campaign.jobs import SEEDS, Batch, Hit, Setup, Triage
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.checks import Case, Checker, checker
 from mlirfuzz.fuzz.errors import UserError
-from mlirfuzz.fuzz.pipeline import Pass
+from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.targets import TargetSpec
 from mlirfuzz.generators.programs import Limits
 

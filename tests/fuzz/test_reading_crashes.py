@@ -6,12 +6,12 @@ import pytest
 from support import cli_json, load, wrapper
 
 from mlirfuzz.fuzz.checks import CHECKS, Case, Checker
-from mlirfuzz.fuzz.findings import Finding
-from mlirfuzz.fuzz.identity import identify
-from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.checks.findings import Finding
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import count_ops, reduce_finding
-from mlirfuzz.fuzz.reproducer import issue_text, reproducer_text
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
+from mlirfuzz.fuzz.triage.identity import identify
+from mlirfuzz.fuzz.triage.reproducer import issue_text, reproducer_text
 
 # MLIR 19's verifier crashes on a contraction that yields a block argument.
 BAD_DOT = """func.func @inner(%x: memref<3xi32>, %sum: memref<i32>) {

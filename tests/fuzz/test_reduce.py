@@ -8,7 +8,7 @@ from planted import Planted
 from support import COMMAND, CORPUS, cli, cli_json, load, programs, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.pipeline import parse_pipeline
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import Subject, reduce_finding
 from mlirfuzz.oracle.ir import parse
 

@@ -3,14 +3,14 @@
 import pytest
 from support import CORPUS, cli, cli_json
 
-from mlirfuzz.fuzz.commands import Reason
+from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.errors import UserError
-from mlirfuzz.fuzz.inspection import Request, inspect
-from mlirfuzz.fuzz.pipeline import parse_pipeline, pipeline_text
-from mlirfuzz.fuzz.plans import Planner
-from mlirfuzz.fuzz.reproducer import command
-from mlirfuzz.fuzz.sources import Chunk, read_chunks
+from mlirfuzz.fuzz.inputs.commands import Reason
+from mlirfuzz.fuzz.inputs.plans import Planner
+from mlirfuzz.fuzz.inputs.sources import Chunk, read_chunks
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
+from mlirfuzz.fuzz.triage.reproducer import command
 
 FINE = "func.func @main() { return }\n"
 BUG = "".join(

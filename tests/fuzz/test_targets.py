@@ -5,7 +5,7 @@ import pytest
 from support import CORPUS, load, wrapper
 
 from mlirfuzz.fuzz.errors import UserError
-from mlirfuzz.fuzz.pipeline import Pass, parse_pipeline, pipeline_text
+from mlirfuzz.fuzz.passes.pipeline import Pass, parse_pipeline, pipeline_text
 from mlirfuzz.fuzz.targets import TargetSpec, conda, open_target
 from mlirfuzz.fuzz.targets.process import kill
 

@@ -7,15 +7,15 @@ from planted import Planted
 from support import CORPUS, load, report_on
 
 from mlirfuzz.fuzz.checks import Checker
-from mlirfuzz.fuzz.inspection import Request, inspect
+from mlirfuzz.fuzz.checks.inspection import Request, inspect
+from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.reduce import reduce_finding
-from mlirfuzz.fuzz.sources import Chunk
-from mlirfuzz.generators.functions import function_op
-from mlirfuzz.oracle.buffers import contracts
-from mlirfuzz.oracle.differences import Promises
-from mlirfuzz.oracle.interpreter import Interpreter
+from mlirfuzz.generators.builders.functions import function_op
+from mlirfuzz.oracle.execution.differences import Promises
+from mlirfuzz.oracle.execution.interpreter import Interpreter
+from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
 from mlirfuzz.oracle.ir import Block, Module, Op, Region
-from mlirfuzz.oracle.refinement import THOROUGH, Reference
+from mlirfuzz.oracle.models import contracts
 
 CASES = sorted(p for p in (Path(__file__).parents[1] / "cases/verdicts").glob("*.mlir") if ".out." not in p.name)
 EFFORT = THOROUGH._replace(inputs=100)

@@ -11,7 +11,7 @@ from mlirfuzz.fuzz.campaign.run import Campaign, Settings
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.errors import UserError
-from mlirfuzz.fuzz.pipeline import Pass
+from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.targets import Outcome, TargetSpec, Unusable, conda, open_target
 from mlirfuzz.fuzz.targets.bindings import _outcome
 from mlirfuzz.fuzz.targets.output import module_in

@@ -2,10 +2,11 @@ from planted import Planted
 from support import programs
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.pipeline import parse_pipeline
-from mlirfuzz.generators.closed import closed_forms
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.generators.mutation.closed import closed_forms
+from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.refinement import Reference
 from mlirfuzz.oracle.ir import parse
-from mlirfuzz.oracle.refinement import Reference, refines
 
 
 def test_a_closed_form_verifies_and_does_on_every_input_what_one_run_of_the_original_did(mlir):

@@ -3,13 +3,13 @@ from hypothesis import find, settings
 from support import programs
 
 from mlirfuzz.generators import strategies
-from mlirfuzz.generators.choices import seeded_bytes
-from mlirfuzz.generators.context import BUILDERS
-from mlirfuzz.generators.mutators import mutate
-from mlirfuzz.generators.profiles import OPTIONS, PROFILES
+from mlirfuzz.generators.core.choices import seeded_bytes
+from mlirfuzz.generators.core.context import BUILDERS
+from mlirfuzz.generators.core.profiles import OPTIONS, PROFILES
+from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.oracle.execution.refinement import proves_nothing
 from mlirfuzz.oracle.ir import equal
-from mlirfuzz.oracle.refinement import proves_nothing
 
 
 @pytest.mark.parametrize("profile", PROFILES)

@@ -2,12 +2,13 @@ import pytest
 from planted import Planted
 from support import CORPUS, case_text, programs, report_on
 
-from mlirfuzz.fuzz.catalogue import CATALOGUE
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.oracle.buffers import contracts
-from mlirfuzz.oracle.buffers.deallocation import deallocate
+from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
+from mlirfuzz.oracle.execution.differences import Promises
+from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
 from mlirfuzz.oracle.ir import Op
-from mlirfuzz.oracle.refinement import THOROUGH, Promises, Reference
+from mlirfuzz.oracle.models import contracts
+from mlirfuzz.oracle.models.deallocation import deallocate
 
 
 def freed(module):

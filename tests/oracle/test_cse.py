@@ -3,8 +3,8 @@
 import pytest
 from support import load, report_on
 
-from mlirfuzz.oracle.cse import eliminate
-from mlirfuzz.oracle.versions import VARIANTS
+from mlirfuzz.oracle.models.cse import eliminate
+from mlirfuzz.oracle.models.versions import VARIANTS
 
 HEAD = "func.func private @g()\nfunc.func @f(%a: i32, %b: i32, %c: i1, %m: memref<i32>) -> (i32, i32) {\n"
 ADD, LOAD = "arith.addi %a, %b : i32", "memref.load %m[] : memref<i32>"

@@ -1,9 +1,9 @@
 import networkx as nx
 import pytest
 
-from mlirfuzz.generators import shapes
-from mlirfuzz.generators.choices import Choices, seeded_bytes
-from mlirfuzz.oracle.dominance import Dominance, DominatorTree
+from mlirfuzz.generators.core import shapes
+from mlirfuzz.generators.core.choices import Choices, seeded_bytes
+from mlirfuzz.oracle.analysis.dominance import Dominance, DominatorTree
 from mlirfuzz.oracle.ir import Block, Op, Region
 
 

@@ -2,10 +2,13 @@ import math
 
 import pytest
 
-from mlirfuzz.oracle.inputs import choose, parse_arguments
-from mlirfuzz.oracle.interpreter import Contents, Interpreter
-from mlirfuzz.oracle.refinement import THOROUGH, Reference, entry_points
-from mlirfuzz.oracle.runtime import Inconclusive, OutOfFuel, Undefined, round_float
+from mlirfuzz.oracle.execution.arguments import parse_arguments
+from mlirfuzz.oracle.execution.inputs import choose
+from mlirfuzz.oracle.execution.interpreter import Interpreter
+from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
+from mlirfuzz.oracle.execution.runs import Contents
+from mlirfuzz.oracle.execution.values import Inconclusive, OutOfFuel, Undefined, round_float
+from mlirfuzz.oracle.ir.symbols import entry_points
 
 
 def run(module, *args):

@@ -4,16 +4,16 @@ import random
 import pytest
 from support import programs
 
-from mlirfuzz.generators.graph_regions import UNREGISTERED
-from mlirfuzz.oracle.cse import eliminate
-from mlirfuzz.oracle.dialects import OPS
-from mlirfuzz.oracle.dominance import Dominance
-from mlirfuzz.oracle.inputs import choose
+from mlirfuzz.generators.builders.graph_regions import UNREGISTERED
+from mlirfuzz.oracle.analysis.dominance import Dominance
+from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.inputs import choose
+from mlirfuzz.oracle.execution.registry import OPS
+from mlirfuzz.oracle.execution.values import OpenResult
 from mlirfuzz.oracle.ir import Op, Value
-from mlirfuzz.oracle.refinement import refines
-from mlirfuzz.oracle.repeats import only_drops_repeats
-from mlirfuzz.oracle.runtime import OpenResult
-from mlirfuzz.oracle.versions import VARIANTS
+from mlirfuzz.oracle.models.cse import eliminate
+from mlirfuzz.oracle.models.repeats import only_drops_repeats
+from mlirfuzz.oracle.models.versions import VARIANTS
 
 ADD, LOAD = "%x = arith.addi %a, %b : i32", "%x = memref.load %m[] : memref<i32>"
 STORE, DIVIDE = "memref.store %a, %m[] : memref<i32>", "%q = arith.divsi %a, %b : i32"

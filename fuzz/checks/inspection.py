@@ -1,0 +1,210 @@
+"""Checks a user's chunk as its comments and the command line ask."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.refinement import THOROUGH, Effort
+from ...oracle.ir import Module, ParseError, parse
+from ...oracle.ir.symbols import argument_types, entry_points
+from ..errors import BadInput
+from ..inputs.commands import Reason, Skipped
+from ..inputs.plans import Plan, Planner
+from ..inputs.sources import Chunk
+from ..passes.pipeline import Pipeline
+from ..targets import Outcome, Target
+from ..targets.probe import DRIVERS
+from . import Case, Checker, Report, verify
+from .case import Trial
+from .checker import NEEDS_NO_PIPELINE
+from .findings import Finding
+
+REJECTED = "the target rejects the program"
+_EXPECTED_ERROR = re.compile(r"expected-error[^{\n]*\{\{(.+)\}\}")
+
+
+@dataclass(frozen=True)
+class Request:
+    pipeline: str | None = None
+    checks: tuple[str, ...] = ()
+    function: str | None = None
+    args: str | None = None
+    effort: Effort = THOROUGH
+
+
+class Unreadable(BadInput):
+    """The target does not take the chunk."""
+
+
+class NothingToRun(BadInput):
+    """The chunk names no pipeline that we can run."""
+
+    def __init__(self, chunk: Chunk, skipped: Sequence[Skipped]) -> None:
+        self.skipped = skipped
+        what = f"{chunk.path} names no pipeline, in a RUN line or a '// pipeline:' line."
+        if skipped:
+            what = f"{chunk.path}:{skipped[0].line}: no RUN line of this file can be run: {skipped[0].detail}"
+        super().__init__(f"{what}\nTry: --pipeline canonicalize")
+
+
+class NoSuchFunction(BadInput):
+    pass
+
+
+class Inspected(NamedTuple):
+    checker: Checker
+    case: Case
+    pipeline: Pipeline
+    report: Report
+
+
+class Job(NamedTuple):
+    """A chunk under one pipeline, ready to be checked."""
+
+    checker: Checker
+    case: Case
+    pipeline: Pipeline
+    left_out: tuple[str, ...] = ()
+    """Of the command that it stands for."""
+    verdict: Report | None = None
+    """Where reading the chunk was all there is to do."""
+    meant_to_fail: bool = False
+    """Its test runs a test pass, such as `test-pass-crash`, in order to see it fail."""
+    expected_errors: tuple[str, ...] = ()
+
+
+def load(
+    target: Target, chunk: Chunk, outcome: Outcome | None = None, *, even_invalid: bool = False
+) -> tuple[Module, str]:
+    """The chunk's IR and its generic text. `outcome` is the target's reading of it, if that is at hand."""
+    outcome = outcome or target.run_one(chunk.text)
+    if outcome.status in ("crash", "hang"):
+        raise Unreadable(f"{chunk.place}: reading this ends in a {outcome.status} of {target}.\nTry: mlirfuzz check")
+    if outcome.status != "ok" and not even_invalid:
+        raise Unreadable(chunk.locate(outcome.diagnostics))
+    text = outcome.text or chunk.text
+    try:
+        return parse(text), text
+    except ParseError as error:
+        raise Unreadable(f"{chunk.place}: {error}" if outcome.text else chunk.locate(outcome.diagnostics)) from None
+
+
+def inspect(target: Target, chunk: Chunk, request: Request, outcome: Outcome | None = None) -> Iterator[Inspected]:
+    """Each RUN line that cannot be run comes last, as an inconclusive report on the empty pipeline."""
+    jobs, skipped = prepare(Planner(target), chunk, request, outcome)
+    for job in jobs:
+        yield Inspected(job.checker, job.case, job.pipeline, next(reports([job])))
+    for each in skipped:
+        if each.reason is not Reason.OTHER_FILE:
+            yield Inspected(jobs[0].checker, jobs[0].case, (), Report(inconclusive=[each.reason.value]))
+
+
+def prepare(
+    planner: Planner, chunk: Chunk, request: Request, outcome: Outcome | None = None
+) -> tuple[list[Job], list[Skipped]]:
+    """At least one job. `outcome` is the reading of the chunk by the planner's target, if that is at hand."""
+    stands_for = DRIVERS.get(chunk.header("driver") or "")  # the pass that runs the driver a file names
+    checks = request.checks or tuple((chunk.header("check") or ("listener" if stands_for else "")).split())
+    if request.pipeline is not None:
+        plans, skipped = [planner.given(request.pipeline, chunk.path)], []
+    else:
+        plans, skipped = planner.of(chunk, has_definitions="dynamic" in checks)
+    if not any(plan.pipeline for plan in plans):
+        if name := stands_for or "cse" * ("cse" in checks):
+            plans = [planner.given(name)]
+        elif NEEDS_NO_PIPELINE.intersection(checks):
+            plans = plans or [Plan(planner.target, ())]
+
+    jobs: list[Job] = []
+    outcomes = {planner.target: outcome}
+    cases: dict[Target, Case] = {}
+    rejections: list[Unreadable] = []
+    for target, pipeline, left_out, negated in plans or [Plan(planner.target, ())]:
+        checker = Checker(target, checks)
+        read = outcomes[target] = outcomes.get(target) or target.run_one(chunk.text)
+        if read.status in ("crash", "hang", "lost"):
+            return [_death_on_reading(target, chunk, read)], skipped
+        if skipped and not plans:
+            break
+        only_read = not pipeline and not NEEDS_NO_PIPELINE.intersection(checks)
+        if only_read and plans and not skipped and re.match("crash|hang", chunk.header("kind") or ""):
+            # A reproducer of a death on reading. That is gone, even if the target now rejects the text.
+            return [Job(checker, Case(None, text=chunk.text), (), verdict=Report(answered=True, settled=True))], skipped
+        if target not in cases:
+            try:
+                module, text = load(target, chunk, read, even_invalid="dominance" in checks)
+            except Unreadable as error:
+                rejections.append(error)
+                continue
+            call = _call(module, chunk, request)
+            cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
+        verdict = Report(inconclusive=["no pass is named, so the program was only read"]) if only_read else None
+        if verdict:
+            verdict.answered = not checks or "verify" in checks
+        braced = negated or (request.pipeline is None and "--mlir-pass-pipeline-crash-reproducer" in left_out)
+        meant_to_fail = braced and any(each.name.startswith("test-") for each in pipeline)
+        verifies = request.pipeline is None and "--verify-diagnostics" in left_out
+        expected = tuple(_EXPECTED_ERROR.findall(chunk.text)) if verifies else ()
+        jobs.append(Job(checker, cases[target], pipeline, left_out, verdict, meant_to_fail, expected))
+    if rejections and not jobs:
+        raise rejections[0]
+    if not plans:
+        raise NothingToRun(chunk, skipped)
+    return jobs + [jobs[0]._replace(verdict=Report(inconclusive=[REJECTED])) for _ in rejections], skipped
+
+
+def _death_on_reading(target: Target, chunk: Chunk, outcome: Outcome) -> Job:
+    job = Job(Checker(target), Case(None, text=chunk.text), ())
+    trial = Trial(job.case, (), outcome)
+    verify.check(target, trial)
+    return job._replace(verdict=_settled(job, trial.report, alone=False))
+
+
+def reports(jobs: Sequence[Job]) -> Iterator[Report]:
+    """One for each. The jobs have the same target, checks and pipeline, so that MLIR gets them at once."""
+    cases = [job.case for job in jobs if not job.verdict]
+    fresh = jobs[0].checker.reports(cases, jobs[0].pipeline)
+    for job in jobs:
+        yield job.verdict or _settled(job, next(fresh), alone=len(cases) == 1)
+
+
+def _settled(job: Job, report: Report, *, alone: bool) -> Report:
+    found, report.findings = report.findings, []
+    for finding in found:
+        if _is_expected(job, finding):
+            report.inconclusive.append("the pass fails, as its test expects")
+            report.answered = True
+            continue
+        repeats = finding if alone and finding.kind == "hang" else job.checker.confirm(finding)
+        if repeats and not alone and finding.check == "verify":
+            report.findings.append(repeats)  # its diagnostics do not speak of the batch
+        elif repeats or alone:  # only flakiness is in question
+            report.findings.append(replace(finding, flaky=not repeats or repeats.flaky))
+        else:
+            report.inconclusive.append("a failure did not repeat alone")
+    return report
+
+
+def _is_expected(job: Job, finding: Finding) -> bool:
+    if finding.kind == "invalid-ir" and any(error in finding.message for error in job.expected_errors):
+        return True
+    return job.meant_to_fail and finding.kind in ("crash", "invalid-ir")
+
+
+def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | None:
+    functions = entry_points(module)
+    if request.function and request.function not in functions:
+        have = f"It has: {', '.join(list(functions)[:10])}" if functions else "It has none"
+        raise NoSuchFunction(f"{chunk.place} has no public function '{request.function}'. {have}")
+    if request.args is None:
+        return chunk.witness()
+    name = request.function or ("main" if "main" in functions or len(functions) != 1 else next(iter(functions)))
+    if name not in functions:
+        raise BadInput(f"{chunk.place}: say with --function which function --args is for")
+    try:
+        parse_arguments(request.args, argument_types(functions[name]))
+    except ValueError as error:
+        raise BadInput(f"--args does not fit @{name} in {chunk.place}: {error}") from None
+    return name, request.args

@@ -1,0 +1,1 @@
+"""What users hand us: files, RUN lines, pasted commands and plugins."""

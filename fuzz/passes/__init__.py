@@ -1,0 +1,1 @@
+"""Pipelines, and what we know of each pass."""

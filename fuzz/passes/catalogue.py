@@ -1,0 +1,227 @@
+"""The passes that a campaign fuzzes unasked. Supporting one more is one row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...oracle.execution.differences import Promises
+from ...oracle.models import contracts
+from .pipeline import Pass, Pipeline
+
+FUNCTION = ("func.func",)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    nesting: tuple[str, ...]
+    profiles: Sequence[str]
+    """Of programs that make the pass act."""
+    options: Sequence[str] = ("",)
+    """Each is a whole option string. A target is asked which of them it takes."""
+    weight: float = 1
+    """Its share of a campaign's time."""
+    avoids: Mapping[str, float] = field(default_factory=dict[str, float])
+    """Its preconditions: a factor on the chance of each generator feature that it only refuses."""
+    mixes: bool = True
+    """It may stand anywhere in a random pipeline."""
+    promises: Promises = field(default_factory=Promises)
+    contract: Sequence[str] = ()
+    """What it assumes of its input without checking."""
+    canonicalizes: bool = False
+    """It runs `canonicalize` inside itself, whose bugs are then best filed against that."""
+    folds: bool = False
+    """Folding is its job, and so counts as a change."""
+    prelude: Pipeline = ()
+    """The passes whose output it is meant for."""
+    closed_forms: int = 0
+    """How often each program is tried again with constants for its arguments."""
+    modes: Sequence[str] = ()
+    """The boolean options that make it run other code, and so have other bugs."""
+    rewrites: Sequence[str] = ()
+    """The only ops that it looks at. What else a failing program holds then tells no bugs apart."""
+
+    def variants(self) -> list[Pass]:
+        return [Pass(self.name, options, self.nesting) for options in self.options]
+
+
+# These ops take a single block, so the scf ops inside them cannot be lowered to branches.
+_NO_SINGLE_BLOCK = {"affine-for": 0, "affine-if": 0, "alloca-scope": 0.1}
+_WHOLE_PROGRAM = Promises(knows_callers=True)
+_HOISTING = (contracts.FREES, contracts.CYCLES, contracts.NESTED)
+_OWNERSHIP = Entry(
+    "ownership-based-buffer-deallocation",
+    (),
+    ["buffers", "buffers", "buffer-loops"],
+    ["", "private-function-dynamic-ownership=true"],
+    avoids={"switches": 0},
+    mixes=False,
+    promises=Promises(frees_everything=True, owns_results=True),
+    contract=(contracts.NESTED, contracts.REWRITES_RESULT),
+)
+_PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline")
+
+_ENTRIES = [
+    Entry("cse", (), ["cse"]),
+    Entry(
+        "canonicalize",
+        FUNCTION,
+        ["default", "scalars", "graphs", "regions", "scalars", "loops", "views", "memory"],
+        ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
+        weight=10,
+        closed_forms=2,
+        folds=True,
+    ),
+    Entry("sccp", (), ["default", "graphs", "calls", "regions"], promises=_WHOLE_PROGRAM, folds=True),
+    Entry(
+        "remove-dead-values",
+        (),
+        ["calls", "calls", "regions", "default"],
+        ["", "canonicalize=false"],
+        weight=2,
+        promises=_WHOLE_PROGRAM,
+        canonicalizes=True,
+    ),
+    Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], canonicalizes=True),
+    Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests"]),
+    Entry("control-flow-sink", FUNCTION, ["branches"]),
+    Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
+    Entry("sroa", FUNCTION, ["memory"]),
+    Entry(
+        "int-range-optimizations",
+        (),
+        ["ranges", "ranges", "ranges", "graphs", "loops"],
+        weight=3,
+        promises=_WHOLE_PROGRAM,
+    ),
+    Entry(
+        "arith-int-range-narrowing",
+        FUNCTION,
+        ["ranges"],
+        [f"int-bitwidths-supported={widths}" for widths in ("32", "8,16,32", "16", "8")],
+        weight=2,
+        promises=_WHOLE_PROGRAM,
+    ),
+    Entry("arith-unsigned-when-equivalent", FUNCTION, ["ranges"], promises=_WHOLE_PROGRAM),
+    Entry("arith-expand", FUNCTION, ["division"], ["", "include-bf16=true"]),
+    Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
+    Entry(
+        "convert-scf-to-cf",
+        FUNCTION,
+        ["regions", "branches", "loops", "parallel"],
+        avoids=_NO_SINGLE_BLOCK,
+        contract=(contracts.UNLOWERED_AFFINE,),
+    ),
+    Entry("fold-memref-alias-ops", FUNCTION, ["views"]),
+    Entry(
+        "scf-for-loop-peeling",
+        FUNCTION,
+        ["loops"],
+        ["", "peel-front=true", "skip-partial=false"],
+        modes=["peel-front"],
+        rewrites=["scf.for"],
+    ),
+    Entry("scf-for-loop-range-folding", FUNCTION, ["scaled", "scaled", "loops"]),
+    Entry("scf-for-loop-specialization", FUNCTION, ["tiles"], rewrites=["scf.for"]),
+    Entry("scf-for-to-while", FUNCTION, ["loops"]),
+    Entry("affine-loop-coalescing", FUNCTION, ["nests"], rewrites=["scf.for", "affine.for"]),
+    Entry(
+        "scf-parallel-loop-tiling",
+        FUNCTION,
+        ["parallel"],
+        [
+            f"parallel-loop-tile-sizes={sizes}{bounds}"
+            for sizes in ("2", "3,2")
+            for bounds in ("", " no-min-max-bounds=true")
+        ],
+        modes=["no-min-max-bounds"],
+        rewrites=["scf.parallel"],
+    ),
+    Entry("scf-parallel-loop-fusion", FUNCTION, ["parallel"]),
+    Entry("buffer-hoisting", FUNCTION, ["buffers"], mixes=False, contract=_HOISTING),
+    Entry("buffer-loop-hoisting", FUNCTION, ["buffer-loops"], mixes=False, contract=_HOISTING),
+    Entry(
+        "promote-buffers-to-stack",
+        FUNCTION,
+        ["buffers", "buffer-loops"],
+        ["", "max-alloc-size-in-bytes=8"],
+        mixes=False,
+        contract=_HOISTING,
+    ),
+    Entry(
+        "buffer-deallocation",
+        FUNCTION,
+        ["buffers", "buffers", "buffer-loops"],
+        avoids={"rewrite": 0, "returned-buffers": 0},
+        mixes=False,
+        promises=Promises(frees_everything=True),
+        contract=(contracts.FREES, contracts.NESTED, contracts.RETURNS, contracts.REWRITES),
+    ),
+    _OWNERSHIP,
+    _PIPELINE,
+    *(
+        Entry(
+            name,
+            FUNCTION,
+            _OWNERSHIP.profiles,
+            avoids=_OWNERSHIP.avoids,
+            mixes=False,
+            contract=(contracts.NESTED,),
+            prelude=(before.variants()[0],),
+        )
+        for name, before in (
+            ("buffer-deallocation-simplification", _OWNERSHIP),
+            ("optimize-allocation-liveness", _PIPELINE),
+        )
+    ),
+]
+CATALOGUE = {entry.name: entry for entry in _ENTRIES}
+
+# No campaign picks these, but users' files name them. Affine analysis takes two memrefs for two buffers.
+_DEPENDENCES = Entry("", FUNCTION, (), contract=(contracts.ALIASES,))
+_ALLOCATING = Entry("", (), (), promises=Promises(may_leak=True))
+_OTHERS = {
+    "affine-loop-fusion": replace(_DEPENDENCES, promises=_ALLOCATING.promises),
+    **dict.fromkeys(("affine-loop-tile", "affine-loop-unroll-jam", "affine-loop-invariant-code-motion"), _DEPENDENCES),
+    **dict.fromkeys(("affine-parallelize", "affine-super-vectorize", "affine-data-copy-generate"), _DEPENDENCES),
+    **dict.fromkeys(("one-shot-bufferize", "expand-realloc"), _ALLOCATING),
+}
+
+
+def _entries(pipeline: Pipeline) -> list[tuple[Pass, Entry]]:
+    return [(each, entry) for each in pipeline if (entry := CATALOGUE.get(each.name) or _OTHERS.get(each.name))]
+
+
+def profiles_for(pipeline: Pipeline) -> list[str]:
+    """A pass that is not in the catalogue gets a bit of everything."""
+    entries = [CATALOGUE[each.name] for each in pipeline if each.name in CATALOGUE]
+    if strict := [entry for entry in entries if not entry.mixes]:
+        return list(strict[0].profiles)
+    known = [profile for entry in entries for profile in entry.profiles]
+    return known if len(entries) == len(pipeline) and known else [*known, *CATALOGUE["canonicalize"].profiles, "calls"]
+
+
+def promises_of(pipeline: Pipeline) -> Promises:
+    made = [(each, entry.promises) for each, entry in _entries(pipeline)]
+    return Promises(
+        any(promises.frees_everything for _, promises in made),
+        any(promises.owns_results for _, promises in made),
+        any(promises.may_leak for _, promises in made),
+        any(promises.knows_callers and each.nesting != FUNCTION for each, promises in made),
+    )
+
+
+def contract_of(pipeline: Pipeline) -> list[str]:
+    return [term for _, entry in _entries(pipeline) for term in entry.contract]
+
+
+def closed_forms_for(pipeline: Pipeline) -> int:
+    return min((CATALOGUE[each.name].closed_forms if each.name in CATALOGUE else 0 for each in pipeline), default=0)
+
+
+def modes_of(each: Pass) -> list[str]:
+    switched_on = {option.removesuffix("=true").removesuffix("=1") for option in each.option_list()}
+    return [mode for mode in CATALOGUE[each.name].modes if mode in switched_on] if each.name in CATALOGUE else []
+
+
+def avoided_by(pipeline: Pipeline) -> dict[str, float]:
+    return {k: v for each in pipeline if each.name in CATALOGUE for k, v in CATALOGUE[each.name].avoids.items()}

@@ -1,0 +1,1 @@
+"""Which programs to try next, and on which pass."""

@@ -1,0 +1,208 @@
+"""The three sources of byte strings. Hypothesis and atheris each insist on calling us, so all three do."""
+
+import gc
+import os
+import random
+import sys
+import tempfile
+import types
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ...generators.core.choices import CELL, MAX_BYTES
+from ...oracle.execution import registry
+from ...oracle.ir import Module
+from ..campaign.jobs import Batch, Job, Result
+from ..campaign.worker import Sample, Worker
+from ..checks import Report
+
+Receive = Callable[[], Job]
+Send = Callable[[Result], None]
+
+
+def random_engine(worker: Worker, receive: Receive, send: Send) -> None:
+    while True:
+        send(worker.do(receive()))
+
+
+class _Collector:
+    """Takes one byte string at a time, and checks them whenever a batch is full."""
+
+    def __init__(self, worker: Worker, receive: Receive, send: Send) -> None:
+        self.worker, self.receive, self.send = worker, receive, send
+        self.data: list[bytes] = []
+        self.samples: list[Sample] = []
+        self.batch = self.next_batch()
+
+    def next_batch(self) -> Batch:
+        while not isinstance(job := self.receive(), Batch):
+            self.send(self.worker.do(job))
+        return job
+
+    def take(self, data: bytes) -> None:
+        self.samples += self.worker.samples(self.batch, data, len(self.samples))
+        self.data += [data] * (len(self.samples) - len(self.data))
+        if len(self.samples) == self.batch.count:
+            harvest = self.worker.check(self.batch, self.samples, self.observe)
+            harvest.kept = self.keep()
+            self.send(harvest)
+            self.data, self.samples, self.batch = [], [], self.next_batch()
+
+    def observe(self, index: int, report: Report) -> None:
+        pass
+
+    def keep(self) -> list[bytes]:
+        return []
+
+
+def hypothesis_engine(worker: Worker, receive: Receive, send: Send, scratch: str) -> None:
+    import hypothesis
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    from ...generators.strategies import ALL_HEALTH_CHECKS, choice_strings
+
+    set_hypothesis_home_dir(scratch)
+    collector = _Collector(worker, receive, send)
+    drawn: list[bytes] = []
+    settings = hypothesis.settings(
+        max_examples=200,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=ALL_HEALTH_CHECKS,
+    )
+    while True:  # in rounds, because Hypothesis remembers all that it has tried
+
+        @hypothesis.seed(hash((worker.setup.seed, collector.batch.number)))
+        @settings
+        @hypothesis.given(choice_strings())
+        def draw(data: bytes) -> None:
+            drawn.append(data)
+
+        draw()
+        for data in drawn:
+            collector.take(data)
+        drawn.clear()
+
+
+class _Guided(_Collector):
+    """Keeps, per profile, the inputs that reached new code in the oracle or a new rewrite in MLIR.
+
+    An input is a profile's name, a colon and the choices. libFuzzer writes those with new coverage into
+    `folder`; MLIR's answer comes only with the batch, so those inputs join the pools from here.
+    """
+
+    _POOL = 200
+
+    def __init__(
+        self,
+        worker: Worker,
+        receive: Receive,
+        send: Send,
+        mutate: Callable[[bytes, int], bytes],
+        scratch: str,
+    ) -> None:
+        super().__init__(worker, receive, send)
+        self.mutate_bytes = mutate
+        self.folder = Path(tempfile.mkdtemp(dir=scratch))
+        self.random = random.Random(hash((worker.setup.seed, self.batch.number)))
+        self.pools: dict[bytes, list[bytes]] = {}
+        self.rewrites: set[tuple[str, str]] = set()
+        self.novel: list[bytes] = []
+        for entry in worker.setup.corpus:
+            self.pool(entry)
+
+    def pool(self, entry: bytes) -> None:
+        profile, _, data = entry.partition(b":")
+        pool = self.pools.setdefault(profile, [])
+        pool.append(data)
+        del pool[: -self._POOL]
+
+    def next_input(self, _data: bytes, _limit: int, _seed: int) -> bytes:
+        profile, rng = self.batch.profile.encode(), self.random
+        pool = self.pools.get(profile)
+        if not pool or rng.random() < 0.3:
+            return profile + b":" + rng.randbytes(MAX_BYTES // 2)
+        data = bytearray(rng.choice(pool))
+        for _ in range(rng.randint(1, 4)):
+            start, kind = CELL * rng.randrange(48), rng.randrange(4)
+            if kind == 0:
+                data[start : start + CELL] = self.mutate_bytes(bytes(data[start : start + CELL]) or b"\0", CELL).ljust(
+                    CELL
+                )
+            elif kind == 1:
+                data[start : start + CELL * rng.randrange(2)] = rng.randbytes(CELL)
+            elif kind == 2:
+                del data[start : start + CELL]
+            else:
+                data[start:] = rng.choice(pool)[start:]
+        return profile + b":" + bytes(data[:MAX_BYTES])
+
+    def run(self, entry: bytes) -> None:
+        if entry:
+            self.take(entry.partition(b":")[2])
+
+    def observe(self, index: int, report: Report) -> None:
+        rewrites = {(self.batch.lane, change) for change in _changes(self.samples[index][0].module, report.output)}
+        if not rewrites <= self.rewrites and not report.findings:
+            self.rewrites |= rewrites
+            self.novel.append(self.batch.profile.encode() + b":" + self.data[index])
+
+    def keep(self) -> list[bytes]:
+        kept, self.novel = self.novel, []
+        for path in self.folder.iterdir():
+            kept.append(path.read_bytes())
+            path.unlink()
+        for entry in kept:
+            self.pool(entry)
+        return kept
+
+
+def _changes(before: Module, after: Module | None) -> set[str]:
+    """Which ops, fed by which others, a pass made fewer or more of."""
+
+    def pairs(module: Module) -> Counter[str]:
+        return Counter(f"{op.name} {v.op and v.op.name}" for op in module.op.walk() for v in op.operands)
+
+    if after is None:
+        return set()
+    old, new = pairs(before), pairs(after)
+    return {f"-{pair}" for pair in old - new} | {f"+{pair}" for pair in new - old}
+
+
+def instrument(wanted: Callable[[Path], bool]) -> None:
+    """Give atheris the coverage of the oracle's functions in these files, though they are imported already."""
+    atheris: Any = __import__("atheris")
+    root = Path(registry.__file__).parents[1]
+    for function in gc.get_objects():
+        if isinstance(function, types.FunctionType):
+            file = Path(function.__code__.co_filename)
+            if file.is_relative_to(root) and wanted(file):
+                atheris.instrument_func(function)
+
+
+def atheris_engine(
+    worker: Worker, receive: Receive, send: Send, fail: Callable[[BaseException], None], scratch: str
+) -> None:
+    atheris: Any = __import__("atheris")
+    # The IR and the interpreter's loop are hot, and all programs take the same ways through them.
+    instrument(lambda file: file.parent.name != "ir" and file.name != "interpreter.py")
+    # `Mutate` is looked up at each call: until `Fuzz` has replaced it, it is a stub that ends the process.
+    guided = _Guided(worker, receive, send, lambda data, limit: atheris.Mutate(data, limit), scratch)
+
+    def run(entry: bytes) -> None:
+        try:
+            guided.run(entry)
+        except BaseException as error:  # libFuzzer would take it for a finding
+            fail(error)
+
+    for stream in (sys.stdout, sys.stderr):  # libFuzzer's log is no output of ours
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    # A call may wait for its next job for any time, and atheris takes a timeout of 0 literally.
+    flags = [f"-max_len={2 * MAX_BYTES}", "-len_control=0", "-timeout=31536000", "-rss_limit_mb=0", "-reload=0"]
+    flags += ["-handle_int=0", "-handle_term=0", "-mutate_depth=1", f"-seed={worker.setup.seed % 2**31 + 1}"]
+    flags.append(f"-artifact_prefix={scratch}/")  # or it leaves a file in the user's folder for each slow call
+    atheris.Setup(["mlirfuzz", str(guided.folder), *flags], run, custom_mutator=guided.next_input)
+    atheris.Fuzz()

@@ -1,0 +1,178 @@
+"""Decides which batch comes next.
+
+A batch depends only on the seed, on what earlier runs learned, and on the harvests of batches that
+lie a fixed distance before it. So one seed gives one sequence of programs, however many workers run.
+"""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...generators.core.profiles import PROFILES
+from ..campaign.jobs import SEEDS, Batch, Harvest
+from ..checks import dynamic
+from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
+from ..errors import UserError
+from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for
+from ..passes.pipeline import Pass, Pipeline, pipeline_text
+from ..targets import Target
+from ..targets.probe import NoProbe, probe_of
+from .backoff import Backoff, Lesson
+
+
+@dataclass
+class Lane:
+    """One pass, pipeline or check, with its share of the time."""
+
+    name: str
+    variants: Sequence[Pipeline]
+    profiles: Sequence[str]
+    checks: tuple[str, ...] = ()
+    weight: float = 1
+    avoids: Mapping[str, float] = field(default_factory=dict[str, float])
+    partners: Sequence[Pass] = ()
+    """Passes to make random pipelines with."""
+    largest: int = 10**6
+    """A cap on its batches, where each program takes long."""
+    backoff: Backoff = field(default_factory=Backoff)
+    spent: float = 0
+    turns: int = 0
+
+
+# Passes that show each driver at work: CSE's, greedy, walk and conversion.
+_TRACED = (
+    "cse",
+    "canonicalize",
+    "arith-unsigned-when-equivalent",
+    "convert-scf-to-cf",
+    "int-range-optimizations",
+)
+_THREADED = ("cse", "canonicalize", "sccp", "mem2reg", "loop-invariant-code-motion")
+
+
+def lanes_for(
+    target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]
+) -> list[Lane]:
+    """With neither pipelines nor checks, every check gets a share. `skipped` gains those that cannot run."""
+    everything = not (checks or pipelines)
+    lanes: list[Lane] = []
+    if everything or {"dominance", "listener"} & set(checks):
+        try:
+            traces_passes = probe_of(target).sees_into_passes
+        except NoProbe as error:
+            if "listener" in checks:
+                raise
+            traces_passes = None
+            skipped["the dominance check beyond the verifier"] = str(error).replace("\n", " ")
+            skipped.update({"the listener check": "it needs the same"} if everything else {})
+        if traces_passes is not None and not pipelines and (everything or "listener" in checks):
+            passes = target.available(CATALOGUE[name].variants()[0] for name in _TRACED[: None if traces_passes else 1])
+            lanes += [replace(_pipeline_lane((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
+    if everything or "dominance" in checks:
+        lanes.append(Lane("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
+    if everything or "dynamic" in checks:
+        if problem := dynamic.obstacle(target):
+            if not everything:
+                raise UserError(problem)
+            skipped["the dynamic check"] = problem
+        else:
+            lanes.append(Lane("dynamic", [()], ["dynamic"], ("dynamic",), 0.03, largest=32))
+    if not pipelines and (everything or "threads" in checks):
+        passes = target.available(Pass(name, "", FUNCTION) for name in _THREADED)
+        avoids = {
+            "spin-loops": 0.0,
+            "graph-regions": 0.0,
+        }  # a failure on one thread leaves nothing to compare
+        variants = [(each,) for each in passes]
+        lanes += [
+            Lane("threads", variants, profiles_for(tuple(passes)), ("threads",), 0.06, avoids, largest=48)
+        ] * bool(passes)
+    if pipelines:
+        lanes += [_pipeline_lane(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
+    elif everything or any(name not in ON_REQUEST for name in checks):
+        lanes[:0] = _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
+    if not lanes:
+        raise UserError(f"{target} has none of the passes that we know. Name one with --pipeline")
+    return lanes
+
+
+def _pipeline_lane(pipeline: Pipeline, checks: tuple[str, ...]) -> Lane:
+    name = str(pipeline[0]) if len(pipeline) == 1 else pipeline_text(pipeline)
+    return Lane(name, [pipeline], profiles_for(pipeline), checks, avoids=avoided_by(pipeline))
+
+
+def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
+    entries = list(CATALOGUE.values())
+    if checks and set(checks) <= {"cse", "buffers"}:
+        entries = [e for e in entries if ("cse" in checks and e.name == "cse") or ("buffers" in checks and e.contract)]
+    names = {each.name for each in target.available(entry.variants()[0] for entry in entries)}
+    usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
+    partners = [each for each in usable if CATALOGUE[each.name].mixes]
+    return [
+        Lane(
+            entry.name,
+            [(each,) for each in usable if each.name == entry.name],
+            entry.profiles,
+            checks,
+            entry.weight,
+            entry.avoids,
+            partners if entry.mixes and not checks else (),
+        )
+        for entry in entries
+        if entry.name in names
+    ]
+
+
+def largest_batch(target: Target) -> int:
+    return 256 + 12 * target.batch_size
+
+
+class Plan:
+    def __init__(self, lanes: Sequence[Lane], seed: int, programs: int | None, largest: int, *, seeds: bool) -> None:
+        self.lanes = {lane.name: lane for lane in lanes}
+        self.seed = seed
+        self.left = programs
+        self.largest = largest
+        self.seeds = seeds
+        self.issued = 0
+        self.absorbed = 0
+        self.waiting: dict[int, tuple[str, Lesson]] = {}
+
+    def note(self, harvest: Harvest) -> None:
+        self.waiting[harvest.batch.number] = harvest.batch.lane, harvest.lesson
+
+    def absorb(self, count: int) -> bool:
+        """Learn from the first `count` batches, and say whether they were all in."""
+        while self.absorbed < count and self.absorbed in self.waiting:
+            name, lesson = self.waiting.pop(self.absorbed)
+            self.lanes[name].backoff.learn(lesson)
+            self.lanes[name].spent += sum(lesson.wastes)
+            self.absorbed += 1
+        return self.absorbed >= count
+
+    def next(self) -> Batch | None:
+        """None when all are out, or while a harvest that the next one depends on is."""
+        # The distance starts short, to learn early, and grows to keep any number of workers busy.
+        distance = min(3 + len(self.lanes) // 2 + self.issued // 3, 512)
+        if self.left == 0 or not self.absorb(self.issued - distance):
+            return None
+        rng = random.Random(f"{self.seed} {self.issued}")
+        lane = min(self.lanes.values(), key=lambda each: each.spent / each.weight)
+        # One crash makes an executable do a batch again, so a lane that hits often takes small ones.
+        count = max(16, min(self.largest, lane.largest, round(10 / (lane.backoff.recent + 0.01))))
+        if self.left is not None:
+            count = min(count, self.left)
+            self.left -= count
+        pipelines = [rng.choice(lane.variants)]
+        if lane.partners and rng.random() < 0.4:
+            mixed = [*pipelines[0], *rng.choices(lane.partners, k=rng.randint(1, 3))]
+            pipelines.append(tuple(rng.sample(mixed, len(mixed))))
+        profile = lane.profiles[lane.turns % len(lane.profiles)]
+        if self.seeds and pipelines[0] and (lane.turns + lane.turns // len(lane.profiles) // 2) % 2 == 0:
+            profile = SEEDS
+        damping = lane.backoff.damping(rng, PROFILES[profile].essentials() if profile in PROFILES else ())
+        damping |= {name: factor * damping.get(name, 1) for name, factor in lane.avoids.items()}
+        lane.spent += count + 16
+        lane.turns += 1
+        self.issued += 1
+        return Batch(self.issued - 1, lane.name, tuple(pipelines), lane.checks, profile, damping, count)

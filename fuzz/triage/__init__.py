@@ -1,0 +1,1 @@
+"""From a failure to a bug: its identity, whether it is known, and its write-up."""

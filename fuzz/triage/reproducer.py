@@ -1,0 +1,102 @@
+"""A finding as a file that `check` and `mlir-opt` take as it is, and as the text of an issue."""
+
+import re
+import shlex
+
+from ..checks.checker import ON_REQUEST
+from ..checks.findings import Finding
+from ..passes.pipeline import pipeline_text
+from ..targets import Target
+from .identity import family, identify, op_names, own_key, written_ops
+
+
+def readable(target: Target, generic: str) -> str:
+    """In custom syntax, unless the target turns the text down."""
+    outcome = target.run_one(generic, custom=True) if generic else None
+    return (outcome.text if outcome and outcome.status == "ok" else generic).rstrip() + "\n"
+
+
+def _program(target: Target, finding: Finding) -> str:
+    """A program that the target cannot read stays as it is, since the failure may lie in its spelling."""
+    return finding.program.rstrip() + "\n" if finding.is_on_reading else readable(target, finding.program)
+
+
+def command(target: Target, finding: Finding, file: str) -> str:
+    flags = list(target.spec.args)
+    if finding.is_on_reading:  # just as it was seen: it may be the printer that fails
+        flags += ["--allow-unregistered-dialect", "--mlir-print-op-generic"]
+    elif target.unregistered(op_names(finding.program)):
+        flags.append("--allow-unregistered-dialect")
+    if finding.check == "dynamic":  # the file holds its own definitions
+        flags.append(f"--irdl-file={file}")
+    words = [target.tool, file, *map(shlex.quote, flags)]
+    if finding.pipeline:
+        words.append(f"--pass-pipeline={shlex.quote(pipeline_text(finding.pipeline))}")
+    return _one_line(" ".join(words))
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s*[\r\n]\s*", " ", text)
+
+
+def reproducer_text(target: Target, finding: Finding, body: str | None = None) -> str:
+    """`body` is the program as it should appear, where that is at hand."""
+    fields = {
+        "RUN": command(target, finding, "%s"),
+        "pipeline": pipeline_text(()) * finding.is_on_reading,  # so that it can be checked where the bug is fixed
+        "kind": finding.kind + " (flaky)" * finding.flaky,
+        "check": finding.check if finding.check in (*ON_REQUEST, "buffers") else "",
+        "seen on": f"MLIR {target.version}",
+        "witness" if finding.call else "failure": finding.message,
+    }
+    header = "".join(f"// {name}: {_one_line(value)}\n" for name, value in fields.items() if value)
+    return header + (body or _program(target, finding))
+
+
+def title(finding: Finding, *, in_haste: bool = False) -> str:
+    what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
+    what = what or finding.kind.replace("-", " ").capitalize()
+    place = "the parser or verifier" if finding.is_on_reading else f"the {finding.check} check"
+    where = f"from `{finding.passes}`" if finding.pipeline else f"in {place}"
+    details = [finding.signature] * (finding.signature not in ("", what.lower()))
+    if not in_haste and not own_key(finding) and finding.program.count("\n") < 60:
+        trigger = identify(finding).trigger
+        details.append(", ".join(sorted(name for name in written_ops(finding.program) if family(name) in trigger)))
+    return f"[mlir] {what} {where}" + (f": {'; '.join(filter(None, details))}" if any(details) else "")
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def issue_text(target: Target, finding: Finding, *, in_haste: bool = False) -> str:
+    """`in_haste`, the programs stay in generic form: nothing is parsed or run."""
+    parts = [
+        f"# {title(finding, in_haste=in_haste)}",
+        f"Found by fuzzing with mlirfuzz, on MLIR {target.version}."
+        + " It does not happen on every run." * finding.flaky,
+        fenced(finding.message),
+        "## Command",
+        fenced(command(target, finding, "repro.mlir"), "sh"),
+        "## Input",
+        fenced(finding.program if in_haste else _program(target, finding), "mlir"),
+    ]
+    if finding.output:
+        parts += ["## Wrong output", fenced(finding.output if in_haste else readable(target, finding.output), "mlir")]
+    if finding.witness and finding.call:
+        lines = ["call:     {}({})".format(*finding.call)]
+        lines += [f"{side + ':':9} {finding.witness[side]}" for side in ("expected", "actual")]
+        lines += [
+            f"{name}: {finding.witness[name]}" for name in ("buffers", "calls", "heap") if name in finding.witness
+        ]
+        parts += ["## Expected and actual values", fenced("\n".join(lines).replace("'", ""))]
+        parts.append("The input has no undefined behaviour on this call.")
+    native = finding.extra.get("jit")
+    if native and native["confirms"]:
+        parts.append(f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}.")
+    if finding.detail:
+        # The arguments hold this machine's paths, and the command above says the same.
+        lines = [line[:300] for line in finding.detail.splitlines() if "Program arguments:" not in line]
+        parts += ["## Details", fenced("\n".join(lines[:60]))]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,1 @@
+"""The words for verdicts. All else handles them as types."""

@@ -1,0 +1,1 @@
+"""What every generator needs, whatever the dialect: choices, scopes, graph shapes and profiles."""

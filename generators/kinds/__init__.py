@@ -1,0 +1,1 @@
+"""Kinds of type. Each knows how to make a value, how to observe one, and which small types to offer."""

@@ -1,0 +1,1 @@
+"""Edits of whole programs, ours or a user's."""

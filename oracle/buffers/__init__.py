@@ -1,1 +1,0 @@
-"""Where buffers are allocated and freed."""

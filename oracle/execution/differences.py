@@ -1,0 +1,120 @@
+"""Holds one run of a pass's output against the same run of its input."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ..ir import Op
+from .heap import HeapFault
+from .registry import OPS, Effect
+from .runs import Contents, Run
+from .values import POISON, Datum, Inconclusive, Open, OutOfFuel, Undefined
+
+Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing", "sharing"]
+
+_EXACT = frozenset({int, type(POISON)})
+
+
+@dataclass(frozen=True)
+class Promises:
+    """What a pipeline promises besides refinement, and what it is allowed."""
+
+    frees_everything: bool = False
+    owns_results: bool = False
+    """A returned memref aliases no argument."""
+    may_leak: bool = False
+    """It makes buffers of its own, and leaves them to a later deallocation pass."""
+    knows_callers: bool = False
+    """It may treat a private function that nothing calls as dead."""
+
+
+def difference(expected: Run, actual: Run, promises: Promises, doubts: list[str]) -> Aspect | None:
+    """How `actual` is wrong, leaks aside. `doubts` gains a reason for each thing that cannot be told."""
+    if isinstance(actual.stop, Inconclusive):
+        doubts.append(str(actual.stop))
+        return None
+    if isinstance(actual.stop, Undefined):
+        if expected.stop and not _acts(actual.stop.op):
+            doubts.append("an op may have been moved above the assertion that guards it")
+            return None
+        return "heap" if isinstance(actual.stop, HeapFault) else "ub"
+    if isinstance(actual.stop, OutOfFuel):
+        return "diverges"
+    if (expected.stop is None) != (actual.stop is None):
+        return "aborts"
+    if not _same(expected.results, actual.results, doubts):
+        return "results"
+    if expected.calls or actual.calls:
+        seen = zip(expected.seen, actual.seen, strict=False)
+        if not refines(expected.calls, actual.calls, doubts) or any(changed(*pair, doubts) for pair in seen):
+            return "calls"
+    if expected.buffers and changed(expected.buffers, actual.buffers, doubts):
+        return "buffers"
+    if promises.owns_results and actual.returns_argument:
+        return "aliasing"
+    if expected.homes != actual.homes:
+        if newly_shared(expected, actual) is not None:
+            return "sharing"
+        if not promises.frees_everything and any(
+            actual.homes.get(i, home) != home for i, home in expected.homes.items()
+        ):
+            doubts.append("a result has become a copy, as only a deallocation pass may have it")
+    if actual.maybe_undefined:
+        doubts.append(actual.maybe_undefined)
+    return None
+
+
+def _acts(op: Op | None) -> bool:
+    """Whether it has an effect that keeps it behind an assertion."""
+    return bool(op and op.name in OPS and OPS[op.name].effects & ~(Effect.READ | Effect.NESTED))
+
+
+def newly_shared(expected: Run, actual: Run) -> int | None:
+    """A result that is now in the buffer of an argument, a global or another result, and was not."""
+    results = {f"result{position}": position for position in actual.homes}
+    for position, home in actual.homes.items():
+        former = expected.homes.get(results[home]) if home in results else home
+        if former and expected.homes.get(position, former) != former:
+            return position
+    return None
+
+
+def changed(
+    expected: Mapping[str, Contents], actual: Mapping[str, Contents], doubts: list[str] | None = None
+) -> list[str]:
+    """The names of the buffers that hold something wrong."""
+    return [
+        name
+        for name, contents in expected.items()
+        if contents.sizes != actual[name].sizes or not _same(contents.elements, actual[name].elements, doubts)
+    ]
+
+
+def _same(expected: Sequence[Datum], actual: Sequence[Datum], doubts: list[str] | None) -> bool:
+    """`refines`, with a short cut for equal integers. Equal floats may still be zeros of two signs."""
+    plain = _EXACT.issuperset(map(type, expected)) and _EXACT.issuperset(map(type, actual))
+    return (plain and expected == actual) or refines(expected, actual, doubts)
+
+
+def refines(expected: Datum, actual: Datum, doubts: list[str] | None = None) -> bool:
+    """An open value may be anything. It is a doubt, unless the other side has it from the very same computation."""
+    if expected is POISON:
+        return True
+    if isinstance(expected, Open) or isinstance(actual, Open):
+        if doubts is not None and not (type(expected) is type(actual) and expected == actual):
+            doubts.append((expected if isinstance(expected, Open) else actual).reason)
+        return True
+    if isinstance(expected, float):
+        if actual is POISON:
+            return False
+        if math.isnan(expected):
+            return math.isnan(actual)
+        return expected == actual and math.copysign(1, expected) == math.copysign(1, actual)
+    if not (_is_compound(expected) and _is_compound(actual)):
+        return expected == actual
+    return len(expected) == len(actual) and all(refines(a, b, doubts) for a, b in zip(expected, actual, strict=True))
+
+
+def _is_compound(value: Datum) -> bool:
+    return isinstance(value, list | tuple)

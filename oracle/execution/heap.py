@@ -1,0 +1,220 @@
+"""Memory that knows who allocated and who freed each buffer."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from ..ir import Op
+from .values import POISON, Datum, Inconclusive, Limit, Undefined
+
+Origin = Literal["heap", "stack", "argument", "global", "constant"]
+MAX_ELEMENTS = 1 << 16
+"""Of a memref that is read or written as a whole. Buffers themselves are sparse and can be any size."""
+
+
+class Buffer:
+    is_clone = False
+    was_cloned = False
+    """It is the source or the result of a clone, which may be one buffer. So nothing may write to it."""
+    is_manual = False
+    """The program frees it, or not, and no pass may."""
+    has_open_layout = False
+    """Its type left the offset or a stride to the implementation, and we have made them up."""
+
+    def __init__(self, origin: Origin, size: int, allocated_by: Op | None, address: int) -> None:
+        self.origin: Origin = origin
+        self.size = size
+        self.allocated_by = allocated_by
+        self.address = address
+        self.freed_by: Op | None = None
+        self.cells: dict[int, Datum] = {}  # a missing cell is uninitialised, and so poison
+        self.grain: object = None  # how a byte buffer has been accessed; see `MemRef.view`
+
+
+class HeapFault(Undefined):
+    """`op` is the bad use or the bad free."""
+
+    def __init__(self, kind: Literal["use-after-free", "double-free"], problem: str, buffer: Buffer) -> None:
+        super().__init__(problem)
+        self.kind = kind
+        self.buffer = buffer
+
+
+class ByteView(NamedTuple):
+    """`memref.view` of a byte buffer: elements of `type`, `size` bytes each, from byte `shift` on."""
+
+    shift: int
+    size: int
+    type: str
+
+
+@dataclass(slots=True)
+class MemRef:
+    buffer: Buffer
+    offset: int
+    sizes: tuple[int, ...]
+    strides: tuple[int, ...]
+    view: ByteView | None = None
+    has_open_strides: bool = False
+    """MLIR has several answers for those of its strides that never move to another element."""
+
+    def reshaped(self, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> "MemRef":
+        return MemRef(self.buffer, offset, sizes, strides, self.view, self.has_open_strides)
+
+    def cell(self, indices: Sequence[Datum]) -> int:
+        """Where an element lives, once the access is known to be allowed."""
+        buffer, position, axis = self.buffer, self.offset, 0
+        if buffer.freed_by:
+            raise dangling(buffer)
+        for index in indices:
+            if index is POISON or not 0 <= index < self.sizes[axis]:
+                raise Undefined("access out of bounds")
+            position += index * self.strides[axis]
+            axis += 1  # noqa: SIM113 (`enumerate` takes longer than the loop)
+        grain, size = "elements", 1
+        if view := self.view:
+            position = view.shift + position * view.size
+            grain, size = (view.type, view.shift % view.size), view.size
+        if position < 0 or position + size > buffer.size:
+            raise Undefined("access out of bounds")
+        if buffer.grain != grain:
+            if buffer.grain:
+                raise Inconclusive("one buffer accessed as two types")
+            buffer.grain = grain
+        return position
+
+    def is_whole(self) -> bool:
+        """Whether it is all of a modest buffer, in order."""
+        buffer = self.buffer
+        return (
+            not (self.offset or self.view)
+            and buffer.grain in (None, "elements")
+            and _layout(self.sizes) == (buffer.size, self.strides)
+            and buffer.size <= MAX_ELEMENTS
+        )
+
+    def address(self) -> int:
+        """The aligned pointer, which `memref.view` alone moves."""
+        return self.buffer.address + (self.view.shift if self.view else 0)
+
+    def indices(self) -> Iterator[tuple[int, ...]]:
+        if math.prod(self.sizes) > MAX_ELEMENTS:
+            raise Limit("memref too large")
+        return itertools.product(*map(range, self.sizes)) if all(self.sizes) else iter(())
+
+    def elements(self) -> list[Datum]:
+        if self.buffer.freed_by:
+            raise dangling(self.buffer)
+        cells = self.buffer.cells
+        if self.is_whole():
+            return list(map(cells.get, range(self.buffer.size)))
+        return [cells.get(self.cell(index)) for index in self.indices()]
+
+
+def dangling(buffer: Buffer) -> HeapFault:
+    gone = "a stack buffer is used outside its scope" if buffer.origin == "stack" else "use after free"
+    return HeapFault("use-after-free", gone, buffer)
+
+
+@lru_cache(maxsize=1024)
+def row_major(sizes: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
+@lru_cache(maxsize=1024)
+def _layout(sizes: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
+    """The size and strides of a new buffer."""
+    return math.prod(sizes), row_major(sizes)
+
+
+def strided(memref: MemRef, offset: int | None, strides: Sequence[int | None]) -> MemRef:
+    """Lay a new buffer out as a strided type demands. What the type leaves dynamic gets gaps."""
+    chosen = list(strides)
+    span = 2 + sum(abs(stride) * size for stride, size in zip(strides, memref.sizes, strict=True) if stride)
+    for axis in reversed(range(len(chosen))):
+        if chosen[axis] is None:
+            chosen[axis] = span
+            span *= max(memref.sizes[axis], 1)
+    actual = tuple(stride or 0 for stride in chosen)
+    start = 3 if offset is None else offset
+    memref.buffer.size = start + span
+    return MemRef(memref.buffer, start, memref.sizes, actual)
+
+
+class Accesses(NamedTuple):
+    """The cells that one iteration of a parallel loop touches."""
+
+    reads: set[tuple[Buffer, int]]
+    writes: set[tuple[Buffer, int]]
+
+
+class Heap:
+    def __init__(self) -> None:
+        self.buffers: list[Buffer] = []
+        self.stack: list[Buffer] = []
+        self.watchers: list[Accesses] = []
+        self.frees = 0
+        self.wrote_to_clone = False
+
+    def allocate(self, origin: Origin, sizes: Sequence[Datum], op: Op | None = None) -> MemRef:
+        sizes = tuple(sizes)
+        for size in sizes:
+            if size is POISON or size < 0:
+                raise Undefined("allocation of a negative or poison size")
+        count, strides = _layout(sizes)
+        if count >= 1 << 32:
+            raise Limit("allocation too large")
+        buffer = Buffer(origin, count, op, (len(self.buffers) + 1) << 40)
+        self.buffers.append(buffer)
+        if origin == "stack":
+            self.stack.append(buffer)
+        return MemRef(buffer, 0, sizes, strides)
+
+    def free(self, memref: MemRef | None, op: Op) -> None:
+        buffer = defined(memref).buffer
+        if buffer.origin != "heap":
+            raise HeapFault("double-free", f"free of {buffer.origin} memory", buffer)
+        if buffer.freed_by:
+            raise HeapFault("double-free", "double free", buffer)
+        buffer.freed_by = op
+        self.frees += 1
+
+    def unwind(self, depth: int, scope: Op) -> None:
+        """End the stack buffers made since the stack had `depth` of them."""
+        while len(self.stack) > depth:
+            self.stack.pop().freed_by = scope
+
+    def load(self, memref: MemRef | None, indices: Sequence[Datum]) -> Datum:
+        memref = memref or defined(memref)
+        cell = memref.cell(indices)
+        for watcher in self.watchers:
+            watcher.reads.add((memref.buffer, cell))
+        return memref.buffer.cells.get(cell)
+
+    def store(self, value: Datum, memref: MemRef | None, indices: Sequence[Datum]) -> None:
+        memref = memref or defined(memref)
+        cell = memref.cell(indices)
+        if memref.buffer.origin == "constant":
+            raise Undefined("store to a constant global")
+        if memref.buffer.was_cloned:
+            self.wrote_to_clone = True
+        for watcher in self.watchers:
+            watcher.writes.add((memref.buffer, cell))
+        memref.buffer.cells[cell] = value
+
+    def fill(self, memref: MemRef, values: Sequence[Datum]) -> MemRef:
+        """Give a new buffer its contents."""
+        if memref.is_whole():
+            memref.buffer.cells, memref.buffer.grain = dict(enumerate(values)), "elements"
+        else:
+            memref.buffer.cells = dict(zip(map(memref.cell, memref.indices()), values, strict=True))
+        return memref
+
+
+def defined(memref: MemRef | None) -> MemRef:
+    if memref is None:
+        raise Undefined("use of a poison memref")
+    return memref

@@ -1,0 +1,313 @@
+"""Whether a pass's output refines its input.
+
+Wherever the input is defined, the output must give the same results, leave the same buffers and make
+the same external calls. Poison in the input may become anything.
+"""
+
+import contextlib
+import copy
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ..ir import Block, Module, Op
+from ..ir.symbols import argument_types, defined_functions, entry_points, is_public
+from . import divergence, inputs
+from .differences import Aspect, Promises, difference
+from .heap import Buffer
+from .interpreter import Interpreter, Machine
+from .registry import OPS, Effect
+from .runs import Arguments, Run
+from .values import Aborted, Inconclusive, Limit, OutOfFuel, Undefined
+
+_MOST_LATER_CALLS = 8
+
+
+class Effort(NamedTuple):
+    inputs: int
+    """Per function. A few more are tried when some prove nothing."""
+    fuel: int
+    """Ops that one run of the input may execute."""
+    total_fuel: int
+    """After this much, a function gets no more than six inputs."""
+    scouts: int = 0
+    """Further inputs to try. One is kept only if it takes a branch that none before it took."""
+    dead_code: bool = False
+    """Run a private function that nothing calls, even if there are public ones."""
+
+
+QUICK = Effort(6, 3_000, 10_000)
+COVERING = Effort(6, 3_000, 10_000, 16)
+THOROUGH = Effort(400, 100_000, 400_000, dead_code=True)
+
+
+class Mismatch(NamedTuple):
+    name: str
+    function: Op
+    args: Arguments
+    aspect: Aspect
+    expected: Run
+    actual: Run
+    after: Sequence[tuple[str, Op, Arguments]] = ()
+    """The calls that were made before this one, if it takes the globals that they left."""
+
+
+@dataclass
+class Verdict:
+    mismatch: Mismatch | None = None
+    compared: int = 0
+    """Runs that were held against each other."""
+    inconclusive: list[str] = field(default_factory=list[str])
+    """A reason per function on which some input gave no answer."""
+    judged: bool = True
+    """Every function was compared on some input, or one is wrong."""
+
+    def give_up(self, reason: str) -> None:
+        self.inconclusive.append(reason)
+        self.judged = False
+
+
+def proves_nothing(run: Run) -> str:
+    """Why a run of the input cannot be held against the output, or "" if it can."""
+    if run.unusable or run.maybe_undefined or run.stop is None:
+        return run.unusable or run.maybe_undefined
+    if isinstance(run.stop, Undefined):
+        return "input has undefined behaviour"
+    return "" if isinstance(run.stop, Aborted) else str(run.stop)
+
+
+class Reference:
+    """An input module and its runs, made once and held against any number of outputs."""
+
+    def __init__(
+        self,
+        module: Module,
+        effort: Effort = QUICK,
+        *,
+        first: Mapping[str, Sequence[Arguments]] | None = None,
+        only: str | None = None,
+        callees_write: bool = True,
+    ) -> None:
+        """`first` gives arguments to try before our own. `only` names the one function to compare."""
+        self.module = module
+        self.effort = effort
+        self.first = first or {}
+        self.entries = entry_points(module)
+        self.has_public = any(map(is_public, self.entries.values()))
+        self.functions = {
+            name: op
+            for name, op in self.entries.items()
+            if (
+                name == only if only else is_public(op) or name in self.first or effort.dead_code or not self.has_public
+            )
+        }
+        self.interpreter = Interpreter(module, callees_write=callees_write)
+        self._runs: dict[str, list[tuple[Arguments, Run]]] = {}
+
+    def runs(self, name: str) -> list[tuple[Arguments, Run]]:
+        if name not in self._runs:
+            found = self._runs[name] = []
+            try:
+                found += self._run(name)
+            except Inconclusive as reason:
+                found.append(((), Run(stop=reason)))
+        return self._runs[name]
+
+    def narrowed(self, name: str, args: Arguments, run: Run) -> "Reference":
+        """For a program in which this function does on all inputs what ours did in this run."""
+        other = copy.copy(self)
+        other.functions, other._runs = {name: self.functions[name]}, {name: [(args, run)]}
+        return other
+
+    @cached_property
+    def _constants_and_size(self) -> tuple[list[float], int]:
+        ops = self.module.op.walk()
+        return inputs.constants_in(ops), len(ops)
+
+    def _run(self, name: str) -> Iterator[tuple[Arguments, Run]]:
+        function, effort, (constants, size) = self.functions[name], self.effort, self._constants_and_size
+        size = size if len(self.functions) == 1 else len(function.walk())
+        full = max(effort.fuel, 4 * size)  # a long function needs more just to reach its end
+        for args in self.first.get(name, ()):
+            yield args, self._call(name, args, full, go_on=True)
+        useful: list[Arguments] = []
+        spent = 0
+        edges: set[object] = set()
+        chosen = inputs.choose(argument_types(function), constants)
+        for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
+            # A run that never ends costs all its fuel, so once that is spent each gets less.
+            fuel = full if spent < full else max(full // 50, QUICK.fuel // 3, 2 * size)
+            run = self._call(name, args, fuel, go_on=len(useful) % 3 == 1 or not args)
+            yield args, run
+            if effort.scouts:
+                edges.update(itertools.pairwise(run.path))
+            if not proves_nothing(run):
+                useful.append(args)
+            spent += run.steps + sum(len(contents.elements) for contents in run.buffers.values())
+            exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
+            if len(useful) >= effort.inputs or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
+                break
+        for args in itertools.islice(chosen, effort.scouts):
+            run = self.interpreter.run(function, args, effort.fuel)
+            if not edges.issuperset(itertools.pairwise(run.path)):
+                edges.update(itertools.pairwise(run.path))
+                yield args, run
+        # These come last, so that a witness has aliases only if it needs them.
+        for args in itertools.islice(inputs.with_aliases(function, useful[::-1]), (len(useful) + 3) // 5):
+            yield args, self.interpreter.run(function, args, full)
+
+    def _call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:
+        """To `go_on` is to call it again, and then the other functions, if it has used a global."""
+        machine = Machine(self.interpreter)
+        run = machine.start(self.entries[name], args, fuel)
+        if go_on and machine.has_state and not run.stop:
+            run.later = later = list[tuple[str, Arguments, Run]]()
+            for other, given in [(name, args), *(call for call in self._first_calls if call[0] != name)]:
+                following = machine.start(self.entries[other], given, fuel)
+                if proves_nothing(following) or following.stop:
+                    break
+                later.append((other, given, following))
+        return run
+
+    @cached_property
+    def _first_calls(self) -> list[tuple[str, Arguments]]:
+        """Of the public functions that use a global."""
+        calls: list[tuple[str, Arguments]] = []
+        for name, function in self.entries.items():
+            if is_public(function) and len(calls) < _MOST_LATER_CALLS and len(self.entries) > 1:
+                with contextlib.suppress(Inconclusive):
+                    for args in itertools.islice(inputs.choose(argument_types(function), ()), QUICK.inputs):
+                        machine = Machine(self.interpreter)
+                        if not machine.start(function, args, self.effort.fuel).stop and machine.has_state:
+                            calls.append((name, args))
+                            break
+        return calls
+
+    def judge(self, output: Module, promises: Promises | None = None) -> Verdict:
+        return _Judge(self, output, promises or Promises()).run()
+
+
+class _Judge:
+    def __init__(self, reference: Reference, output: Module, promises: Promises) -> None:
+        self.reference, self.output, self.promises = reference, output, promises
+        self.counterparts = defined_functions(output)
+        self.interpreter = Interpreter(output, like=reference.interpreter)
+        self.verdict = Verdict()
+        self.spare_fuel = 0
+
+    def run(self) -> Verdict:
+        reference, verdict = self.reference, self.verdict
+        if self.interpreter.shared.keys() != reference.interpreter.shared.keys():
+            verdict.give_up("a public global is gone or has another type")
+            return verdict
+        for name, function in reference.functions.items():
+            if obstacle := self.obstacle(name):
+                if is_public(function) or not reference.has_public:  # dead code is the pass's to change
+                    verdict.give_up(obstacle)
+                continue
+            self.compare_function(name)
+            if verdict.mismatch and verdict.mismatch.aspect != "leak":  # which must not hide something worse
+                break
+        if not reference.functions:
+            verdict.give_up("no function to run")
+        verdict.judged |= verdict.mismatch is not None
+        return verdict
+
+    def obstacle(self, name: str) -> str:
+        function, other = self.reference.entries[name], self.counterparts.get(name)
+        if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
+            return "function removed or given another signature"
+        if other.name != "func.func":
+            return f"unknown op {other.name}"
+        if self.promises.knows_callers and not is_public(function):
+            return "the pass may take a private function that nothing calls for dead"
+        return ""
+
+    def compare_function(self, name: str) -> None:
+        verdict, effort = self.verdict, self.reference.effort
+        self.spare_fuel = 30 * effort.fuel
+        budget = 10 * effort.total_fuel
+        doubts: list[str] = []
+        compared: list[Run] = []
+        skipped: list[Run] = []
+        for args, expected in self.reference.runs(name):
+            if proves_nothing(expected):
+                skipped.append(expected)
+            elif budget > 0 or not (compared or doubts):
+                before = len(doubts)
+                mismatch, steps = self.compare(name, args, expected, doubts)
+                budget -= max(0, steps - 10 * expected.steps)
+                compared += [expected] * (mismatch is not None or len(doubts) == before)
+                if mismatch and (mismatch.aspect != "leak" or not verdict.mismatch):
+                    verdict.mismatch = mismatch
+                    if mismatch.aspect != "leak":
+                        verdict.compared += len(compared)
+                        return
+        verdict.compared += len(compared)
+        doubts += _doubts_about(skipped, compared)
+        if not compared:
+            verdict.give_up(doubts[0] if doubts else proves_nothing(skipped[-1]) if skipped else "no input to try")
+        elif doubts:
+            verdict.inconclusive.append(doubts[0])
+
+    def compare(self, name: str, args: Arguments, expected: Run, doubts: list[str]) -> tuple[Mismatch | None, int]:
+        """Also gives the steps that the output took."""
+        function, other = self.reference.entries[name], self.counterparts[name]
+        machine = Machine(self.interpreter)
+        actual = machine.start(other, args, divergence.fuel_for(expected))
+        if isinstance(actual.stop, OutOfFuel):
+            if fuel := divergence.more_fuel_for(expected, actual, self.spare_fuel):
+                machine = Machine(self.interpreter)
+                actual = machine.start(other, args, fuel)
+                self.spare_fuel -= actual.steps
+            if isinstance(actual.stop, OutOfFuel) and (doubt := divergence.doubt_about(function, expected, actual)):
+                doubts.append(doubt)
+                return None, actual.steps
+        if aspect := difference(expected, actual, self.promises, doubts):
+            return Mismatch(name, function, args, aspect, expected, actual), actual.steps
+        if actual.leaks and (leaked := self.blamed_leaks(name, expected, actual)):
+            actual.leaks = leaked
+            return Mismatch(name, function, args, "leak", expected, actual), actual.steps
+        made = [(name, function, args)]
+        for later, given, right in expected.later if not actual.stop else ():
+            if self.obstacle(later):
+                break
+            got = machine.start(self.counterparts[later], given, divergence.fuel_for(right))
+            if isinstance(got.stop, OutOfFuel | Inconclusive):
+                doubts.append(str(got.stop))
+                break
+            if aspect := difference(right, got, self.promises, doubts):
+                return Mismatch(later, self.reference.entries[later], given, aspect, right, got, made), actual.steps
+            made.append((later, self.reference.entries[later], given))
+        return None, actual.steps
+
+    def blamed_leaks(self, name: str, expected: Run, actual: Run) -> Sequence[Buffer]:
+        """Until a deallocation pass has run, a missing free is no fault, and nor is a new buffer without one."""
+        if self.promises.frees_everything:
+            manual = [buffer for buffer in actual.leaks if buffer.is_manual]
+            lost_a_free = len(manual) > sum(buffer.is_manual for buffer in expected.leaks)
+            return [buffer for buffer in actual.leaks if lost_a_free or not buffer.is_manual]
+        runs = [run for _, run in self.reference.runs(name)]
+        if self.promises.may_leak or any(run.leaks for run in runs) or not any(run.frees for run in runs):
+            return ()
+        scopes = (self.reference.entries[name], self.counterparts[name]), (self.reference.module.op, self.output.op)
+        has_new_buffers = any(_allocations(after) > _allocations(before) for before, after in scopes)
+        return () if has_new_buffers and actual.frees >= expected.frees else actual.leaks
+
+
+def _allocations(root: Op) -> int:
+    return sum(op.name in OPS and Effect.ALLOCATE in OPS[op.name].effects for op in root.walk())
+
+
+def _doubts_about(skipped: Sequence[Run], compared: Sequence[Run]) -> list[str]:
+    """An undefined run leaves none. Nor does one that was only too large, if smaller ones ran the same code."""
+    stops = [run for run in skipped if isinstance(run.stop, Inconclusive | OutOfFuel)]
+    stops = [run for run in stops if not (run.unusable or run.maybe_undefined)]
+    large = [run for run in stops if isinstance(run.stop, Limit | OutOfFuel)]
+    covered: set[Block] = {block for run in compared for block in run.path} if large else set()
+    unknown = [run for run in stops if run not in large]
+    return [
+        str(run.stop) for run in unknown + [run for run in large if not (run.path and covered.issuperset(run.path))]
+    ]

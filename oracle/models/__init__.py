@@ -1,0 +1,1 @@
+"""What particular passes do, exactly."""

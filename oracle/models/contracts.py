@@ -1,0 +1,70 @@
+"""What passes assume of their input. Each term says what breaking it looks like."""
+
+from collections.abc import Callable, Iterable
+
+from ..analysis.aliases import Aliases, holds_buffer
+from ..analysis.dominance import has_cycle
+from ..ir import Op, Value
+
+FREES = "the input already frees buffers"
+CYCLES = "the input has a loop of branches"
+NESTED = "the input stores a buffer in a buffer"
+RETURNS = "a function returns a buffer"
+REWRITES = "the input writes to a buffer that may have been copied"
+REWRITES_RESULT = "the input writes to a buffer that a callee may have returned as a copy"
+ALIASES = "two arguments are one buffer"
+"""Of a call, not of the IR."""
+UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered first"
+
+
+def _written(root: Op) -> Iterable[tuple[Op, Value]]:
+    names = ("memref.store", "affine.store", "memref.copy")
+    return ((op, op.operands[1]) for op in root.walk() if op.name in names)
+
+
+def _initialises(write: Op, buffer: Value) -> bool:
+    """It writes to a fresh allocation before anything else can have seen that."""
+    source = buffer.op
+    if source and source.name == "memref.view" and len(source.operands[0].users) == 1:
+        source = source.operands[0].op
+    if not source or not source.name.startswith("memref.alloc") or write.block is not buffer.block:
+        return False
+    earlier = buffer.block.ops[: buffer.block.ops.index(write)]
+    return not any(
+        buffer in op.operands and (op.regions or op.results)
+        for outer in earlier
+        for op in outer.walk()
+        if op.name != "memref.load"
+    )
+
+
+def _rewrites(root: Op, is_copy: Callable[[Aliases, Value], bool]) -> bool:
+    aliases = Aliases(root)
+    late = {buffer for write, buffer in _written(root) if not _initialises(write, buffer)}
+    families = [aliases.closure(value) for value in [*aliases.immediate, *late]] if late else []
+    return any(late.intersection(family) and any(is_copy(aliases, v) for v in family) for family in families)
+
+
+_BROKEN: dict[str, Callable[[Op], bool]] = {
+    FREES: lambda root: any(op.name.endswith((".dealloc", ".realloc")) for op in root.walk()),
+    CYCLES: lambda root: any(has_cycle(region) for op in root.walk() for region in op.regions if region.blocks),
+    NESTED: lambda root: any(
+        op.name.endswith(".store") and holds_buffer(op.operands[0]) for op in root.walk() if op.operands
+    ),
+    RETURNS: lambda root: any(op.name == "func.return" and any(map(holds_buffer, op.operands)) for op in root.walk()),
+    UNLOWERED_AFFINE: lambda root: any(
+        op.regions and op.name.startswith("scf.") and op.parent and op.parent.name.startswith("affine.")
+        for op in root.walk()
+    ),
+    REWRITES: lambda root: _rewrites(root, lambda aliases, value: aliases.flow_into(value) is not None),
+    REWRITES_RESULT: lambda root: _rewrites(root, lambda _, value: bool(value.op and "call" in value.op.name)),
+}
+
+
+def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
+    """Those that can excuse invalid IR, or else wrong code."""
+    return [term for term in terms if (term == UNLOWERED_AFFINE) == is_invalid]
+
+
+def broken(root: Op, terms: Iterable[str], *, aliased: bool = False) -> list[str]:
+    return [term for term in dict.fromkeys(terms) if (aliased if term == ALIASES else _BROKEN[term](root))]
