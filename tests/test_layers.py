@@ -1,4 +1,4 @@
-"""Holds the source to the layout in docs/architecture.md. Every import counts, also a late one or one for types alone."""
+"""Holds the source to the layout in docs/architecture.md. Every import counts, even a late one or one for types."""
 
 import ast
 import graphlib
