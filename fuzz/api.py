@@ -23,11 +23,12 @@ from . import targets
 from .checks import properties
 from .checks.inspection import Inspected, Request, inspect
 from .errors import UserError
+from .inputs.pipelines import read_pipeline
 from .inputs.plugin_meanings import computes, executes
 from .inputs.plugins import load_plugins
 from .inputs.sources import Chunk
 from .passes.catalogue import avoided_by, profiles_for
-from .passes.pipeline import parse_pipeline, pipeline_text
+from .passes.pipeline import pipeline_text
 from .reduce import reduce_finding
 from .targets import Target
 from .triage.reproducer import readable, reproducer_text
@@ -96,7 +97,7 @@ def programs(
     `without` names dialects that your compiler lacks, of `index`, `affine` and `ub`.
     """
     load_plugins()
-    passes = parse_pipeline(pipeline) if pipeline else ()
+    passes = read_pipeline(pipeline) if pipeline else ()
     if profile and profile not in PROFILES:
         raise UserError(f"there is no profile '{profile}'. Choose from: {', '.join(PROFILES)}")
     names = [profile] if profile else dict.fromkeys(profiles_for(passes)) if passes else ["default"]

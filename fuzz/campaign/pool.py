@@ -13,8 +13,8 @@ from typing import NoReturn, Protocol
 
 from ..errors import UserError
 from ..search import engines
+from ..system.process import die_with_parent
 from ..system.scratch import scratch_folder
-from ..targets.process import die_with_parent
 from .jobs import Job, Result, Setup
 from .worker import Worker
 

@@ -23,8 +23,8 @@ from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import FLOAT_WIDTHS, MemRefType, int_width, memref_type
 from ..passes.pipeline import Pass
+from ..system.process import run_process
 from ..targets import Target
-from ..targets.process import run_process
 from ..wording.witness import value_json
 from .findings import Finding, Json
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import UserError
-from ..passes.pipeline import Pipeline, from_flags, parse_pipeline, pasted_command, pipeline_text
+from ..passes.pipeline import Pipeline, pipeline_text
 from ..targets import Target, Unusable, open_target
 from ..targets.base import EMPTY_MODULE
 from ..targets.bindings import Bindings
@@ -15,6 +15,7 @@ from ..targets.executable import Executable
 from .commands import Flow, Invocation, Reason, Skipped
 from .lit import PERCENT
 from .options import Flag, Help
+from .pipelines import from_flags, pasted_command, read_pipeline
 from .sources import Chunk
 
 _HELP_SECONDS = 60
@@ -55,7 +56,7 @@ class Planner:
 
     def given(self, text: str, path: str | None = "") -> Plan:
         """The user's own `--pipeline`, for the file at `path`. With None, only what holds for any file is tried."""
-        pipeline = parse_pipeline(text, self.help)
+        pipeline = read_pipeline(text, self.help)
         command = pasted_command(text, self.help)
         if not command or (path is None and "%" in text):
             return Plan(self.target, () if command else self.target.resolve(pipeline))

@@ -10,11 +10,12 @@ from pathlib import Path
 from ...oracle.ir.parser import MAX_NESTING
 from ...oracle.ir.syntax import STRING
 from ..errors import BadInput, UserError
-from ..passes.pipeline import Pipeline, from_flags, parse_pipeline, pasted_lines
+from ..passes.pipeline import Pipeline
 from ..targets import Target
 from .commands import Flow
 from .lit import RunLine, run_lines
 from .options import Help
+from .pipelines import from_flags, pasted_lines, read_pipeline
 from .shell import commands_in
 
 MAX_BYTES = 32 << 20
@@ -60,7 +61,7 @@ class Chunk:
         ends = Flow(help, self.path).follow(self.run_lines()).ends
         listed = (from_flags((flag for each in end.chain() for flag in each.flags), help) for end in ends)
         text = self.header("pipeline") or self.embedded_pipeline()
-        return list(dict.fromkeys(filter(None, listed))) or ([parse_pipeline(text)] if text else [])
+        return list(dict.fromkeys(filter(None, listed))) or ([read_pipeline(text)] if text else [])
 
     def witness(self) -> tuple[str, str] | None:
         """The function and arguments in a `// witness: main(3, -1) ...` line."""

@@ -8,9 +8,9 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from ..errors import UserError
+from ..system.process import kill, spawn
 from ..system.scratch import scratch_folder
 from ..targets import Target
-from ..targets.process import kill, spawn
 from .subject import Subject
 
 

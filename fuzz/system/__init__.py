@@ -1,1 +1,1 @@
-"""Files and folders."""
+"""Files, folders and processes."""

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from collections.abc import Generator
 
-from ..targets.process import kill
+from .process import kill
 
 
 @contextlib.contextmanager

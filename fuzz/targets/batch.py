@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..passes.pipeline import MODULE, Pipeline, pipeline_text
+from ..system.process import Finished
 from .base import ERROR, TRACE_PREFIX, Outcome
 from .endings import ends_in_order, is_from_outside
 from .output import OPENING, TICK, TICK_TEXT, TICKS, begins_module, module_in
-from .process import Finished
 
 if TYPE_CHECKING:
     from .executable import Executable

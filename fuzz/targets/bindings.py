@@ -15,10 +15,10 @@ from typing import Any
 
 from ..errors import UserError
 from ..passes.pipeline import Pipeline, pipeline_text
+from ..system.process import kill, run_process, spawn
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
 from .endings import HANG, crash, is_from_outside, lost
 from .executable import Executable, pipeline_complaint
-from .process import kill, run_process, spawn
 
 _WORKER = Path(__file__).with_name("worker.py")
 # The worker's folder is no place to import from. One thread keeps it safe to fork.

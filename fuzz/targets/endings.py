@@ -3,8 +3,8 @@
 import re
 import signal
 
+from ..system.process import Finished
 from .base import TRACE_PREFIX, Outcome
-from .process import Finished
 
 HANG = Outcome("hang", "", "does not finish in time")
 _REPORT = re.compile(

@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ..passes.pipeline import Pipeline, pipeline_text
+from ..system.process import Finished
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
 from .batch import Batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
 from .output import TICK, TICK_TEXT, module_in
-from .process import Finished
 
 _BYTECODE = b"ML\xefR"
 _QUESTION = 10.0

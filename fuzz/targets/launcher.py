@@ -8,10 +8,10 @@ import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 
+from ..system.process import Finished, run_process
 from .base import EMPTY_MODULE, TRACE_PREFIX, Outcome, TargetSpec, Unusable
 from .endings import HANG, crash, ending, ends_in_order, is_fault, is_from_outside, lost, reports_crash
 from .output import OPENING, TICK_TEXT, TICKS, lines_of, module_in, without
-from .process import Finished, run_process
 
 _TRIES = 5
 _CONTROL_TRIES = 12

@@ -6,9 +6,10 @@ from support import CORPUS, cli, cli_json
 from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.errors import UserError
 from mlirfuzz.fuzz.inputs.commands import Reason
+from mlirfuzz.fuzz.inputs.pipelines import read_pipeline
 from mlirfuzz.fuzz.inputs.plans import Planner
 from mlirfuzz.fuzz.inputs.sources import Chunk, read_chunks
-from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
+from mlirfuzz.fuzz.passes.pipeline import pipeline_text
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.triage.reproducer import command
 
@@ -199,7 +200,7 @@ def test_every_run_line_of_a_split_test_applies_to_every_chunk(tmp_path):
     ],
 )
 def test_a_pasted_command_is_a_pipeline(mlir, text):
-    assert short(parse_pipeline(text)) == short(Planner(mlir).given(text).pipeline) == "sccp,cse"
+    assert short(read_pipeline(text)) == short(Planner(mlir).given(text).pipeline) == "sccp,cse"
 
 
 @pytest.mark.parametrize(

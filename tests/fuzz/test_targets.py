@@ -5,9 +5,10 @@ import pytest
 from support import CORPUS, load, wrapper
 
 from mlirfuzz.fuzz.errors import UserError
+from mlirfuzz.fuzz.inputs.pipelines import read_pipeline
 from mlirfuzz.fuzz.passes.pipeline import Pass, parse_pipeline, pipeline_text
+from mlirfuzz.fuzz.system.process import kill
 from mlirfuzz.fuzz.targets import TargetSpec, conda, open_target
-from mlirfuzz.fuzz.targets.process import kill
 
 FINE = "func.func @fine() { return }"
 REFUSED = "func.func @f() { return\n^dead: return }"
@@ -27,13 +28,13 @@ REFUSED = "func.func @f() { return\n^dead: return }"
     ],
 )
 def test_short_forms_nest_as_flags_do(mlir, text, nested):
-    assert pipeline_text(mlir.resolve(parse_pipeline(text))) == nested
+    assert pipeline_text(mlir.resolve(read_pipeline(text))) == nested
 
 
 @pytest.mark.parametrize("text", ["", "cse)", "func.func(cse", "cse{a=1", "cse;rm"])
 def test_a_malformed_pipeline_is_an_error(text):
     with pytest.raises(UserError, match="pipeline"):
-        parse_pipeline(text)
+        read_pipeline(text)
 
 
 @pytest.mark.parametrize("name", [None, "conda:19"])

@@ -12,10 +12,10 @@ from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.errors import UserError
 from mlirfuzz.fuzz.passes.pipeline import Pass
+from mlirfuzz.fuzz.system.process import run_process
 from mlirfuzz.fuzz.targets import Outcome, TargetSpec, Unusable, conda, open_target
 from mlirfuzz.fuzz.targets.bindings import _outcome
 from mlirfuzz.fuzz.targets.output import module_in
-from mlirfuzz.fuzz.targets.process import run_process
 
 CSE = (Pass("cse", "", ()),)
 BRANCH = "func.func @f() { cf.br ^end\n^end: return }"
