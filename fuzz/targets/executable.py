@@ -11,10 +11,11 @@ from pathlib import Path
 from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import Finished
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
-from .batch import Batch
+from .batch import count_survivors, run_at_once, run_batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
-from .output import TICK, TICK_TEXT, module_in
+from .opt import Opt, flags_for
+from .output import PROGRESS_PASS, PROGRESS_TEXT, module_in
 
 _BYTECODE = b"ML\xefR"
 _QUESTION = 10.0
@@ -33,11 +34,10 @@ class Executable(Target):
         self.path = str(Path(path).absolute())
         self.name = name or program
         self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
-        self.threaded = False
         self.launcher = self._launcher({})
         self._failures: dict[Pipeline, float] = {}
         """Per batch, of late."""
-        self._ticks: bool | None = None
+        self._shows_progress: bool | None = None
 
     @property
     def startup(self) -> float:
@@ -54,9 +54,11 @@ class Executable(Target):
     ) -> Finished | Outcome:
         return self.launcher.insist([*self.spec.args, *flags], data, timeout, answered)
 
-    def flags(self, pipeline: str, *, custom: bool = False) -> list[str]:
-        flags = ["--allow-unregistered-dialect", f"--pass-pipeline={pipeline}"]
-        return flags + ["--mlir-disable-threading"] * (not self.threaded) + ["--mlir-print-op-generic"] * (not custom)
+    def flags(self, pipeline: str) -> list[str]:
+        return flags_for(pipeline, custom=False, threaded=False)
+
+    def _opt(self, pipeline: Pipeline, timeout: float, *, custom: bool = False, threaded: bool = False) -> Opt:
+        return Opt(self.launcher, self.spec.args, pipeline, timeout, custom, threaded, bool(self._shows_progress))
 
     @cached_property
     def version(self) -> str:
@@ -69,7 +71,7 @@ class Executable(Target):
         return Path(self.path).resolve().parent
 
     def with_args(self, *args: str) -> "Executable":
-        if self._ticks is None:
+        if self._shows_progress is None:
             self.make_sure()
         other = copy.copy(self)
         other.spec = replace(self.spec, args=(*args, *self.spec.args))
@@ -83,9 +85,9 @@ class Executable(Target):
 
     def run_threaded(self, programs: Sequence[str], pipeline: Pipeline, mode: str, timeout: float) -> list[Outcome]:
         """Each chunk of a split file gets a context of its own, and the contexts share one thread pool."""
-        other = self.with_args()
-        other.threaded = mode != "off"
-        return Batch(other, programs, pipeline, False, timeout, bool(self._ticks)).outcomes(may_nest=False)
+        if self._shows_progress is None:
+            self.make_sure()
+        return run_batch(self._opt(pipeline, timeout, threaded=mode != "off"), programs, may_nest=False)
 
     def through_bytecode(self, program: str) -> Outcome:
         flags = [*self.flags(pipeline_text(())), "--emit-bytecode"]
@@ -99,15 +101,15 @@ class Executable(Target):
         return self.bytecode_to_text(self.launcher.without_trailer(finished.out[finished.out.index(_BYTECODE) :]))
 
     def make_sure(self) -> None:
-        """Make sure that this is an `mlir-opt`, measure its start-up, and learn whether it can tick."""
-        flags = self.flags(pipeline_text((TICK,)))
+        """Make sure that this is an `mlir-opt`, measure its start-up, and learn whether it can show its progress."""
+        flags = self.flags(pipeline_text((PROGRESS_PASS,)))
         works, finished = self.launcher.measure([*self.spec.args, *flags])
         if not works:
             if finished.code is None:
                 raise self.launcher.unusable(finished)
             self.launcher.make_sure()
             finished = self._ask(flags)
-        self._ticks = isinstance(finished, Finished) and finished.code == 0 and TICK_TEXT in finished.err
+        self._shows_progress = isinstance(finished, Finished) and finished.code == 0 and PROGRESS_TEXT in finished.err
 
     def _ask(self, flags: Sequence[str]) -> Finished | Outcome:
         def answered(run: Finished) -> bool:
@@ -135,23 +137,24 @@ class Executable(Target):
         custom: bool = False,
         timeout: float | None = None,
     ) -> list[Outcome]:
-        batch = Batch(self, programs, pipeline, custom, timeout or self.spec.timeout, bool(self._ticks))
-        # A batch tends to fare as the last ones did. A failure spoils a nested one, and ticks cost a sixth more.
+        opt = self._opt(pipeline, timeout or self.spec.timeout, custom=custom)
+        # A batch tends to fare as the last ones did. A failure spoils a nested one; progress costs a sixth more.
         failures = self._failures.get(pipeline, 0.25)
-        outcomes = batch.all_at_once() if failures < 0.15 and len(programs) > 1 and not self.launcher.env else None
-        outcomes = outcomes or batch.outcomes(may_nest=failures < 2)
+        should_pass = failures < 0.15 and len(programs) > 1 and not self.launcher.env
+        outcomes = run_at_once(opt, programs) if should_pass else None
+        outcomes = outcomes or run_batch(opt, programs, may_nest=failures < 2)
         if len(programs) > 1:
             if len(self._failures) > 1000:
                 self._failures.clear()
             spoilers = sum(outcome.status in ("rejected", "refused", "invalid-ir") for outcome in outcomes)
-            needs_ticks = any(outcome.status in ("crash", "hang") or outcome.complaint() for outcome in outcomes)
-            self._failures[pipeline] = (failures + max(spoilers, needs_ticks)) / 2
+            needs_progress = any(outcome.status in ("crash", "hang") or outcome.complaint() for outcome in outcomes)
+            self._failures[pipeline] = (failures + max(spoilers, needs_progress)) / 2
         return outcomes
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
-        if not self._ticks or len(programs) < 2:
+        if not self._shows_progress or len(programs) < 2:
             return 0
-        return Batch(self, programs, pipeline, False, timeout, True).survivors(len(programs))
+        return count_survivors(self._opt(pipeline, timeout), programs)
 
 
 def pipeline_complaint(diagnostics: str) -> str:

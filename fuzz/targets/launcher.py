@@ -11,14 +11,14 @@ from collections.abc import Callable, Mapping, Sequence
 from ..system.process import Finished, run_process
 from .base import EMPTY_MODULE, TRACE_PREFIX, Outcome, TargetSpec, Unusable
 from .endings import HANG, crash, ending, ends_in_order, is_fault, is_from_outside, lost, reports_crash
-from .output import OPENING, TICK_TEXT, TICKS, lines_of, module_in, without
+from .output import OPENING, PROGRESS_REPORT, PROGRESS_TEXT, lines_of, module_in, without
 
 _TRIES = 5
 _CONTROL_TRIES = 12
 _SURVEY = 40
 _FIRST_START, _LATER_START = 60.0, 10.0
 """Seconds that a start may take, beyond the timeout."""
-_MARKS = (TICK_TEXT.encode(), TRACE_PREFIX.encode(), b"<stdin>:", b"<unknown>:0:")
+_MARKS = (PROGRESS_TEXT.encode(), TRACE_PREFIX.encode(), b"<stdin>:", b"<unknown>:0:")
 
 
 def is_answer(finished: Finished) -> bool:
@@ -55,7 +55,7 @@ class Launcher:
                 data.encode() if isinstance(data, str) else data,
                 timeout,
                 self.spec.memory,
-                heartbeat=TICK_TEXT.encode(),
+                heartbeat=PROGRESS_TEXT.encode(),
                 beats=beats,
                 marks=_MARKS,
                 env=self.env,
@@ -110,7 +110,7 @@ class Launcher:
             self.startup = max(time.monotonic() - started, self.startup / 2)
             self.banner = b"" if before.endswith(b"\n") else before  # whole lines are told by their form
             self.trailer = (opening + rest)[len(module.encode()) :]
-            said = lines_of(TICKS.sub("", finished.err))
+            said = lines_of(PROGRESS_REPORT.sub("", finished.err))
             self.chatter = frozenset(line for line in said if line and TRACE_PREFIX not in line)
         return works, finished
 

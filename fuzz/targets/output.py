@@ -6,9 +6,9 @@ from ..passes.pipeline import Pass
 
 OPENING = '"builtin.module"() ({\n'
 # This pass writes to standard error at once, which shows how far a batch got before it crashed or hung.
-TICK = Pass("print-op-stats", "", ())
-TICK_TEXT = "Operations encountered:"
-TICKS = re.compile(rf"{TICK_TEXT}\n(?:-+\n)?(?: .* , \d+\n)*")
+PROGRESS_PASS = Pass("print-op-stats", "", ())
+PROGRESS_TEXT = "Operations encountered:"
+PROGRESS_REPORT = re.compile(rf"{PROGRESS_TEXT}\n(?:-+\n)?(?: .* , \d+\n)*")
 _START = re.compile(r'^(?:[#!][\w.$-]+ = |"builtin\.module"\(|module (?:@.*|attributes .*)?\{$)', re.MULTILINE)
 # The module's last line, in either syntax, and the locations and resources that may follow it.
 _END = re.compile(r"\n\}(?:\).* : \(\) -> \(\))?(?: loc\(.*\))?\n(?:\n|#\w+ = .*\n|\{-#\n(?: .*\n|\n)*#-\}\n)*")

@@ -187,7 +187,7 @@ def test_a_pass_that_complains_and_succeeds_does_so_of_its_own_program(mlir, nam
     batch = named(*others)
     batch.insert(len(batch) // 2, str(load(mlir, BRANCH)))
     with open_target(TargetSpec(name)) as target:
-        for _ in range(2 * bool(others)):  # batches that go well lead to the mode without ticks
+        for _ in range(2 * bool(others)):  # batches that go well lead to the mode that shows no progress
             target.run(named("a", "b"), (Pass("remove-dead-values", "", ()),))
         outcomes = target.run(batch, (Pass("remove-dead-values", "", ()),))
     complaints = {i: each.complaint() for i, each in enumerate(outcomes) if each.status == "ok" and each.complaint()}
