@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.control import current_build_context
 
 from ..generators import strategies
-from ..generators.core.context import Context, builder
 from ..generators.core.profiles import PROFILES
+from ..generators.core.registry import builder
+from ..generators.kinds.context import Context
 from ..generators.programs import Limits
 from ..generators.strategies import ALL_HEALTH_CHECKS
 from ..oracle.dialects.control import leave, yielded

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ...generators.core.context import BUILDERS
+from ...generators.core.registry import BUILDERS
 from ...generators.programs import Limits
 from ..checks import Checker
 from ..checks.findings import Json

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ...generators.core.context import is_constant
+from ...generators.kinds.context import is_constant
 from ...oracle.analysis.dominance import Dominance, postorder, successors
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import choose

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ...oracle.ir import Block, Region, Value, attributes
-from ..core.context import Context, builder, is_constant
+from ..core.registry import builder
+from ..kinds.context import Context, is_constant
 from . import memory
 from .loops import carried_values, end_iteration
 from .regions import two_arms

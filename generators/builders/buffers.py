@@ -1,75 +1,34 @@
-"""Heap buffers that flow through control flow and are never freed: the input of the buffer passes.
+"""Statements on the buffers of `kinds/buffer.py`.
 
-All of a program's buffers have one type, so that any can take another's place. Only the first element
-is used. It is written once, at the allocation, unless the program has the builder `rewrite`.
+A buffer is written once, at its allocation, unless the program has the builder `rewrite`.
 """
 
 from ...oracle.ir import Block, Region, Value, attributes
-from ...oracle.ir.types import MemRefType, int_width
-from ..core.context import Context, builder
+from ...oracle.ir.types import MemRefType
+from ..core.registry import builder
+from ..kinds.buffer import allocate, buffer_type, dynamic_sizes, fresh, initialised, size, type_text, write
+from ..kinds.context import Context
 from . import functions
-from .memory import allocate, type_of
-
-
-def _first(ctx: Context) -> Value:
-    return ctx.constant(0, "index")
-
-
-def _size(ctx: Context) -> Value:
-    """One from further up, which lets the allocation move that far, or one made here, which pins it."""
-    known = [value for value in ctx.by_type.get("index", ()) if value in ctx.sizes]
-    if known and ctx.choices.chance(0.6):
-        return ctx.choices.pick(known)
-    bit = ctx.arith("andi", ctx.variable("index"), ctx.constant(1, "index"))
-    ctx.sizes.add(size := ctx.arith("addi", bit, ctx.constant(2, "index")))
-    return size
-
-
-def fresh(ctx: Context) -> Value:
-    type = ctx.unit.buffer_type
-    assert type
-    sizes = [_size(ctx) for extent in type.shape if extent is None]
-    if not sizes and ctx.option("byte-views", 0.3):
-        size = (int_width(type.element) + 7) // 8
-        mark = len(ctx.scope)
-        raw = allocate(ctx, "memref.alloc", MemRefType((4 * size,), "i8"))
-        ctx.withdraw(mark)
-        shift = ctx.constant(size * ctx.choices.below(3), "index")
-        buffer = ctx.emit("memref.view", (raw, shift), (str(type),)).result
-    else:
-        buffer = allocate(
-            ctx,
-            "memref.alloca" if not ctx.depth and ctx.option("stack-buffers", 0.3) else "memref.alloc",
-            type,
-            sizes,
-        )
-    return _initialised(ctx, buffer)
-
-
-def _initialised(ctx: Context, buffer: Value) -> Value:
-    ctx.emit("memref.store", (ctx.constant(ctx.unit.fresh_number(), type_of(buffer).element), buffer, _first(ctx)))
-    return buffer
+from .memory import type_of
 
 
 @builder("scratch")
 def scratch(ctx: Context) -> None:
     """A stack buffer that flows nowhere. In a region, any other might outlive its scope."""
-    type = ctx.unit.buffer_type
-    assert type
-    sizes = [_size(ctx) for extent in type.shape if extent is None]
+    sizes = dynamic_sizes(ctx)
     mark = len(ctx.scope)
-    value = ctx.read(_initialised(ctx, allocate(ctx, "memref.alloca", type, sizes)))
+    value = ctx.read(initialised(ctx, allocate(ctx, "memref.alloca", buffer_type(ctx), sizes)))
     ctx.withdraw(mark)
     ctx.offer([value])
 
 
 def some_buffer(ctx: Context) -> Value:
-    existing = ctx.existing(str(ctx.unit.buffer_type))
+    existing = ctx.existing(type_text(buffer_type(ctx)))
     return existing if existing and ctx.choices.chance(0.65) else fresh(ctx)
 
 
 builder("allocate")(fresh)
-builder("size")(_size)
+builder("size")(size)
 
 
 @builder("read")
@@ -80,7 +39,7 @@ def read(ctx: Context) -> None:
 @builder("rewrite", writes=True)
 def rewrite(ctx: Context) -> None:
     buffer = some_buffer(ctx)
-    ctx.emit("memref.store", (ctx.value(type_of(buffer).element), buffer, _first(ctx)))
+    write(ctx, buffer, ctx.value(type_of(buffer).element))
 
 
 @builder("buffer-select")

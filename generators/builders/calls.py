@@ -3,18 +3,15 @@ from collections.abc import Sequence
 from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import is_memref, memref_type
-from ..core.context import Context, builder
+from ..core.registry import builder
+from ..kinds.context import Context
 from . import functions, memory
 
 
 def _argument(ctx: Context, type: str) -> Value:
-    memref = memref_type(type)
-    if not memref:
-        return ctx.value(type)
-    existing = ctx.existing(type)
-    if existing:
-        return existing
-    return memory.new_buffer(ctx, memref.shape, memref.element)
+    if ctx.unit.tuning.plain_memrefs and (memref := memref_type(type)):
+        return ctx.existing(type) or memory.new_buffer(ctx, memref.shape, memref.element)
+    return ctx.value(type)
 
 
 def _call(ctx: Context, callee: Op, args: Sequence[Value] | None = None) -> None:
@@ -47,7 +44,7 @@ def call(ctx: Context) -> None:
 
 @builder("external-call", writes=True)
 def external_call(ctx: Context) -> None:
-    args = [ctx.value(ctx.scalar_type()) for _ in range(ctx.choices.below(3))]
+    args = [ctx.value(ctx.carried_type()) for _ in range(ctx.choices.below(3))]
     memrefs = [value for value in ctx.scope if is_memref(value.type)]
     if memrefs and ctx.choices.chance(0.3):
         args.append(ctx.choices.pick(memrefs))

@@ -1,9 +1,11 @@
 from ...oracle.ir import Attributes
-from ...oracle.ir.types import FLOAT_WIDTHS
-from ..core.context import Context, builder
+from ...oracle.ir.types import float_width
+from ..core.registry import builder
+from ..kinds.context import Context
 from .integers import partner
 
 _BINARY = ("addf", "subf", "mulf", "divf", "remf", "minimumf", "maximumf", "minnumf", "maxnumf")
+_TYPES = ("f16", "bf16", "f32", "f64")
 
 
 def _fast_math(ctx: Context) -> Attributes:
@@ -28,9 +30,9 @@ def floating(ctx: Context) -> None:
         integer = ctx.value(choices.pick(("i8", "i32", "i64")))
         ctx.emit(choices.pick(("arith.sitofp", "arith.uitofp")), (integer,), (type,))
     elif kind < 15:
-        other = choices.pick([t for t in FLOAT_WIDTHS if FLOAT_WIDTHS[t] != FLOAT_WIDTHS[type]])
-        there, back = ("extf", "truncf")[:: 1 if FLOAT_WIDTHS[other] > FLOAT_WIDTHS[type] else -1]
+        other = choices.pick([t for t in _TYPES if float_width(t) != float_width(type)])
+        there, back = ("extf", "truncf")[:: 1 if float_width(other) > float_width(type) else -1]
         ctx.emit(f"arith.{back}", (ctx.emit(f"arith.{there}", (a,), (other,)).result,), (type,))
     else:
         name = choices.pick(("arith.fptosi", "arith.bitcast", "arith.fptoui"))
-        ctx.emit(name, (a,), (f"i{FLOAT_WIDTHS[type]}",))
+        ctx.emit(name, (a,), (f"i{float_width(type)}",))

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from ...oracle.ir import Block, Op, Region
 from ...oracle.ir.syntax import function_type
-from ...oracle.ir.types import MemRefType
-from ..core.context import Context, Unit
+from ..core.unit import Unit
+from ..kinds.context import Context
 from . import graphs as cfg
-
-_ARGUMENT_SHAPES = ((4,), (8,), (None,), (2, 4), (4, 4), (), (None, 2))
+from . import memory
 
 
 def function_op(name: str, inputs: Sequence[str], results: Sequence[str], body: Region, *, public: bool) -> Op:
@@ -18,15 +17,11 @@ def function_op(name: str, inputs: Sequence[str], results: Sequence[str], body: 
 
 def function(unit: Unit, name: str, statements: int, *, public: bool = True, depth: int = 0) -> Op:
     ctx = Context(unit, Block(), depth)
-    types = [ctx.scalar_type() for _ in range(ctx.choices.between(1, 3))]
-    types += [type for type in dict.fromkeys(unit.int_types) if type not in types and not depth]
-    if unit.buffer_type:
-        types = [unit.int_types[0], "i1", "i1", *[str(unit.buffer_type)] * ctx.option("memref-arguments", 1)]
+    types = ctx.argument_types()
     if ctx.choices.chance(0.3):
         types.append("i1")
-    for _ in range(0 if unit.buffer_type else 2):
-        if ctx.option("memref-arguments", 0.3 if depth else 0.7):
-            types.append(str(MemRefType(ctx.choices.pick(_ARGUMENT_SHAPES), ctx.scalar_type())))
+    if unit.tuning.plain_memrefs:
+        types += memory.argument_types(ctx)
     ctx.offer([ctx.block.add_argument(type) for type in types])
     region = Region(ctx.block)
     results = body(ctx, region, statements, "func.return", graph=ctx.option("graphs", 0.4 if depth else 0.95))
@@ -40,10 +35,7 @@ def body(ctx: Context, region: Region, statements: int, terminator: str, *, grap
 
     def leave() -> None:
         if not types:
-            # A stack buffer must not leave its function, and any buffer might be one.
-            leaves = terminator != "func.return" or (
-                "stack-buffers" not in ctx.unit.enabled and ctx.option("returned-buffers", 0.5)
-            )
+            leaves = terminator != "func.return" or memory.may_be_returned(ctx)
             types.extend(ctx.natural_types(mark, 2 if ctx.depth else 6, buffers=leaves))
         ctx.emit(terminator, ctx.gather(types, mark))
 

@@ -7,7 +7,7 @@ from ...oracle.execution.values import wrap
 from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.types import int_width
 from ..core import shapes
-from ..core.context import Context
+from ..kinds.context import Context
 
 Edge = tuple[Block, Sequence[Value]]
 _FUEL = "i32"
@@ -73,7 +73,7 @@ class _Graph:
         self.blocks = [ctx.block]
         for index in range(1, len(shape)):
             joins = sum(targets.count(index) for targets in shape) > 1
-            amounts = (1, 0, 1, 2) if ctx.unit.buffer_type else (0, 0, 1, 2) if joins else (0, 0, 0, 1)
+            amounts = ctx.unit.tuning.join_arguments if joins else ctx.unit.tuning.other_arguments
             extra = [ctx.carried_type() for _ in range(ctx.choices.pick(amounts))]
             types = [_FUEL] * (index in self.counted) + [ctx.int_type()] * joins + extra
             self.blocks.append(region.append(Block(types)))

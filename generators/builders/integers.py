@@ -1,11 +1,13 @@
 from ...oracle.dialects.integers import PREDICATES
 from ...oracle.ir import Attributes, Value
 from ...oracle.ir.types import int_width
-from ..core.context import Context, builder
+from ..core.registry import builder
+from ..kinds.context import Context
 
 _WRAPPING = ("addi", "subi", "muli")
 _BINARY = (*_WRAPPING, "addi", "subi", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui")
 _DIVISIONS = ("divsi", "remsi", "divui", "remui", "ceildivsi", "ceildivui", "floordivsi")
+_COMPARISONS = ("arith.cmpi", "arith.cmpf", "index.cmp")
 _CAST_TYPES = ("i8", "i16", "i32", "i64", "index", "i1")
 
 
@@ -94,7 +96,7 @@ def compare(ctx: Context) -> None:
 @builder("select")
 def select(ctx: Context) -> None:
     condition = ctx.condition()
-    compared = condition.op.operands if condition.op and "cmp" in condition.op.name else []
+    compared = condition.op.operands if condition.op and condition.op.name in _COMPARISONS else []
     if compared and ctx.choices.chance(0.3):
         a, b = compared[:: ctx.choices.pick((1, -1))]
     else:

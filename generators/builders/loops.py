@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from ...oracle.ir import Block, Region, Value, attributes
 from ...oracle.ir.types import int_width
-from ..core.context import Context, builder
+from ..core.registry import builder
+from ..kinds.context import Context
 from . import memory
 
 Bounds = tuple[Value, Value, Value]
@@ -31,7 +32,7 @@ def _bounds(ctx: Context, type: str) -> Bounds:
 
 def carried_values(ctx: Context) -> list[Value]:
     """A loop that carries nothing stores what it computes, into a memref that is in scope by then."""
-    if ctx.may_write and not ctx.unit.buffer_type and not ctx.option("carried-values", 0.85):
+    if ctx.may_write and ctx.unit.tuning.plain_memrefs and not ctx.option("carried-values", 0.85):
         memory.some_memref(ctx)
         return []
     ctx.unit.used.add("carried-values")

@@ -1,15 +1,18 @@
 """Buffers and accesses. Every memref in scope is initialised, and each dynamic size is at least two."""
 
 import itertools
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import contextmanager
 
 from ...oracle.execution.literals import scalar_text
-from ...oracle.ir import Op, Value, attributes
-from ...oracle.ir.types import FLOAT_WIDTHS, Extent, MemRefType, is_memref, memref_type
-from ..core.context import Context, builder
+from ...oracle.ir import Op, Value
+from ...oracle.ir.types import Extent, MemRefType, float_width, is_memref, memref_type
+from ..core.registry import builder
+from ..kinds.buffer import allocate
+from ..kinds.context import Context
 
 LEAST_DYNAMIC_SIZE = 2
+_ARGUMENT_SHAPES = ((4,), (8,), (None,), (2, 4), (4, 4), (), (None, 2))
 
 
 def type_of(memref: Value) -> MemRefType:
@@ -29,6 +32,20 @@ def some_memref(ctx: Context) -> Value | None:
     if memrefs:
         return memrefs[-1 - ctx.choices.below(len(memrefs))]
     return new_buffer(ctx) if ctx.may_write else None
+
+
+def argument_types(ctx: Context) -> list[str]:
+    """Up to two memrefs for a function to take."""
+    types: list[str] = []
+    for _ in range(2):
+        if ctx.option("memref-arguments", 0.3 if ctx.depth else 0.7):
+            types.append(str(MemRefType(ctx.choices.pick(_ARGUMENT_SHAPES), ctx.scalar_type())))
+    return types
+
+
+def may_be_returned(ctx: Context) -> bool:
+    """A stack buffer must not leave its function, and any memref might be one."""
+    return "stack-buffers" not in ctx.unit.enabled and ctx.option("returned-buffers", 0.5)
 
 
 @contextmanager
@@ -52,10 +69,6 @@ def indices(ctx: Context, memref: Value) -> list[Value]:
 
 def load_from(ctx: Context, memref: Value) -> Op:
     return ctx.emit("memref.load", (memref, *indices(ctx, memref)), (type_of(memref).element,))
-
-
-def allocate(ctx: Context, name: str, type: MemRefType, sizes: Sequence[Value] = ()) -> Value:
-    return ctx.emit(name, sizes, (str(type),), attributes.segment_sizes(sizes, ())).result
 
 
 def new_buffer(
@@ -134,7 +147,7 @@ def copy(ctx: Context) -> None:
 def global_(ctx: Context) -> None:
     element, name = ctx.scalar_type(), ctx.unit.fresh_name("global")
     first = ctx.choices.between(-3, 2)
-    numbers = [float(n) if element in FLOAT_WIDTHS else n for n in (first, first + ctx.choices.below(2))]
+    numbers = [float(n) if float_width(element) else n for n in (first, first + ctx.choices.below(2))]
     items = list(dict.fromkeys(scalar_text(number, element).partition(" :")[0] for number in numbers))
     listed = items[0] if len(items) == 1 else f"[{', '.join(items)}]"
     constant = ctx.choices.chance(0.4)

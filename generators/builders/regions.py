@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ...oracle.execution.inputs import boundaries
 from ...oracle.ir import Block, Op, Region, attributes
-from ..core.context import Context, builder
+from ..core.registry import builder
+from ..kinds.context import Context
 from . import functions
 
 

@@ -2,7 +2,8 @@
 
 from ...oracle.execution.registry import OPS, Effect
 from ...oracle.ir import Op
-from ..core.context import Context, builder
+from ..core.registry import builder
+from ..kinds.context import Context
 
 _NEVER_COPIED = Effect.ALLOCATE | Effect.FREE
 

@@ -4,7 +4,8 @@ import math
 
 from ...oracle.ir import Value, attributes
 from ...oracle.ir.types import Extent, MemRefType
-from ..core.context import Context, builder
+from ..core.registry import builder
+from ..kinds.context import Context
 from .memory import extents, index_below, load_from, some_memref, type_of
 
 

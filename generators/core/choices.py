@@ -5,7 +5,7 @@ on a cell boundary, so changing or deleting a cell leaves the choices of later s
 """
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -28,9 +28,10 @@ class Choices:
 
     def below(self, limit: int) -> int:
         """A number from 0 up to `limit`, which is at most 256."""
-        self.position += 1
+        position = self.position
+        self.position = position + 1
         try:
-            return self.data[self.position - 1] * limit >> 8
+            return self.data[position] * limit >> 8
         except IndexError:
             return 0
 
@@ -38,27 +39,32 @@ class Choices:
         return low + self.below(high - low + 1)
 
     def chance(self, probability: float) -> bool:
-        self.position += 1
+        position = self.position
+        self.position = position + 1
         try:
-            return self.data[self.position - 1] >= 256.0 - 256.0 * probability
+            return self.data[position] >= 256.0 - 256.0 * probability
         except IndexError:
             return probability >= 1
 
-    def some_of(self, chances: Mapping[str, float]) -> set[str]:
-        """Each name with its own chance."""
-        start, self.position = self.position, self.position + len(chances)
-        drawn = zip(chances.items(), self.data[start : self.position].ljust(len(chances), b"\0"), strict=True)
-        return {name for (name, chance), byte in drawn if byte >= 256.0 - 256.0 * chance}
+    def take(self, count: int) -> bytes:
+        start, self.position = self.position, self.position + count
+        return self.data[start : self.position].ljust(count, b"\0")
 
     def pick(self, items: Sequence[T]) -> T:
-        self.position += 1
+        position = self.position
+        self.position = position + 1
         try:
-            return items[self.data[self.position - 1] * len(items) >> 8]
+            return items[self.data[position] * len(items) >> 8]
         except IndexError:
             return items[0]
 
     def bits(self, count: int) -> int:
         return int.from_bytes(bytes(self.below(256) for _ in range((count + 7) // 8))) & ((1 << count) - 1)
+
+    def cell(self) -> bytes:
+        """The one that holds the next byte. This uses up nothing."""
+        start = self.position - self.position % CELL
+        return self.data[start : start + CELL]
 
     def next_cell(self) -> bool:
         """Move to a cell boundary, and say whether any bytes are left."""

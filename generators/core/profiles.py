@@ -13,8 +13,8 @@ class Profile:
     options: Mapping[str, float] = field(default_factory=dict[str, float])
     """The chance that a program has an option, where it is not that in `OPTIONS`."""
     statements: int = 14
-    buffers: bool = False
-    """Heap buffers flow through it, and it is run on inputs until no new branch is taken."""
+    kinds: tuple[str, ...] = ("scalar",)
+    """The kinds of type that flow through it. Scalars come first."""
 
     def essentials(self) -> set[str]:
         return {*self.core, *(name for name, chance in self.options.items() if chance == 1)}
@@ -143,13 +143,13 @@ PROFILES = {
         _BUFFERS | {"for": 2, "while": 1, "index-switch": 1, "execute-region": 1},
         _PLAIN | {"graphs": 0.5},
         8,
-        buffers=True,
+        kinds=("scalar", "buffer"),
     ),
     "buffer-loops": Profile(
         {"allocate": 4, "read": 2, "for": 3},
         _BUFFERS | {"if": 2, "while": 2, "nest": 1, "reduction": 1},
         _PLAIN | {"graphs": 0.2},
         8,
-        buffers=True,
+        kinds=("scalar", "buffer"),
     ),
 }

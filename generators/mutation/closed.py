@@ -4,12 +4,16 @@ That puts the values on which folds go wrong into every op, and makes every bran
 No input is left, so one run of the original, which is done already, is all there is to compare.
 """
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ...oracle.execution.literals import scalar_text
 from ...oracle.execution.refinement import Reference, proves_nothing
-from ...oracle.ir import Op, Value
-from ...oracle.ir.types import is_memref
+from ...oracle.execution.values import Datum
+from ...oracle.ir import Attributes, Block, Op
+from ...oracle.ir.core import erase_all
+from ...oracle.ir.types import is_scalar
 from ..programs import Program
 
 
@@ -19,20 +23,36 @@ class Closed(NamedTuple):
 
 
 def closed_forms(program: Program, count: int, start: int) -> list[Closed]:
-    """From the runs that follow number `start`. None if a buffer or a callee would still be an input."""
+    """From the runs that follow number `start`. None if a callee, or more than a scalar, would still be an input."""
     reference = program.reference
     entry = reference.functions["main"].regions[0].entry
-    if not count or any(is_memref(arg.type) for arg in entry.args) or len(reference.functions) > 1:
+    if not count or not all(is_scalar(arg.type) for arg in entry.args) or len(reference.functions) > 1:
         return []
     runs = [(args, run) for args, run in reference.runs("main") if not (run.stop or run.calls or proves_nothing(run))]
-    arguments, ops = entry.args, entry.ops
-    constants = [Op("arith.constant") for _ in arguments]
-    entry.args, entry.ops = [Value(arg.type, entry) for arg in arguments], constants + ops
     forms: list[Closed] = []
-    for index in range(start, start + min(count, len(runs))):
-        args, run = runs[index % len(runs)]
-        for constant, arg, value in zip(constants, arguments, args, strict=True):
-            constant.results, constant.props = [arg], {"value": scalar_text(value, arg.type)}
-        forms.append(Closed(str(program.module), reference.narrowed("main", args, run)))
-    entry.args, entry.ops = arguments, ops
+    with _constants_for_arguments(entry) as constants:
+        for index in range(start, start + min(count, len(runs))):
+            args, run = runs[index % len(runs)]
+            for constant, value in zip(constants, args, strict=True):
+                constant.props = _holding(value, constant.result.type)
+            forms.append(Closed(str(reference.module), reference.narrowed("main", args, run)))
     return forms
+
+
+@contextmanager
+def _constants_for_arguments(entry: Block) -> Generator[list[Op]]:
+    """Give each argument's uses to a new constant, and then give them back. That costs far less than a copy."""
+    constants = [Op("arith.constant", (), (arg.type,), _holding(0, arg.type)) for arg in entry.args]
+    entry.insert(0, *constants)
+    for arg, constant in zip(entry.args, constants, strict=True):
+        arg.replace_with(constant.result)
+    try:
+        yield constants
+    finally:
+        for arg, constant in zip(entry.args, constants, strict=True):
+            constant.result.replace_with(arg)
+        erase_all(constants)
+
+
+def _holding(value: Datum, type: str) -> Attributes:
+    return {"value": scalar_text(value, type)}

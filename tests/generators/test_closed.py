@@ -6,7 +6,7 @@ from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.generators.mutation.closed import closed_forms
 from mlirfuzz.oracle.execution.differences import refines
 from mlirfuzz.oracle.execution.refinement import Reference
-from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.ir import Module, parse
 
 
 def test_a_closed_form_verifies_and_does_on_every_input_what_one_run_of_the_original_did(mlir):
@@ -35,3 +35,21 @@ def test_a_fault_in_a_closed_form_is_found_and_shows_alone(mlir):
     reports = checker.check(cases, mlir.resolve(parse_pipeline("canonicalize")))
     findings = [finding for report in reports for finding in report.findings]
     assert findings and all(checker.again(finding).kind == "miscompile" for finding in findings)
+
+
+def test_a_program_is_well_formed_whenever_a_closed_form_is_printed_and_afterwards(monkeypatch):
+    def checked_text(module):
+        for block in module.op.blocks():
+            assert all(arg.owner is block for arg in block.args)
+            for op in block.ops:
+                assert op.block is block and all(result.owner is op for result in op.results)
+                assert all(op in operand.users for operand in op.operands)
+        assert all(value in user.operands for value in module.op.values() for user in value.users)
+        return text_of(module)
+
+    text_of = Module.__str__
+    monkeypatch.setattr(Module, "__str__", checked_text)
+    for program in programs("scalars", 5, memref_arguments=0):
+        before = str(program.module)
+        assert closed_forms(program, 2, 0)
+        assert str(program.module) == before

@@ -4,8 +4,8 @@ from support import programs
 
 from mlirfuzz.generators import strategies
 from mlirfuzz.generators.core.choices import seeded_bytes
-from mlirfuzz.generators.core.context import BUILDERS
 from mlirfuzz.generators.core.profiles import OPTIONS, PROFILES
+from mlirfuzz.generators.core.registry import BUILDERS
 from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.execution.refinement import proves_nothing
