@@ -15,10 +15,11 @@ from statistics import harmonic_mean, mean
 from common import arguments, cpu_seconds, target_named
 from discovery import campaign
 
-from mlirfuzz.fuzz.campaign.jobs import Batch, Setup
+from mlirfuzz.fuzz.campaign.jobs import Setup
 from mlirfuzz.fuzz.campaign.pool import LocalPool
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
+from mlirfuzz.fuzz.search.batches import Batch
 from mlirfuzz.fuzz.search.plan import largest_batch
 from mlirfuzz.fuzz.targets.bindings import Bindings
 from mlirfuzz.generators.programs import Limits
@@ -62,7 +63,7 @@ def bare_turn(setup, batches):
     """The bare loop's rate and a process per program's, and the mean number of ops."""
     worker, pipeline = Worker(setup), batches[0].pipelines[0]
     with worker.target as target:
-        texts = [case.text for batch in batches for case, _ in worker.draw(batch)]
+        texts = [case.text for batch in batches for case, _ in worker.source.draw(batch, setup.seed)]
         outcomes = target.run(texts, pipeline)
         sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
         tool, start = target.beside if isinstance(target, Bindings) else target, cpu_seconds()

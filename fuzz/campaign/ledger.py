@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import cache
 
 from ..checks.findings import Json, stable_id
 from ..passes.pipeline import parse_pipeline, pipeline_text
 from ..system.files import write_atomically
 from ..triage.groups import Group, Groups
 from ..triage.identity import own_key
+from ..triage.jobs import LONGEST_REDUCTION, Bug, Hit, Triage, Triaged
 from ..triage.known import Known
-from .jobs import LONGEST_REDUCTION, Hit, Triaged
-from .store import Store, StoredBug, saved_hit
+from ..triage.states import TriageState
+from .learned import GROUPS, UNFINISHED, Unfinished
+from .store import Store, StoredBug
 
 
 class Ledger:
@@ -28,7 +31,7 @@ class Ledger:
     ) -> None:
         self.store, self.run, self.target, self.known, self.on_bug = store, run, target, known, on_bug
         self.bugs = {bug.id: bug for bug in store.bugs()}
-        groups = {name: Group(**fields) for name, fields in store.recall(target, "groups").items()}
+        groups = store.recall(target, GROUPS)
         for group in groups.values():
             group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
@@ -36,66 +39,91 @@ class Ledger:
         self.doubts: Counter[str] = Counter()
         self.postponed: set[str] = set()
         """Groups that have no entry yet, and are left to the next run."""
-        # Hits whose triage an earlier run could not finish, by group, with the id that each went under.
-        self.unfinished: dict[str, tuple[Hit, str | None]] = {
-            name: (saved_hit(fields), id) for name, (fields, id) in store.recall(target, "unfinished").items()
-        }
+        self.unfinished = store.recall(target, UNFINISHED)
+        """By group."""
         if reducing:
             for name, (hit, _) in self.unfinished.items():
                 groups[name] = Group()
                 self.groups.add([hit])
 
     def settle(self, result: Triaged) -> None:
-        hit, bug = result.job.hit, result.bug
-        name = hit.group
-        provisional = self.unfinished.get(name, (hit, None))[1]
-        if result.fault or not bug:
+        if result.fault or not result.bug:
             self.doubts[result.fault or "a failure did not repeat alone"] += 1
-        if not bug:
-            self.unfinished.pop(name, None)
-            self.groups.settle(hit, None, [])
-            return
-        if result.guess and (id := stable_id(result.guess.key)) in {*self.known, *self.bugs}:
-            key, trigger = result.guess
-            bug = replace(bug, id=id, key=key, trigger=sorted(trigger), fields=bug.fields | {"id": id}, finished=True)
-        resume = hit._replace(finding=result.progress) if result.progress and result.job.seconds else hit
-        if not bug.finished and not provisional and self._may_be_old(result):
-            if self.groups.reducing and not self.groups.groups[name].bugs:
-                self.unfinished[name] = resume, None
-                self.postponed.add(name)
-            self.groups.settle(hit, None, [])
-            return
-        self.postponed.discard(name)
-        self.store.add_bug(bug, self.run, provisional if bug.finished else None)
+        result = self._recognized(result)
+        self._act(self._state_of(result), result)
+
+    def _recognized(self, result: Triaged) -> Triaged:
+        """A reduction that was cut short need not go on, if it got far enough to show a known or stored bug."""
+        if not result.bug or not result.guess:
+            return result
+        key, trigger = result.guess
+        id = stable_id(key)
+        if id not in self.known and id not in self.bugs:
+            return result
+        bug = Bug(id, key, sorted(trigger), result.bug.fields | {"id": id}, result.bug.files, finished=True)
+        return replace(result, bug=bug)
+
+    def _state_of(self, result: Triaged) -> TriageState:
+        name = result.job.hit.group
+        if not result.bug:
+            return TriageState.UNCONFIRMED
+        if result.bug.finished:
+            return TriageState.FINISHED
+        if self._provisional_id(name):
+            return TriageState.PROVISIONAL
+        if self.groups.groups[name].bugs:
+            return TriageState.DROPPED
+        return TriageState.POSTPONED if self._may_be_old(result.job) else TriageState.PROVISIONAL
+
+    def _act(self, state: TriageState, result: Triaged) -> None:
+        hit, bug = result.job.hit, result.bug
+        match state:
+            case TriageState.FINISHED if bug:
+                provisional = self._provisional_id(hit.group)
+                self.unfinished.pop(hit.group, None)
+                self._enter(hit, bug, replaces=provisional)
+            case TriageState.PROVISIONAL if bug:
+                self.unfinished[hit.group] = Unfinished(result.hit_to_resume, bug.id)
+                self._enter(hit, bug, replaces=None)
+            case TriageState.POSTPONED:
+                self.unfinished[hit.group] = Unfinished(result.hit_to_resume, None)
+                self.postponed.add(hit.group)
+                self.groups.settle(hit, None, [])
+            case TriageState.UNCONFIRMED:
+                self.unfinished.pop(hit.group, None)
+                self.groups.settle(hit, None, [])
+            case _:  # dropped
+                self.groups.settle(hit, None, [])
+
+    def _enter(self, hit: Hit, bug: Bug, *, replaces: str | None) -> None:
+        """Store the bug and count the hit for it. It inherits the hits of the provisional id that it `replaces`."""
+        self.postponed.discard(hit.group)
+        self.store.add_bug(bug, self.run, replaces)
         is_first = bug.id not in self.bugs
         self.bugs = {each.id: each for each in self.store.bugs()}
-        if bug.finished:
-            self.unfinished.pop(name, None)
-            if provisional and provisional != bug.id:
-                self.groups.groups[name].bugs.pop(provisional, None)
-                self.counts[bug.id] += self.counts.pop(provisional, 0) + self.groups.counts.pop(provisional, 0)
-        else:
-            self.unfinished[name] = resume, bug.id
+        if replaces and replaces != bug.id:
+            self.groups.groups[hit.group].bugs.pop(replaces, None)
+            self.counts[bug.id] += self.counts.pop(replaces, 0) + self.groups.counts.pop(replaces, 0)
         self.groups.settle(hit, bug.id, bug.trigger)
         self.save()
         if is_first:
             self.on_bug(self.entry(self.bugs[bug.id]))
 
-    def _may_be_old(self, result: Triaged) -> bool:
+    def _provisional_id(self, group: str) -> str | None:
+        return self.unfinished[group].id if group in self.unfinished else None
+
+    def _may_be_old(self, job: Triage) -> bool:
         """Unreduced, a hit cannot be told from its pass's other bugs. It waits, unless more time would not help."""
-        hit = result.job.hit
-        if self.groups.groups[hit.group].bugs:
-            return True
-        if not self.groups.reducing or own_key(hit.finding) or result.job.seconds >= LONGEST_REDUCTION:
+        finding = job.hit.finding
+        if not self.groups.reducing or own_key(finding) or job.seconds >= LONGEST_REDUCTION:
             return False
-        return (hit.finding.check, hit.finding.passes) in {
-            (bug.fields["check"], _passes(bug.fields["pipeline"])) for bug in self.bugs.values()
-        }
+        stored = (bug.fields for bug in self.bugs.values())
+        return any(each["check"] == finding.check and _passes(each["pipeline"]) == finding.passes for each in stored)
 
     def postpone(self, hits: list[Hit]) -> None:
         for hit in hits:
             self.postponed.add(hit.group)
-            self.unfinished.setdefault(hit.group, (hit, None))
+            self.unfinished.setdefault(hit.group, Unfinished(hit, None))
 
     def take_counts(self) -> Counter[str]:
         fresh, self.groups.counts = self.groups.counts, Counter()
@@ -103,12 +131,7 @@ class Ledger:
         return fresh
 
     def save(self) -> None:
-        groups = {name: asdict(group) for name, group in self.groups.groups.items()}
-        unfinished = {
-            name: ([asdict(hit.finding), sorted(hit.ops), hit.checks], id)
-            for name, (hit, id) in self.unfinished.items()
-        }
-        self.store.remember(self.target, {"groups": groups, "unfinished": unfinished})
+        self.store.remember(self.target, GROUPS.row(self.groups.groups), UNFINISHED.row(self.unfinished))
 
     def keep_examples(self) -> None:
         for id, hits in self.groups.examples.items():
@@ -137,6 +160,6 @@ class Ledger:
         return [self.entry(bug) for bug in self.bugs.values() if bug.id in met]
 
 
+@cache
 def _passes(pipeline: str) -> str:
-    """A bug in the parser, or of a check that drives the target itself, has none."""
-    return "" if pipeline == pipeline_text(()) else ",".join(each.name for each in parse_pipeline(pipeline))
+    return ",".join(each.name for each in parse_pipeline(pipeline))

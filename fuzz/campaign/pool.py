@@ -7,12 +7,16 @@ import os
 import signal
 import time
 import traceback
+from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import NoReturn, Protocol
 
 from ..errors import UserError
 from ..search import engines
+from ..search.batches import Batch
+from ..search.checking import check_batch
 from ..system.process import die_with_parent
 from ..system.scratch import scratch_folder
 from .jobs import Job, Result, Setup
@@ -41,6 +45,17 @@ class WorkerFault(Exception):
     """A fault in mlirfuzz itself, inside a worker."""
 
 
+def _hooks(worker: Worker, receive: Callable[[], Job], send: Callable[[Result], None]) -> engines.Hooks:
+    """An engine sees only the batches. The jobs between them are done here."""
+
+    def next_batch() -> Batch:
+        while not isinstance(job := receive(), Batch):
+            send(worker.do(job))
+        return job
+
+    return engines.Hooks(next_batch, worker.source.samples, partial(check_batch, worker.target), send)
+
+
 def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
     worker: Worker | None = None
 
@@ -61,12 +76,14 @@ def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
     gc.set_threshold(50_000, 2, 4)  # IR is full of cycles, and dies a batch at a time
     try:
         worker = Worker(setup)
+        if setup.engine == "random":
+            while True:
+                connection.send(worker.do(receive()))
+        hooks = _hooks(worker, receive, connection.send)
         if setup.engine == "atheris":
-            engines.atheris_engine(worker, receive, connection.send, fail, scratch)
-        elif setup.engine == "hypothesis":
-            engines.hypothesis_engine(worker, receive, connection.send, scratch)
+            engines.atheris_engine(hooks, setup.seed, setup.corpus, fail, scratch)
         else:
-            engines.random_engine(worker, receive, connection.send)
+            engines.hypothesis_engine(hooks, setup.seed, scratch)
     except BaseException as error:
         fail(error)
 

@@ -6,7 +6,7 @@ import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Generator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...generators.core.registry import BUILDERS
@@ -18,12 +18,15 @@ from ..errors import UserError
 from ..inputs.plans import Planner
 from ..inputs.sources import expand, read_chunks
 from ..passes.pipeline import Pipeline
-from ..search.backoff import Backoff
-from ..search.plan import Plan, lanes_for, largest_batch
+from ..search.batches import Batch, BatchResult
+from ..search.plan import Plan, largest_batch, tasks_for
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
+from ..triage.bugs import triage
+from ..triage.jobs import LONGEST_REDUCTION, Triage
 from .cluster import ClusterPool
-from .jobs import LONGEST_REDUCTION, Batch, Harvest, Job, Setup, Triage
+from .jobs import Job, Setup
+from .learned import BACKOFFS
 from .ledger import Ledger
 from .pool import LocalPool, Pool
 from .store import Store
@@ -91,7 +94,7 @@ class Campaign:
         with open_target(settings.target) as target:
             self.progress = Progress({"name": target.name, "version": target.version})
             checker = Checker(target, settings.checks)
-            lanes = lanes_for(
+            tasks = tasks_for(
                 target,
                 [_pipeline(target, text) for text in settings.pipelines],
                 settings.checks,
@@ -107,11 +110,11 @@ class Campaign:
             labels = known.shipped(target.release) | users_bugs
         corpus = self.store.corpus() if settings.engine == "atheris" else ()
         self.setup = Setup(settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins)
-        self.learned = self.store.recall(self.memory, "backoff")
-        for lane in lanes:
-            lane.backoff = Backoff(**self.learned.get(lane.name, {}))
+        self.backoffs = self.store.recall(self.memory, BACKOFFS)
+        for task in tasks:
+            task.backoff = self.backoffs.setdefault(task.name, task.backoff)
         largest = min(largest_batch(target), max(32, (settings.programs or 10**6) // 8))
-        self.plan = Plan(lanes, settings.seed, settings.programs, largest, seeds=bool(seeds))
+        self.plan = Plan(tasks, settings.seed, settings.programs, largest, seeds=bool(seeds))
         self.ledger = Ledger(
             self.store,
             self.run_id,
@@ -124,8 +127,8 @@ class Campaign:
         self.stopping = False
         self.running: dict[int | str, tuple[Job, float]] = {}
         self.fuzzing = self.triaging = self.repeating = 0.0
-        self.next_harvest = 0
-        self.early: dict[int, Harvest] = {}
+        self.next_in_order = 0
+        self.early: dict[int, BatchResult] = {}
         self.kept: list[bytes] = []
 
     def _seeds(self, checker: Checker, folder: str) -> tuple[str, ...]:
@@ -205,11 +208,11 @@ class Campaign:
         if not self.running or (self._left() <= 0 and self.progress.programs and not self.ledger.groups.busy):
             return False
         for result in pool.results(0.1):
-            job = result.batch if isinstance(result, Harvest) else result.job
+            job = result.batch if isinstance(result, BatchResult) else result.job
             took = time.monotonic() - self.running.pop(_name(job))[1]
-            if isinstance(result, Harvest):
+            if isinstance(result, BatchResult):
                 self.fuzzing += took
-                self._harvest(result)
+                self._take(result)
             else:
                 if self.ledger.groups.groups[result.job.hit.group].bugs:
                     self.repeating += took
@@ -233,29 +236,28 @@ class Campaign:
             return Triage(hit, min(LONGEST_REDUCTION, left / 2) if self.settings.reduce else 0)
         return job
 
-    def _harvest(self, harvest: Harvest) -> None:
-        self.progress.programs += harvest.batch.count
-        for name, tally in harvest.tallies.items():
+    def _take(self, result: BatchResult) -> None:
+        self.progress.programs += result.batch.count
+        for name, tally in result.tallies.items():
             self.progress.tallies.setdefault(name, Tally()).add(tally)
-        self.kept += harvest.kept
-        self.plan.note(harvest)
-        self.early[harvest.batch.number] = harvest
-        while self.next_harvest in self.early:  # groups see hits in one order, whoever finished first
-            self.ledger.groups.add(self.early.pop(self.next_harvest).hits)
-            self.next_harvest += 1
+        self.kept += result.kept
+        self.plan.note(result)
+        self.early[result.batch.number] = result
+        while self.next_in_order in self.early:  # groups see hits in one order, whoever finished first
+            self.ledger.groups.add(self.early.pop(self.next_in_order).hits)
+            self.next_in_order += 1
 
     def _take_early(self) -> None:
-        for harvest in self.early.values():
-            self.ledger.groups.add(harvest.hits)
-            harvest.hits = []
+        for result in self.early.values():
+            self.ledger.groups.add(result.hits)
+            result.hits = []
 
     def _checkpoint(self) -> None:
         progress = self.progress
         self.store.checkpoint(
             self.run_id, progress.seconds, progress.programs, progress.tallies, self.ledger.take_counts()
         )
-        self.learned |= {name: asdict(lane.backoff) for name, lane in self.plan.lanes.items()}
-        self.store.remember(self.memory, {"backoff": self.learned})
+        self.store.remember(self.memory, BACKOFFS.row(self.backoffs))
         self.ledger.save()
         self.store.extend_corpus(self.kept)
         self.kept = []
@@ -268,8 +270,9 @@ class Campaign:
         self.ledger.postpone(left_over)
         # Better a moment late than passing a broken pass.
         if left_over and not (self.stopping or self.progress.broken or self.ledger.bugs):
-            with self._noting_breakage(), (worker := Worker(self.setup)).target:
-                self.ledger.settle(worker.triage(Triage(min(left_over, key=lambda h: h.finding.kind == "hang"), 0)))
+            quickest = min(left_over, key=lambda hit: hit.finding.kind == "hang")
+            with self._noting_breakage(), Worker(self.setup).target as target:
+                self.ledger.settle(triage(target, Triage(quickest, 0)))
         if not self.stopping and not self.progress.broken:  # a worker may still be finding that out
             with self._noting_breakage():
                 open_target(self.settings.target).close()

@@ -10,23 +10,22 @@ import shutil
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ..checks.findings import Finding, Json
+from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
-from ..passes.pipeline import Pass
-from ..search.backoff import Backoff
 from ..system.files import write_atomically
-from ..triage.groups import Group
+from ..triage.jobs import Bug
 from . import database
 from .database import Damaged
-from .jobs import Bug, Hit
+from .learned import BACKOFFS, GROUPS, UNFINISHED, Learned
 
+T = TypeVar("T")
 MAX_CORPUS = 3000
 _FIELDS = {"id", "kind", "check", "pipeline", "message", "witness", "flaky", "title", "ops", "reduced", "version"}
 # SQLite's codes for a file that is not what it should be. An error without a code is text that is not UTF-8.
@@ -42,19 +41,9 @@ def read_file(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
 
 
-def saved_hit(saved: list[Any]) -> Hit:
-    fields, ops, checks = saved
-    pipeline = tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in fields["pipeline"])
-    finding = Finding(**fields | {"pipeline": pipeline, "call": fields["call"] and tuple(fields["call"])})
-    return Hit(finding, frozenset(ops), tuple(checks))
-
-
-# How to read one entry of each thing that a campaign learns.
-_LEARNED: dict[str, Callable[[Any], object]] = {
-    "backoff": lambda fields: Backoff(**fields),
-    "groups": lambda fields: Group(**fields),
-    "unfinished": lambda pair: saved_hit(pair[0]),
-}
+def short_title(fields: Json) -> str:
+    """A bug's title is stored as that of its issue, which starts with a tag."""
+    return fields["title"].removeprefix("[mlir] ")
 
 
 @dataclass
@@ -106,9 +95,10 @@ class Store:
                 database.verify(self.db, self.folder)
                 runs, bugs = self.runs(), self.bugs()
                 self._rows("SELECT * FROM replays")
-                for _, name, value in self._rows("SELECT * FROM learned"):
-                    for entry in json.loads(value).values() if name in _LEARNED else ():
-                        _LEARNED[name](entry)
+                self._rows("SELECT * FROM learned")
+                for learned in (BACKOFFS, GROUPS, UNFINISHED):
+                    for (value,) in self._rows("SELECT value FROM learned WHERE name = ?", learned.name):
+                        learned.read(value)
             is_sound = all(bug.fields.keys() >= _FIELDS and bug.fields["id"] == bug.id for bug in bugs)
         except (ValueError, TypeError, LookupError, AttributeError):
             runs, bugs, is_sound = [], [], False
@@ -212,14 +202,14 @@ class Store:
 
     # What carries over to the next run
 
-    def recall(self, target: str, name: str) -> Any:
-        rows = self._rows("SELECT value FROM learned WHERE target = ? AND name = ?", target, name)
-        return json.loads(rows[0][0]) if rows else {}
+    def recall(self, target: str, learned: Learned[T]) -> dict[str, T]:
+        rows = self._rows("SELECT value FROM learned WHERE target = ? AND name = ?", target, learned.name)
+        return learned.read(rows[0][0]) if rows else {}
 
-    def remember(self, target: str, values: Mapping[str, Any]) -> None:
+    def remember(self, target: str, *rows: tuple[str, str]) -> None:
+        """Each from `Learned.row`."""
         with self._transaction():
-            rows = [(target, name, json.dumps(value)) for name, value in values.items()]
-            self.db.executemany("INSERT OR REPLACE INTO learned VALUES (?, ?, ?)", rows)
+            self.db.executemany("INSERT OR REPLACE INTO learned VALUES (?, ?, ?)", [(target, *row) for row in rows])
 
     def _corpus_files(self) -> list[Path]:
         return sorted((self.folder / "corpus").glob("[0-9]*"))

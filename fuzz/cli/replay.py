@@ -7,22 +7,21 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..campaign.store import ReadOnly, Store, StoredBug
+from ..campaign.store import ReadOnly, Store, StoredBug, short_title
 from ..checks.findings import Json
 from ..checks.inspection import Request, Unreadable, inspect
 from ..errors import UserError
 from ..inputs.sources import Chunk
 from ..targets import Target, TargetSpec, Unusable, open_target
+from ..triage.states import ReplayState
 from .output import counted, note, print_json, summary
-
-ALIVE, FIXED, BACK, UNCHECKED = "alive", "fixed", "back again", "unchecked"
 
 
 def _order(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)] or [10**6]
 
 
-def _state(target: Target, bug: StoredBug) -> tuple[str, str]:
+def _state(target: Target, bug: StoredBug) -> tuple[ReplayState, str]:
     """And why, if it is unchecked. Custom syntax changes between releases, so the generic form stands by."""
     text, reason = bug.read("repro.mlir"), "its reproducer is missing"
     for body in filter(None, (text, text and bug.read("generic.mlir"))):
@@ -40,16 +39,16 @@ def _state(target: Target, bug: StoredBug) -> tuple[str, str]:
             if finding.check == bug.fields["check"] and (
                 finding.check not in ("listener", "dominance") or finding.signature == bug.fields["signature"]
             ):
-                return ALIVE, ""
+                return ReplayState.ALIVE, ""
         doubts = [reason for report in reports for reason in report.inconclusive]
         doubts += [f"it now ends in a {f.kind}" for report in reports for f in report.findings if f.check == "verify"]
-        return (UNCHECKED, doubts[0]) if doubts else (FIXED, "")
-    return UNCHECKED, reason
+        return (ReplayState.UNCHECKED, doubts[0]) if doubts else (ReplayState.FIXED, "")
+    return ReplayState.UNCHECKED, reason
 
 
-def _record(store: Store, bug: StoredBug, target: Target, state: str) -> bool:
+def _record(store: Store, bug: StoredBug, target: Target, state: ReplayState) -> bool:
     try:
-        store.record_replay(bug.id, target.name, state == ALIVE)
+        store.record_replay(bug.id, target.name, state is ReplayState.ALIVE)
     except ReadOnly:
         note(f"{store.folder} is read-only, so these states are not noted in it")
         return False
@@ -63,23 +62,25 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
         targets = sorted((stack.enter_context(open_target(spec)) for spec in specs), key=lambda t: _order(t.version))
         is_writable = True
         for bug in store.bugs():
-            states: dict[str, str] = {}
+            states: dict[str, ReplayState] = {}
             was_fixed = False
             for target in targets:
                 state, reason = _state(target, bug)
                 unchecked.update([reason] if reason else [])
                 fixed_here = store.was_fixed(bug.id, target.name)
-                if state != UNCHECKED and is_writable:
+                if state is not ReplayState.UNCHECKED and is_writable:
                     is_writable = _record(store, bug, target, state)
                 # A version from before the bug was there has not fixed it.
-                was_there = ALIVE in states.values() or _order(target.version) > _order(bug.fields["version"])
-                was_fixed |= state == FIXED and was_there
-                states[target.name] = BACK if state == ALIVE and (was_fixed or fixed_here) else state
+                is_later = _order(target.version) > _order(bug.fields["version"])
+                was_there = is_later or ReplayState.ALIVE in states.values()
+                was_fixed |= state is ReplayState.FIXED and was_there
+                is_back = state is ReplayState.ALIVE and (was_fixed or fixed_here)
+                states[target.name] = ReplayState.BACK if is_back else state
             rows.append(
                 bug.fields | {"count": bug.count, "reproducer": str(bug.folder / "repro.mlir"), "states": states}
             )
         about = [{"name": target.name, "version": target.version} for target in targets]
-    failing = [row for row in rows if {ALIVE, BACK} & set(row["states"].values())]
+    failing = [row for row in rows if any(state.fails for state in row["states"].values())]
     checks = len(rows) * len(about) - unchecked.total()
     if rows and not checks:
         raise UserError(f"no bug of {folder} could be checked: {next(iter(unchecked))}")
@@ -87,12 +88,16 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
         document = summary(about[-1], len(rows), checks, time.monotonic() - started, 0, unchecked, failing)
         print_json(document | {"targets": about, "fixed": [row for row in rows if row not in failing]})
     else:
-        widths = [max(len(each["version"]), len(BACK)) + 2 for each in about]
-        print("bug       " + "".join(each["version"].ljust(width) for each, width in zip(about, widths, strict=True)))
-        for row in rows:
-            cells = "".join(row["states"][each["name"]].ljust(width) for each, width in zip(about, widths, strict=True))
-            print(f"{row['id']}  {cells}{row['title'].removeprefix('[mlir] ')[:100]}")
+        _print_table(about, rows)
         for reason, count in unchecked.items():
             print(f"    {count} unchecked: {reason}")
         print(f"{len(failing)} of {counted(len(rows), 'bug')} still fail")
     return int(bool(failing))
+
+
+def _print_table(targets: list[Json], rows: list[Json]) -> None:
+    widths = {each["name"]: max(len(each["version"]), len(ReplayState.BACK)) + 2 for each in targets}
+    print("bug       " + "".join(each["version"].ljust(widths[each["name"]]) for each in targets))
+    for row in rows:
+        cells = "".join(row["states"][each["name"]].ljust(widths[each["name"]]) for each in targets)
+        print(f"{row['id']}  {cells}{short_title(row)[:100]}")

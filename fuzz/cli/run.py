@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from ..campaign.run import Campaign, Progress, Settings
+from ..campaign.store import short_title
 from ..checks.findings import Json
 from ..errors import UserError
 from .output import conclude, counted, finding_text, note, summary_of
@@ -38,7 +39,7 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
 
     def on_bug(entry: Json) -> None:
         found.append(entry)
-        status.say(f"found {entry['id']}: {entry['title'].removeprefix('[mlir] ')}{' (known)' * bool(entry['known'])}")
+        status.say(f"found {entry['id']}: {short_title(entry)}{' (known)' * bool(entry['known'])}")
 
     campaign = Campaign(settings, on_progress, on_bug)
     target = campaign.progress.target

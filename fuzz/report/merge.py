@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..campaign.store import Store, StoredBug, StoredRun
+from ..campaign.store import Store, StoredBug, StoredRun, short_title
 from ..checks.tally import Tally
+from ..triage.states import ReportState
 
 
 @dataclass
@@ -21,12 +22,14 @@ class Entry:
     link: str | None = None
 
     @property
-    def status(self) -> str:
-        return "known" if self.known else "new" if self.fresh else "old"
+    def state(self) -> ReportState:
+        if self.known:
+            return ReportState.KNOWN
+        return ReportState.NEW if self.fresh else ReportState.OLD
 
     @property
     def title(self) -> str:
-        return self.bug.fields["title"].removeprefix("[mlir] ")
+        return short_title(self.bug.fields)
 
 
 @dataclass
@@ -36,8 +39,8 @@ class Merged:
     runs: list[StoredRun] = field(default_factory=list[StoredRun])
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
 
-    def with_status(self, status: str) -> list[Entry]:
-        return [entry for entry in self.entries if entry.status == status]
+    def in_state(self, state: ReportState) -> list[Entry]:
+        return [entry for entry in self.entries if entry.state is state]
 
     def scope(self) -> str:
         targets = ", ".join(dict.fromkeys(f"{run.target} (MLIR {run.version})" for run in self.runs))
@@ -63,9 +66,9 @@ def merge(folders: Sequence[Path]) -> Merged:
                 entry.known or bug.fields.get("known"),
                 entry.link or bug.fields.get("link"),
             )
-    rank = ("new", "old", "known").index
+    rank = list(ReportState).index
     merged.entries = sorted(
-        entries.values(), key=lambda e: (rank(e.status), e.bug.fields["check"] != "semantics", e.title)
+        entries.values(), key=lambda e: (rank(e.state), e.bug.fields["check"] != "semantics", e.title)
     )
     merged.tallies = dict(sorted(merged.tallies.items()))
     return merged

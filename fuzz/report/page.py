@@ -12,6 +12,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name  # pyright: ignore[reportUnknownVariableType]
 
 from ...oracle.ir import ParseError, parse
+from ..triage.states import ReportState
 from . import drawings
 from .merge import Entry, Merged
 
@@ -42,6 +43,7 @@ def page(merged: Merged) -> str:
     )
     return template.render(
         merged=merged,
+        State=ReportState,
         drawings=drawings,
         highlight=_highlight,
         diff=_diff,

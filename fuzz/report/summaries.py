@@ -4,13 +4,14 @@ import re
 from xml.etree import ElementTree
 
 from ..triage.reproducer import fenced
+from ..triage.states import ReportState
 from .merge import Entry, Merged
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def junit(merged: Merged) -> str:
-    failures, bugs = len(merged.with_status("new")), len(merged.entries)
+    failures, bugs = len(merged.in_state(ReportState.NEW)), len(merged.entries)
     counts = {
         "tests": bugs + len(merged.tallies),
         "failures": failures,
@@ -21,7 +22,7 @@ def junit(merged: Merged) -> str:
     suite = ElementTree.SubElement(suites, "testsuite", {"name": "mlirfuzz", **{k: str(v) for k, v in counts.items()}})
     for entry in merged.entries:
         case = ElementTree.SubElement(suite, "testcase", classname="bugs", name=f"{entry.bug.id} {entry.title}")
-        if entry.status == "new":
+        if entry.state is ReportState.NEW:
             fields = {"type": entry.bug.fields["kind"], "message": entry.bug.fields["message"]}
             ElementTree.SubElement(case, "failure", fields).text = entry.bug.read("report.md")
         else:
@@ -50,14 +51,14 @@ def _row(entry: Entry) -> str:
 
 
 def markdown(merged: Merged) -> str:
-    new = merged.with_status("new")
+    new = merged.in_state(ReportState.NEW)
     parts = [f"# mlirfuzz: {len(new)} new of {len(merged.entries)} bugs", _plain(merged.scope()) + "."]
     for entry in new:
         parts += [
             f"## {entry.bug.id}: {_plain(entry.title.replace('`', ''))}",
             fenced(entry.bug.read("repro.mlir"), "mlir"),
         ]
-    if others := [entry for entry in merged.entries if entry.status != "new"]:
+    if others := [entry for entry in merged.entries if entry.state is not ReportState.NEW]:
         parts += [
             "## Not new",
             "\n".join(["| Bug | What | Hits | Status |", "|---|---|--:|---|", *map(_row, others)]),

@@ -1,4 +1,4 @@
-"""The three sources of byte strings. Hypothesis and atheris each insist on calling us, so all three do."""
+"""Hypothesis and atheris as sources of byte strings. Each insists on calling us, so each runs a worker's loop."""
 
 import gc
 import os
@@ -7,48 +7,46 @@ import sys
 import tempfile
 import types
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...generators.core.choices import CELL, MAX_BYTES
 from ...oracle.execution import registry
 from ...oracle.ir import Module
-from ..campaign.jobs import Batch, Job, Result
-from ..campaign.worker import Sample, Worker
 from ..checks import Report
+from .batches import Batch, BatchResult
+from .checking import Observer
+from .drawing import Sample
 
-Receive = Callable[[], Job]
-Send = Callable[[Result], None]
 
+class Hooks(NamedTuple):
+    """What an engine needs of the worker that it runs in."""
 
-def random_engine(worker: Worker, receive: Receive, send: Send) -> None:
-    while True:
-        send(worker.do(receive()))
+    next_batch: Callable[[], Batch]
+    samples: Callable[[Batch, bytes, int], list[Sample]]
+    """The programs of one byte string, given how many the batch has so far."""
+    check: Callable[[Batch, Sequence[Sample], Observer], BatchResult]
+    send: Callable[[BatchResult], None]
 
 
 class _Collector:
     """Takes one byte string at a time, and checks them whenever a batch is full."""
 
-    def __init__(self, worker: Worker, receive: Receive, send: Send) -> None:
-        self.worker, self.receive, self.send = worker, receive, send
+    def __init__(self, hooks: Hooks) -> None:
+        self.hooks = hooks
         self.data: list[bytes] = []
         self.samples: list[Sample] = []
-        self.batch = self.next_batch()
-
-    def next_batch(self) -> Batch:
-        while not isinstance(job := self.receive(), Batch):
-            self.send(self.worker.do(job))
-        return job
+        self.batch = hooks.next_batch()
 
     def take(self, data: bytes) -> None:
-        self.samples += self.worker.samples(self.batch, data, len(self.samples))
+        self.samples += self.hooks.samples(self.batch, data, len(self.samples))
         self.data += [data] * (len(self.samples) - len(self.data))
         if len(self.samples) == self.batch.count:
-            harvest = self.worker.check(self.batch, self.samples, self.observe)
-            harvest.kept = self.keep()
-            self.send(harvest)
-            self.data, self.samples, self.batch = [], [], self.next_batch()
+            result = self.hooks.check(self.batch, self.samples, self.observe)
+            result.kept = self.keep()
+            self.hooks.send(result)
+            self.data, self.samples, self.batch = [], [], self.hooks.next_batch()
 
     def observe(self, index: int, report: Report) -> None:
         pass
@@ -57,14 +55,14 @@ class _Collector:
         return []
 
 
-def hypothesis_engine(worker: Worker, receive: Receive, send: Send, scratch: str) -> None:
+def hypothesis_engine(hooks: Hooks, seed: int, scratch: str) -> None:
     import hypothesis
     from hypothesis.configuration import set_hypothesis_home_dir
 
     from ...generators.strategies import ALL_HEALTH_CHECKS, choice_strings
 
     set_hypothesis_home_dir(scratch)
-    collector = _Collector(worker, receive, send)
+    collector = _Collector(hooks)
     drawn: list[bytes] = []
     settings = hypothesis.settings(
         max_examples=200,
@@ -75,7 +73,7 @@ def hypothesis_engine(worker: Worker, receive: Receive, send: Send, scratch: str
     )
     while True:  # in rounds, because Hypothesis remembers all that it has tried
 
-        @hypothesis.seed(hash((worker.setup.seed, collector.batch.number)))
+        @hypothesis.seed(hash((seed, collector.batch.number)))
         @settings
         @hypothesis.given(choice_strings())
         def draw(data: bytes) -> None:
@@ -97,21 +95,16 @@ class _Guided(_Collector):
     _POOL = 200
 
     def __init__(
-        self,
-        worker: Worker,
-        receive: Receive,
-        send: Send,
-        mutate: Callable[[bytes, int], bytes],
-        scratch: str,
+        self, hooks: Hooks, seed: int, corpus: Sequence[bytes], mutate: Callable[[bytes, int], bytes], scratch: str
     ) -> None:
-        super().__init__(worker, receive, send)
+        super().__init__(hooks)
         self.mutate_bytes = mutate
         self.folder = Path(tempfile.mkdtemp(dir=scratch))
-        self.random = random.Random(hash((worker.setup.seed, self.batch.number)))
+        self.random = random.Random(hash((seed, self.batch.number)))
         self.pools: dict[bytes, list[bytes]] = {}
         self.rewrites: set[tuple[str, str]] = set()
         self.novel: list[bytes] = []
-        for entry in worker.setup.corpus:
+        for entry in corpus:
             self.pool(entry)
 
     def pool(self, entry: bytes) -> None:
@@ -145,7 +138,7 @@ class _Guided(_Collector):
             self.take(entry.partition(b":")[2])
 
     def observe(self, index: int, report: Report) -> None:
-        rewrites = {(self.batch.lane, change) for change in _changes(self.samples[index][0].module, report.output)}
+        rewrites = {(self.batch.task, change) for change in _changes(self.samples[index][0].module, report.output)}
         if not rewrites <= self.rewrites and not report.findings:
             self.rewrites |= rewrites
             self.novel.append(self.batch.profile.encode() + b":" + self.data[index])
@@ -184,13 +177,13 @@ def instrument(wanted: Callable[[Path], bool]) -> None:
 
 
 def atheris_engine(
-    worker: Worker, receive: Receive, send: Send, fail: Callable[[BaseException], None], scratch: str
+    hooks: Hooks, seed: int, corpus: Sequence[bytes], fail: Callable[[BaseException], None], scratch: str
 ) -> None:
     atheris: Any = __import__("atheris")
     # The IR and the interpreter's loop are hot, and all programs take the same ways through them.
     instrument(lambda file: file.parent.name != "ir" and file.name != "interpreter.py")
     # `Mutate` is looked up at each call: until `Fuzz` has replaced it, it is a stub that ends the process.
-    guided = _Guided(worker, receive, send, lambda data, limit: atheris.Mutate(data, limit), scratch)
+    guided = _Guided(hooks, seed, corpus, lambda data, limit: atheris.Mutate(data, limit), scratch)
 
     def run(entry: bytes) -> None:
         try:
@@ -202,7 +195,7 @@ def atheris_engine(
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     # A call may wait for its next job for any time, and atheris takes a timeout of 0 literally.
     flags = [f"-max_len={2 * MAX_BYTES}", "-len_control=0", "-timeout=31536000", "-rss_limit_mb=0", "-reload=0"]
-    flags += ["-handle_int=0", "-handle_term=0", "-mutate_depth=1", f"-seed={worker.setup.seed % 2**31 + 1}"]
+    flags += ["-handle_int=0", "-handle_term=0", "-mutate_depth=1", f"-seed={seed % 2**31 + 1}"]
     flags.append(f"-artifact_prefix={scratch}/")  # or it leaves a file in the user's folder for each slow call
     atheris.Setup(["mlirfuzz", str(guided.folder), *flags], run, custom_mutator=guided.next_input)
     atheris.Fuzz()

@@ -4,15 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ...oracle.ir import Module
 from ..checks import Case, Checker, Report
-from ..errors import UserError
 from ..passes.pipeline import Pipeline
-
-
-def reason_for(error: Exception) -> str:
-    """An error that is the user's to fix is raised again, since it holds for the whole run."""
-    if isinstance(error, UserError):
-        raise error
-    return f"a fault in mlirfuzz itself: {type(error).__name__}"
+from ..triage.faults import reason_for
 
 
 class Lost(Case):

@@ -1,6 +1,6 @@
 """Decides which batch comes next.
 
-A batch depends only on the seed, on what earlier runs learned, and on the harvests of batches that
+A batch depends only on the seed, on what earlier runs learned, and on the results of batches that
 lie a fixed distance before it. So one seed gives one sequence of programs, however many workers run.
 """
 
@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...generators.core.profiles import PROFILES
-from ..campaign.jobs import SEEDS, Batch, Harvest
 from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
@@ -17,11 +16,12 @@ from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for
 from ..passes.pipeline import Pass, Pipeline, pipeline_text
 from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
-from .backoff import Backoff, Lesson
+from .backoff import Backoff, Costs
+from .batches import SEEDS, Batch, BatchResult
 
 
 @dataclass
-class Lane:
+class Task:
     """One pass, pipeline or check, with its share of the time."""
 
     name: str
@@ -50,12 +50,12 @@ _TRACED = (
 _THREADED = ("cse", "canonicalize", "sccp", "mem2reg", "loop-invariant-code-motion")
 
 
-def lanes_for(
+def tasks_for(
     target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]
-) -> list[Lane]:
+) -> list[Task]:
     """With neither pipelines nor checks, every check gets a share. `skipped` gains those that cannot run."""
     everything = not (checks or pipelines)
-    lanes: list[Lane] = []
+    tasks: list[Task] = []
     if everything or {"dominance", "listener"} & set(checks):
         try:
             traces_passes = probe_of(target).sees_into_passes
@@ -67,16 +67,16 @@ def lanes_for(
             skipped.update({"the listener check": "it needs the same"} if everything else {})
         if traces_passes is not None and not pipelines and (everything or "listener" in checks):
             passes = target.available(CATALOGUE[name].variants()[0] for name in _TRACED[: None if traces_passes else 1])
-            lanes += [replace(_pipeline_lane((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
+            tasks += [replace(_pipeline_task((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
     if everything or "dominance" in checks:
-        lanes.append(Lane("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
+        tasks.append(Task("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
     if everything or "dynamic" in checks:
         if problem := dynamic.obstacle(target):
             if not everything:
                 raise UserError(problem)
             skipped["the dynamic check"] = problem
         else:
-            lanes.append(Lane("dynamic", [()], ["dynamic"], ("dynamic",), 0.03, largest=32))
+            tasks.append(Task("dynamic", [()], ["dynamic"], ("dynamic",), 0.03, largest=32))
     if not pipelines and (everything or "threads" in checks):
         passes = target.available(Pass(name, "", FUNCTION) for name in _THREADED)
         avoids = {
@@ -84,24 +84,24 @@ def lanes_for(
             "graph-regions": 0.0,
         }  # a failure on one thread leaves nothing to compare
         variants = [(each,) for each in passes]
-        lanes += [
-            Lane("threads", variants, profiles_for(tuple(passes)), ("threads",), 0.06, avoids, largest=48)
+        tasks += [
+            Task("threads", variants, profiles_for(tuple(passes)), ("threads",), 0.06, avoids, largest=48)
         ] * bool(passes)
     if pipelines:
-        lanes += [_pipeline_lane(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
+        tasks += [_pipeline_task(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
     elif everything or any(name not in ON_REQUEST for name in checks):
-        lanes[:0] = _catalogue_lanes(target, tuple(name for name in checks if name not in ON_REQUEST))
-    if not lanes:
+        tasks[:0] = _catalogue_tasks(target, tuple(name for name in checks if name not in ON_REQUEST))
+    if not tasks:
         raise UserError(f"{target} has none of the passes that we know. Name one with --pipeline")
-    return lanes
+    return tasks
 
 
-def _pipeline_lane(pipeline: Pipeline, checks: tuple[str, ...]) -> Lane:
+def _pipeline_task(pipeline: Pipeline, checks: tuple[str, ...]) -> Task:
     name = str(pipeline[0]) if len(pipeline) == 1 else pipeline_text(pipeline)
-    return Lane(name, [pipeline], profiles_for(pipeline), checks, avoids=avoided_by(pipeline))
+    return Task(name, [pipeline], profiles_for(pipeline), checks, avoids=avoided_by(pipeline))
 
 
-def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
+def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
     entries = list(CATALOGUE.values())
     if checks and set(checks) <= {"cse", "buffers"}:
         entries = [e for e in entries if ("cse" in checks and e.name == "cse") or ("buffers" in checks and e.contract)]
@@ -109,7 +109,7 @@ def _catalogue_lanes(target: Target, checks: tuple[str, ...]) -> list[Lane]:
     usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
     partners = [each for each in usable if CATALOGUE[each.name].mixes]
     return [
-        Lane(
+        Task(
             entry.name,
             [(each,) for each in usable if each.name == entry.name],
             entry.profiles,
@@ -128,51 +128,51 @@ def largest_batch(target: Target) -> int:
 
 
 class Plan:
-    def __init__(self, lanes: Sequence[Lane], seed: int, programs: int | None, largest: int, *, seeds: bool) -> None:
-        self.lanes = {lane.name: lane for lane in lanes}
+    def __init__(self, tasks: Sequence[Task], seed: int, programs: int | None, largest: int, *, seeds: bool) -> None:
+        self.tasks = {task.name: task for task in tasks}
         self.seed = seed
         self.left = programs
         self.largest = largest
         self.seeds = seeds
         self.issued = 0
         self.absorbed = 0
-        self.waiting: dict[int, tuple[str, Lesson]] = {}
+        self.waiting: dict[int, tuple[str, Costs]] = {}
 
-    def note(self, harvest: Harvest) -> None:
-        self.waiting[harvest.batch.number] = harvest.batch.lane, harvest.lesson
+    def note(self, result: BatchResult) -> None:
+        self.waiting[result.batch.number] = result.batch.task, result.costs
 
     def absorb(self, count: int) -> bool:
         """Learn from the first `count` batches, and say whether they were all in."""
         while self.absorbed < count and self.absorbed in self.waiting:
-            name, lesson = self.waiting.pop(self.absorbed)
-            self.lanes[name].backoff.learn(lesson)
-            self.lanes[name].spent += sum(lesson.wastes)
+            name, costs = self.waiting.pop(self.absorbed)
+            self.tasks[name].backoff.learn(costs)
+            self.tasks[name].spent += sum(costs.per_program)
             self.absorbed += 1
         return self.absorbed >= count
 
     def next(self) -> Batch | None:
-        """None when all are out, or while a harvest that the next one depends on is."""
+        """None when all are out, or while a result that the next one depends on is."""
         # The distance starts short, to learn early, and grows to keep any number of workers busy.
-        distance = min(3 + len(self.lanes) // 2 + self.issued // 3, 512)
+        distance = min(3 + len(self.tasks) // 2 + self.issued // 3, 512)
         if self.left == 0 or not self.absorb(self.issued - distance):
             return None
         rng = random.Random(f"{self.seed} {self.issued}")
-        lane = min(self.lanes.values(), key=lambda each: each.spent / each.weight)
-        # One crash makes an executable do a batch again, so a lane that hits often takes small ones.
-        count = max(16, min(self.largest, lane.largest, round(10 / (lane.backoff.recent + 0.01))))
+        task = min(self.tasks.values(), key=lambda each: each.spent / each.weight)
+        # One crash makes an executable do a batch again, so a task that hits often takes small ones.
+        count = max(16, min(self.largest, task.largest, round(10 / (task.backoff.recent + 0.01))))
         if self.left is not None:
             count = min(count, self.left)
             self.left -= count
-        pipelines = [rng.choice(lane.variants)]
-        if lane.partners and rng.random() < 0.4:
-            mixed = [*pipelines[0], *rng.choices(lane.partners, k=rng.randint(1, 3))]
+        pipelines = [rng.choice(task.variants)]
+        if task.partners and rng.random() < 0.4:
+            mixed = [*pipelines[0], *rng.choices(task.partners, k=rng.randint(1, 3))]
             pipelines.append(tuple(rng.sample(mixed, len(mixed))))
-        profile = lane.profiles[lane.turns % len(lane.profiles)]
-        if self.seeds and pipelines[0] and (lane.turns + lane.turns // len(lane.profiles) // 2) % 2 == 0:
+        profile = task.profiles[task.turns % len(task.profiles)]
+        if self.seeds and pipelines[0] and (task.turns + task.turns // len(task.profiles) // 2) % 2 == 0:
             profile = SEEDS
-        damping = lane.backoff.damping(rng, PROFILES[profile].essentials() if profile in PROFILES else ())
-        damping |= {name: factor * damping.get(name, 1) for name, factor in lane.avoids.items()}
-        lane.spent += count + 16
-        lane.turns += 1
+        damping = task.backoff.damping(rng, PROFILES[profile].essentials() if profile in PROFILES else ())
+        damping |= {name: factor * damping.get(name, 1) for name, factor in task.avoids.items()}
+        task.spent += count + 16
+        task.turns += 1
         self.issued += 1
-        return Batch(self.issued - 1, lane.name, tuple(pipelines), lane.checks, profile, damping, count)
+        return Batch(self.issued - 1, task.name, tuple(pipelines), task.checks, profile, damping, count)

@@ -6,8 +6,8 @@ A group works through its hits in order, one at a time, so what it picks does no
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-from ..campaign.jobs import Hit
 from .identity import own_key
+from .jobs import Hit
 
 _EXAMPLES = 3
 
@@ -75,17 +75,14 @@ class Groups:
                 self._pass_over(group, queue.popleft())
         if not ready:
             return None
-        name = min(
-            ready,
-            key=lambda name: (
-                bool(self.groups[name].bugs),
-                "hang" in name,
-                self.groups[name].fruitless,
-                -self.groups[name].skipped,
-            ),
-        )
+        name = min(ready, key=self._rank)
         self.busy.add(name)
         return self.queues[name].popleft()
+
+    def _rank(self, name: str) -> tuple[bool, bool, int, int]:
+        """Lowest first. A hang takes long to reduce."""
+        group = self.groups[name]
+        return bool(group.bugs), self.queues[name][0].finding.kind == "hang", group.fruitless, -group.skipped
 
     def settle(self, hit: Hit, id: str | None, trigger: list[str]) -> None:
         name = hit.group

@@ -12,13 +12,15 @@ from pathlib import Path
 import pytest
 from support import COMMAND, cli, cli_json, wrapper
 
-from mlirfuzz.fuzz.campaign import pool, worker
-from mlirfuzz.fuzz.campaign.jobs import Batch, Harvest, Setup
+from mlirfuzz.fuzz.campaign import pool
+from mlirfuzz.fuzz.campaign.jobs import Setup
 from mlirfuzz.fuzz.campaign.run import Campaign, Settings
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
-from mlirfuzz.fuzz.search.backoff import Backoff, Lesson
-from mlirfuzz.fuzz.search.plan import Lane, Plan
+from mlirfuzz.fuzz.search.backoff import Backoff, Costs
+from mlirfuzz.fuzz.search.batches import Batch, BatchResult
+from mlirfuzz.fuzz.search.plan import Plan, Task
+from mlirfuzz.fuzz.triage import bugs
 from mlirfuzz.generators.programs import Limits
 
 PEELING = ["run", "--pipeline", "scf-for-loop-peeling", "--seed", 1]
@@ -26,11 +28,11 @@ PEELING = ["run", "--pipeline", "scf-for-loop-peeling", "--seed", 1]
 WRONG_XOR = "if any('sccp' in arg for arg in args): real(lambda out: out.replace('arith.xori', 'arith.ori'))"
 
 
-def lesson_of(samples):
-    lesson = Lesson()
-    for features, waste in samples:
-        lesson.add(features, waste)
-    return lesson
+def costs_of(samples):
+    costs = Costs()
+    for features, cost in samples:
+        costs.add(features, cost)
+    return costs
 
 
 def ids(result):
@@ -51,10 +53,10 @@ def test_one_seed_gives_one_campaign_whatever_the_number_of_workers(tmp_path, ml
     assert one["passes"] == three["passes"] and ids(one) == ids(three) != []
 
 
-def test_the_order_in_which_harvests_arrive_does_not_change_the_plan():
+def test_the_order_in_which_results_arrive_does_not_change_the_plan():
     def batches(shuffle):
         plan, out, issued = (
-            Plan([Lane(name, [()], ["default"]) for name in "ab"], 0, 3000, 64, seeds=False),
+            Plan([Task(name, [()], ["default"]) for name in "ab"], 0, 3000, 64, seeds=False),
             [],
             [],
         )
@@ -63,7 +65,7 @@ def test_the_order_in_which_harvests_arrive_does_not_change_the_plan():
             issued += [batch for batch in out if batch not in issued]
             shuffle(out)
             batch = out.pop()
-            plan.note(Harvest(batch, lesson=lesson_of([({"call"}, 20 * (batch.lane == "a"))] * batch.count)))
+            plan.note(BatchResult(batch, costs=costs_of([({"call"}, 20 * (batch.task == "a"))] * batch.count)))
         return issued
 
     assert batches(list.reverse) == batches(random.Random(0).shuffle)
@@ -73,7 +75,7 @@ def test_backoff_damps_only_the_feature_that_keeps_hitting():
     backoff, rng = Backoff(), random.Random(0)
     for _ in range(300):
         features = frozenset(name for name in ("call", "for", "if") if rng.random() < 0.4)
-        backoff.learn(lesson_of([(features, 20 * ("call" in features))]))
+        backoff.learn(costs_of([(features, 20 * ("call" in features))]))
     assert list(backoff.damping(rng)) == ["call"] and 0 < backoff.damping(rng)["call"] < 0.1
 
 
@@ -81,7 +83,7 @@ def test_backoff_often_spares_one_of_two_features_that_hit_only_together():
     backoff, rng = Backoff(), random.Random(0)
     for _ in range(300):
         features = frozenset(name for name in ("for", "graphs") if rng.random() < 0.4)
-        backoff.learn(lesson_of([(features, 20 * (len(features) == 2))]))
+        backoff.learn(costs_of([(features, 20 * (len(features) == 2))]))
     assert {tuple(sorted(backoff.damping(rng))) for _ in range(50)} == {("for",), ("graphs",), ("for", "graphs")}
 
 
@@ -267,7 +269,7 @@ def test_a_cluster_that_loses_a_worker_finds_what_a_local_run_finds(tmp_path, ml
 def test_a_worker_that_has_lived_long_gives_way_to_one_that_finds_the_same(mlir, monkeypatch):
     monkeypatch.setattr(pool, "_LIFETIME", 0)
     pipeline = mlir.resolve(parse_pipeline("scf-for-loop-peeling"))
-    batch, seen = Batch(0, "lane", (pipeline,), (), "loops", {}, 16), []
+    batch, seen = Batch(0, "task", (pipeline,), (), "loops", {}, 16), []
     with contextlib.closing(pool.LocalPool(Setup(mlir.spec, "random", 0, Limits(19)), 1)) as workers:
         for _ in range(2):
             (process,) = workers.processes.values()
@@ -296,7 +298,7 @@ def test_a_run_whose_only_reduction_outlasts_it_still_reports_the_failure(tmp_pa
     def on_progress(progress):
         campaign.started -= 1000 * (tmp_path / "reducing").exists()
 
-    monkeypatch.setattr(worker, "reduce_finding", endless)
+    monkeypatch.setattr(bugs, "reduce_finding", endless)
     settings = Settings(mlir.spec, tmp_path / "out", 1, 1, ("scf-for-loop-peeling",), seconds=1000)
     campaign = Campaign(settings, on_progress, lambda entry: None)
     assert [entry["reduced"] for entry in campaign.run().findings] == [False]

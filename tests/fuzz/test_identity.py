@@ -5,10 +5,11 @@ import re
 from planted import Planted
 from support import CORPUS, report_on
 
-from mlirfuzz.fuzz.campaign.jobs import Hit, Setup, Triage
+from mlirfuzz.fuzz.campaign.jobs import Setup
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.checks.findings import stable_id
 from mlirfuzz.fuzz.triage.identity import identify
+from mlirfuzz.fuzz.triage.jobs import Hit, Triage
 from mlirfuzz.fuzz.triage.known import shipped
 from mlirfuzz.generators.programs import Limits
 
@@ -76,5 +77,5 @@ def test_a_fold_that_is_wrong_is_one_bug_in_whichever_pass_it_runs(mlir):
     worker = Worker(Setup(mlir.spec, "random", 0, Limits(19)))
     with worker.target:
         for name in ("canonicalize", "int-range-optimizations"):
-            bugs.append(worker.triage(Triage(Hit(finding_of(mlir, text, name), frozenset(), ()), 60)).bug)
+            bugs.append(worker.do(Triage(Hit(finding_of(mlir, text, name), frozenset(), ()), 60)).bug)
     assert bugs[0].id == bugs[1].id and "int-range-optimizations" in bugs[1].fields["pipeline"]

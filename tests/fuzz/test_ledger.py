@@ -5,10 +5,11 @@ import contextlib
 import pytest
 from support import CORPUS, report_on
 
-from mlirfuzz.fuzz.campaign.jobs import Hit, Setup, Triage
+from mlirfuzz.fuzz.campaign.jobs import Setup
 from mlirfuzz.fuzz.campaign.ledger import Ledger
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.campaign.worker import Worker
+from mlirfuzz.fuzz.triage.jobs import Hit, Triage
 from mlirfuzz.fuzz.triage.known import shipped
 from mlirfuzz.generators.programs import Limits
 
@@ -29,7 +30,7 @@ def night(tmp_path, mlir):
             def triage(text, seconds):
                 if text:
                     ledger.groups.add([Hit(report_on(mlir, text, "canonicalize").findings[0], frozenset(), ())])
-                ledger.settle(worker.triage(Triage(ledger.groups.next(only_first=False), seconds)))
+                ledger.settle(worker.do(Triage(ledger.groups.next(only_first=False), seconds)))
                 ledger.save()
 
             return ledger, triage

@@ -3,13 +3,16 @@
 import pytest
 from support import CORPUS, load, report_on, wrapper
 
-from mlirfuzz.fuzz.campaign import worker as worker_module
-from mlirfuzz.fuzz.campaign.jobs import SEEDS, Batch, Hit, Setup, Triage
+from mlirfuzz.fuzz.campaign.jobs import Setup
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.checks import Case, Checker, checker
 from mlirfuzz.fuzz.errors import UserError
 from mlirfuzz.fuzz.passes.pipeline import Pass
+from mlirfuzz.fuzz.search.batches import SEEDS, Batch
+from mlirfuzz.fuzz.search.checking import check_batch
 from mlirfuzz.fuzz.targets import TargetSpec
+from mlirfuzz.fuzz.triage import bugs
+from mlirfuzz.fuzz.triage.jobs import Hit, Triage
 from mlirfuzz.generators.programs import Limits
 
 PROGRAM = "func.func @main(%a: i32) -> i32 {{\n  %b = arith.{} %a, %a : i32\n  return %b : i32\n}}"
@@ -46,14 +49,16 @@ def test_only_the_program_that_we_fail_on_is_inconclusive(worker, mlir, monkeypa
 
     monkeypatch.setattr(Checker, "_judge", lambda self, trial: stumble(trial.case))
     monkeypatch.setitem(checker.ON_REQUEST, "threads", lambda target, cases, *rest: stumble(*cases))
-    tally = worker.check(batch(5, checks=checks), samples(mlir, "addi", "xori", "ori", "xori", "subi")).tallies["cse"]
+    tally = check_batch(
+        worker.target, batch(5, checks=checks), samples(mlir, "addi", "xori", "ori", "xori", "subi")
+    ).tallies["cse"]
     assert (tally.ran, tally.inconclusive) == (5, {OURS: 2})
 
 
 def test_an_error_that_is_the_users_still_ends_the_run(worker, mlir, monkeypatch):
     monkeypatch.setattr(Checker, "_judge", raising(UserError("the target is gone")))
     with pytest.raises(UserError):
-        worker.check(batch(1), samples(mlir, "addi"))
+        check_batch(worker.target, batch(1), samples(mlir, "addi"))
 
 
 def test_a_seed_that_we_cannot_read_is_counted_and_the_others_are_used(worker):
@@ -63,8 +68,8 @@ def test_a_seed_that_we_cannot_read_is_counted_and_the_others_are_used(worker):
 
 def test_a_failure_that_we_fail_to_reduce_is_stored_as_it_is(worker, mlir, monkeypatch):
     finding = report_on(mlir, (CORPUS / "peel-back-empty-loop.mlir").read_text(), "scf-for-loop-peeling").findings[0]
-    monkeypatch.setattr(worker_module, "reduce_finding", raising(KeyError()))
-    bug = worker.triage(Triage(Hit(finding, frozenset(), ()), 10)).bug
+    monkeypatch.setattr(bugs, "reduce_finding", raising(KeyError()))
+    bug = worker.do(Triage(Hit(finding, frozenset(), ()), 10)).bug
     assert not bug.fields["reduced"] and OURS in bug.fields["message"]
     assert report_on(mlir, bug.files["repro.mlir"], "scf-for-loop-peeling").findings
 
@@ -73,5 +78,5 @@ def test_no_more_programs_are_inconclusive_than_ran(tmp_path, mlir):
     path = wrapper(tmp_path, "data = data.replace(b'arith.xori', b'arith.no_such')")
     worker = Worker(Setup(TargetSpec(path), "random", 1, Limits(19)))
     with worker.target:
-        tally = worker.check(batch(3, "scalar"), samples(mlir, "xori", "xori", "addi")).tallies["cse"]
+        tally = check_batch(worker.target, batch(3, "scalar"), samples(mlir, "xori", "xori", "addi")).tallies["cse"]
     assert (tally.ran, tally.inconclusive) == (3, {"the target rejects the program": 2})

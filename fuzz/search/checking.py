@@ -1,0 +1,91 @@
+"""Checks the programs of a batch, and keeps of that only counts and hits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..checks import Case, Checker, Report, folding
+from ..checks.tally import Tally
+from ..passes.catalogue import CATALOGUE
+from ..passes.pipeline import Pipeline
+from ..targets import Target
+from ..triage.faults import reason_for
+from ..triage.identity import op_families
+from ..triage.jobs import Hit
+from .batches import SEEDS, Batch, BatchResult
+from .drawing import Sample
+from .faults import Lost, guarded_reports
+
+# The time that a failure takes, in ordinary programs. Counts rather than seconds keep a run repeatable.
+_COST = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
+_MIXED = "(random pipelines)"
+Observer = Callable[[int, Report], None]
+
+
+def check_batch(
+    target: Target, batch: Batch, samples: Sequence[Sample], observe: Observer | None = None
+) -> BatchResult:
+    """Uses the cases up. `observe` gets each one's position and its report on the first pipeline."""
+    # A hang is confirmed later with the whole timeout, so here a part of it will do.
+    checker = Checker(target, batch.checks, timeout=target.spec.timeout / 5)
+    result, (pipeline, *further) = BatchResult(batch), batch.pipelines
+    # A few are enough for further pipelines, since their hits teach no task to back off.
+    spared: list[Case] = []
+    room = batch.count // 3 if further else 0
+    first: list[Report] = []
+    reports = guarded_reports(checker, _after_prelude(checker, [case for case, _ in samples], pipeline), pipeline)
+    for index, ((case, features), report) in enumerate(zip(samples, reports, strict=True)):
+        if observe and report.output:
+            observe(index, report)
+        first.append(report.without_output())
+        result.costs.add(features, cost := _cost(report))
+        # Few passes but CSE are meant for a graph region's cycles.
+        if len(spared) < room and not cost and features.isdisjoint(("graph-regions", "closed")):
+            spared.append(case)
+        else:
+            case.dispose()
+    _record(result, batch.task, checker, pipeline, first)
+    for pipeline in further:
+        mixed = [each.without_output() for each in guarded_reports(checker, spared, pipeline)]
+        _record(result, _MIXED, checker, pipeline, mixed)
+    for case in spared:
+        case.dispose()
+    return result
+
+
+def _after_prelude(checker: Checker, cases: list[Case], pipeline: Pipeline) -> list[Case]:
+    """The input that the first pass is meant for. A program on which the prelude fails stays as it is."""
+    entry = CATALOGUE.get(pipeline[0].name) if pipeline else None
+    if not entry or not entry.prelude or not checker.target.available(entry.prelude):
+        return cases
+    outcomes = checker.target.run([case.text for case in cases], entry.prelude, timeout=checker.timeout)
+    return [
+        Case(None, case.effort, text=outcome.text) if outcome.status == "ok" and not isinstance(case, Lost) else case
+        for case, outcome in zip(cases, outcomes, strict=True)
+    ]
+
+
+def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline, reports: Sequence[Report]) -> None:
+    folding.discount(checker.target, pipeline, reports, checker.timeout)
+    tally = result.tallies.setdefault(name, Tally())
+    for report in reports:
+        if report.rejected:
+            if result.batch.profile == SEEDS:  # a mutant need not be valid
+                continue
+            report = Report(inconclusive=["the target rejects the program"])
+        if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it
+            report.findings, report.inconclusive = [], ["the input is outside the pass's contract"]
+            report.judged = report.settled = False
+        del report.inconclusive[1:]  # so that the shares of a pass add up
+        tally.count(report)
+    findings = [finding for report in reports for finding in report.findings]
+    try:
+        findings = checker.blame(findings)
+    except Exception as error:
+        reason_for(error)  # they are failures all the same, and reduction shortens their pipeline too
+    for finding in findings:
+        slim = replace(finding, output="", detail="")
+        result.hits.append(Hit(slim, op_families(finding.program), checker.checks))
+
+
+def _cost(report: Report) -> int:
+    return max([int(bool(report.refused)), *(_COST.get(finding.kind, 2) for finding in report.findings)])

@@ -1,0 +1,60 @@
+"""A hit, its triage as a job for a worker, and the bug that comes back."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..checks.findings import Finding, Json
+from .identity import Identity, own_key
+
+LONGEST_REDUCTION = 60
+
+
+class Hit(NamedTuple):
+    finding: Finding
+    ops: frozenset[str]
+    checks: tuple[str, ...]
+
+    @property
+    def group(self) -> str:
+        """Passes that run into the same code share one, and so one reduction."""
+        return own_key(self.finding) or self.finding.group
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Confirm a hit, reduce it for at most `seconds`, and write it up."""
+
+    hit: Hit
+    seconds: float
+
+
+@dataclass
+class Bug:
+    """A finding as the campaign folder holds it."""
+
+    id: str
+    key: str
+    trigger: list[str]
+    fields: Json
+    """Its entry under `findings`."""
+    files: dict[str, str]
+    finished: bool = True
+    """False if its reduction was cut short, so that its key is only its group."""
+
+
+@dataclass
+class Triaged:
+    job: Triage
+    bug: Bug | None
+    """None if it did not repeat alone."""
+    progress: Finding | None = None
+    """How far a reduction that was cut short got."""
+    guess: Identity | None = None
+    """What that would be taken for, if it is small enough to tell."""
+    fault: str = ""
+    """One of ours, which kept it from being confirmed or reduced."""
+
+    @property
+    def hit_to_resume(self) -> Hit:
+        """As far as it has been reduced."""
+        return self.job.hit._replace(finding=self.progress) if self.progress and self.job.seconds else self.job.hit

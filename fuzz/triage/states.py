@@ -1,0 +1,40 @@
+"""The states of a bug: after its triage, in a replay, and in a report."""
+
+from enum import Enum, StrEnum, auto
+
+
+class TriageState(Enum):
+    """What becomes of a hit that has been triaged."""
+
+    UNCONFIRMED = auto()
+    """It did not repeat alone, or a fault of ours kept it from being tried."""
+    FINISHED = auto()
+    """It is stored under its final id."""
+    PROVISIONAL = auto()
+    """It is stored unreduced, under an id that may change. The next run goes on with its reduction."""
+    POSTPONED = auto()
+    """Unreduced, it cannot be told from the stored bugs of its pass. It has no entry until the next run reduces it."""
+    DROPPED = auto()
+    """It is unreduced, and its group has a bug already."""
+
+
+class ReplayState(StrEnum):
+    """What a stored bug does on one target."""
+
+    ALIVE = "alive"
+    FIXED = "fixed"
+    BACK = "back again"
+    """It is alive, though an older version or this very target had fixed it."""
+    UNCHECKED = "unchecked"
+
+    @property
+    def fails(self) -> bool:
+        return self in (ReplayState.ALIVE, ReplayState.BACK)
+
+
+class ReportState(StrEnum):
+    """In the order in which a report lists them."""
+
+    NEW = "new"
+    OLD = "old"
+    KNOWN = "known"
