@@ -88,7 +88,7 @@ def test_a_pass_that_only_folds_in_passing_changes_nothing(tmp_path):
     assert changed("scf-for-loop-peeling") >= 12
 
 
-PROPERTY = """from mlirfuzz.fuzz import properties
+PROPERTY = """from mlirfuzz.fuzz.checks import properties
 from mlirfuzz.fuzz.api import assert_passes, given_programs
 
 properties.SECONDS_BETWEEN_SIGNS = 0
