@@ -12,7 +12,8 @@ from pathlib import Path
 
 from common import arguments
 
-from mlirfuzz.fuzz.campaign.store import DATABASE, Store
+from mlirfuzz.fuzz.campaign.database import DATABASE
+from mlirfuzz.fuzz.campaign.store import Store
 
 
 def survivors(mark):
