@@ -14,7 +14,6 @@ from ...oracle.execution.values import Datum
 from ...oracle.ir import Attributes, Block, Op
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.types import is_scalar
-from ..programs import Program
 
 
 class Closed(NamedTuple):
@@ -22,9 +21,8 @@ class Closed(NamedTuple):
     reference: Reference
 
 
-def closed_forms(program: Program, count: int, start: int) -> list[Closed]:
+def closed_forms(reference: Reference, count: int, start: int) -> list[Closed]:
     """From the runs that follow number `start`. None if a callee, or more than a scalar, would still be an input."""
-    reference = program.reference
     entry = reference.functions["main"].regions[0].entry
     if not count or not all(is_scalar(arg.type) for arg in entry.args) or len(reference.functions) > 1:
         return []

@@ -13,7 +13,7 @@ def test_a_closed_form_verifies_and_does_on_every_input_what_one_run_of_the_orig
     forms = []
     for program in programs("default", 40):
         text = str(program.module)
-        forms += closed_forms(program, 2, 5)
+        forms += closed_forms(program.reference, 2, 5)
         assert str(program.module) == text
     assert len(forms) > 30
     for form, outcome in zip(forms, mlir.run([form.text for form in forms], ()), strict=True):
@@ -30,7 +30,7 @@ def test_a_fault_in_a_closed_form_is_found_and_shows_alone(mlir):
             op.name = op.name.replace("arith.addi", "arith.subi")
 
     checker = Checker(Planted(mlir, subtract))
-    forms = [form for program in programs("scalars", 10) for form in closed_forms(program, 1, 4)]
+    forms = [form for program in programs("scalars", 10) for form in closed_forms(program.reference, 1, 4)]
     cases = [Case(None, text=form.text, reference=form.reference) for form in forms]
     reports = checker.check(cases, mlir.resolve(parse_pipeline("canonicalize")))
     findings = [finding for report in reports for finding in report.findings]
@@ -51,5 +51,5 @@ def test_a_program_is_well_formed_whenever_a_closed_form_is_printed_and_afterwar
     monkeypatch.setattr(Module, "__str__", checked_text)
     for program in programs("scalars", 5, memref_arguments=0):
         before = str(program.module)
-        assert closed_forms(program, 2, 0)
+        assert closed_forms(program.reference, 2, 0)
         assert str(program.module) == before
