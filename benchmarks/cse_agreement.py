@@ -9,7 +9,7 @@ from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.analysis.dominance import has_cycle
-from mlirfuzz.oracle.execution.values import Undefined
+from mlirfuzz.oracle.execution.stops import Undefined
 
 
 def main():

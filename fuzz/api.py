@@ -17,7 +17,8 @@ from ..generators.strategies import ALL_HEALTH_CHECKS
 from ..oracle.dialects.control import leave, yielded
 from ..oracle.execution.refinement import THOROUGH
 from ..oracle.execution.registry import Effect, Flow, declare
-from ..oracle.execution.values import POISON, Inconclusive, Undefined, unsigned, wrap
+from ..oracle.execution.stops import Inconclusive, Undefined
+from ..oracle.execution.values import POISON, unsigned, wrap
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import int_width
 from . import targets
@@ -33,6 +34,7 @@ from .passes.pipeline import pipeline_text
 from .reduce import reduce_finding
 from .targets import Target
 from .triage.reproducer import readable, reproducer_text
+from .wording.reasons import words
 
 __all__ = [
     "POISON",
@@ -140,7 +142,7 @@ def check(target: Target, program: Module | str, pipeline: str | None = None, *,
         for report in reports
         for found in report.findings
     ]
-    reasons = [reason for report in reports for reason in report.inconclusive]
+    reasons = [words(reason) for report in reports for reason in report.inconclusive]
     return Result(
         findings, reasons, any(report.refused for report in reports), all(report.judged for report in reports)
     )

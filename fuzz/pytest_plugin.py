@@ -105,6 +105,7 @@ class Reproducer(pytest.Item):
     def runtest(self) -> None:
         from .checks.inspection import Request, inspect
         from .errors import UserError
+        from .wording.reasons import words
 
         try:
             reports = [each.report for each in inspect(_target(self.config), self.chunk, Request())]
@@ -113,7 +114,7 @@ class Reproducer(pytest.Item):
         for finding in (finding for report in reports for finding in report.findings):
             pytest.fail(f"{finding.kind}: {finding.message}\n\n{self.chunk.text}", pytrace=False)
         for reason in (reason for report in reports for reason in report.inconclusive):
-            pytest.skip(f"inconclusive: {reason}")
+            pytest.skip(f"inconclusive: {words(reason)}")
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.chunk.line - 1, self.chunk.place

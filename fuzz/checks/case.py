@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.reasons import Reason
 from ...oracle.execution.refinement import QUICK, Effort, Reference
 from ...oracle.ir import Module, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
@@ -56,7 +57,8 @@ class Case:
         self._module, self._references = None, {}
 
     def reference(self, *, callees_write: bool = True) -> Reference:
-        if not callees_write and "@external" not in self.text and self.is_ours and self._references:
+        ours = self._references.get(True) if self.is_ours else None
+        if not callees_write and ours and not ours.calls_out():
             callees_write = True  # it makes no difference, and these runs are done already
         if callees_write not in self._references:
             self._references[callees_write] = Reference(
@@ -76,7 +78,7 @@ class Report:
     """On one case under one pipeline."""
 
     findings: list[Finding] = field(default_factory=list[Finding])
-    inconclusive: list[str] = field(default_factory=list[str])
+    inconclusive: list[Reason] = field(default_factory=list[Reason])
     refused: str = ""
     rejected: str = ""
     """MLIR's diagnostics, if it did not even take the input."""

@@ -12,6 +12,7 @@ from ..errors import UserError
 from ..passes.catalogue import contract_of, promises_of
 from ..passes.pipeline import Pipeline
 from ..targets import Target
+from ..wording.reasons import Obstacle
 from . import buffers, cse, dominance, dynamic, listener, semantics, threads, verify
 from .case import Case, Report, Trial
 from .findings import Finding
@@ -127,7 +128,7 @@ class Checker:
             report.output = trial.output
             report.changed = not trial.unchanged and not _same_but_for_maps(trial)
         except ParseError as error:
-            report.inconclusive.append(f"unreadable output: {str(error).partition(': ')[2] or error}")
+            report.inconclusive.append(Obstacle.UNREADABLE_OUTPUT.about(error.problem))
             return
         # A pass may print an error and yet succeed. Whatever it has changed all the same is still judged.
         report.refused = trial.outcome.complaint()
@@ -150,7 +151,7 @@ class Checker:
             elif name == "buffers" and name in wanted and contracts.NESTED in contract_of(trial.pipeline):
                 report.answered |= report.judged  # a buffer pass without a model is only run
             elif name in wanted:
-                report.inconclusive.append(f"the {name} check has no model of this pipeline")
+                report.inconclusive.append(Obstacle.NO_MODEL.about(name))
         if report.refused and not report.judged:
             report.answered = False
 

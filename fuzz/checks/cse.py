@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 
-from ...oracle.execution.registry import OPS
-from ...oracle.execution.values import Inconclusive
+from ...oracle.execution.reasons import Reason
+from ...oracle.execution.registry import entry_of
+from ...oracle.execution.stops import Inconclusive
 from ...oracle.ir import Op, diff, equal
 from ...oracle.models.cse import eliminate
 from ...oracle.models.versions import Variant
 from ..passes.pipeline import Pipeline
 from ..targets import Target
+from ..wording.reasons import Obstacle
 from .case import Trial
-from .variants import NO_VARIANT, anchors, unregistered_in, variant_of
+from .findings import Signature
+from .variants import anchors, unregistered_in, variant_of
 
 
 def applies(pipeline: Pipeline) -> bool:
@@ -20,7 +23,7 @@ def applies(pipeline: Pipeline) -> bool:
 def check(target: Target, trial: Trial) -> None:
     variant = variant_of(target)
     if not variant:
-        trial.report.inconclusive.append(NO_VARIANT)
+        trial.report.inconclusive.append(Obstacle.NO_VARIANT.about())
         return
     model = trial.case.scratch_module()
     _compare(target, trial, variant, model.op, trial.output.op)
@@ -29,13 +32,13 @@ def check(target: Target, trial: Trial) -> None:
 
 def _compare(target: Target, trial: Trial, variant: Variant, model: Op, actual: Op) -> None:
     unregistered = unregistered_in(target, model)
-    unknown: dict[Op, str] = {}
+    unknown: dict[Op, Reason] = {}
     try:
         for each in trial.pipeline:
             for root in anchors(model, each):
                 _eliminate_what_we_can(root, variant, unregistered, unknown)
-    except Inconclusive as reason:
-        trial.report.inconclusive.append(str(reason))
+    except Inconclusive as raised:
+        trial.report.inconclusive.append(raised.reason)
         return
     trial.report.inconclusive += unknown.values()
     pairs = _comparable(model, actual, unknown) if unknown else [(model, actual)]
@@ -44,21 +47,25 @@ def _compare(target: Target, trial: Trial, variant: Variant, model: Op, actual: 
             surplus = len(theirs.walk()) - len(ours.walk())
             how = "keeps more ops than" if surplus > 0 else "keeps fewer ops than" if surplus else "differs from"
             message = f"MLIR's CSE {how} the model"
-            trial.find("oracle-mismatch", "cse", message, signature=how, detail=diff(ours, theirs, "model", "MLIR"))
+            trial.find(
+                "oracle-mismatch", "cse", message, signature=Signature(how), detail=diff(ours, theirs, "model", "MLIR")
+            )
             return
 
 
-def _eliminate_what_we_can(root: Op, variant: Variant, unregistered: Collection[str], unknown: dict[Op, str]) -> None:
+def _eliminate_what_we_can(
+    root: Op, variant: Variant, unregistered: Collection[str], unknown: dict[Op, Reason]
+) -> None:
     """Where a module holds only symbols, an unknown op spoils its own function and no other."""
     try:
         eliminate(root, variant, unregistered)
-    except Inconclusive as reason:
-        parts = root.regions[0].entry.ops if root.name == "builtin.module" else []
-        if parts and all(part.name in OPS and OPS[part.name].symbol for part in parts):
+    except Inconclusive as raised:
+        parts = root.regions[0].entry.ops if entry_of(root.name).module else []
+        if parts and all(entry_of(part.name).symbol for part in parts):
             for part in parts:
                 _eliminate_what_we_can(part, variant, unregistered, unknown)
         elif root.block:
-            unknown[root] = str(reason)
+            unknown[root] = raised.reason
         else:
             raise
 
@@ -66,7 +73,7 @@ def _eliminate_what_we_can(root: Op, variant: Variant, unregistered: Collection[
 def _comparable(ours: Op, theirs: Op, unknown: Collection[Op]) -> list[tuple[Op, Op]]:
     if ours in unknown:
         return []
-    if ours.name == theirs.name == "builtin.module" and any(op in unknown for op in ours.walk()):
+    if ours.name == theirs.name and entry_of(ours.name).module and any(op in unknown for op in ours.walk()):
         mine, others = ours.regions[0].entry.ops, theirs.regions[0].entry.ops
         if len(mine) == len(others):
             return [pair for a, b in zip(mine, others, strict=True) for pair in _comparable(a, b, unknown)]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...oracle.analysis.dominance import Dominance
+from ...oracle.execution.reasons import Reason, Why
 from ...oracle.execution.refinement import THOROUGH
 from ...oracle.execution.registry import OPS
 from ...oracle.ir import Block, Op, Value, describe
@@ -16,9 +17,10 @@ from ...oracle.listener import Event
 from ..passes.pipeline import Pass, Pipeline
 from ..targets import Outcome, Target
 from ..targets.probe import NoProbe, probe_of
+from ..wording.reasons import Obstacle
 from .case import Case, Report
-from .findings import Finding
-from .variants import NO_VARIANT, unregistered_in, variant_of
+from .findings import Finding, Signature
+from .variants import unregistered_in, variant_of
 
 MAX_OPS = 1500
 """For the relations, which have an entry for each pair."""
@@ -31,27 +33,27 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
     for case, outcome, report in zip(cases, target.run([case.text for case in cases], ()), reports, strict=True):
         _against_verifier(target, case, outcome, report)
         if outcome.status == "ok" and case.module.size() > MAX_OPS:
-            report.inconclusive.append(f"over {MAX_OPS} ops, too many to compare each pair")
+            report.inconclusive.append(Obstacle.TOO_MANY_PAIRS.about(MAX_OPS))
         elif outcome.status == "ok":
             valid.append((case, report))
     with contextlib.suppress(NoProbe):
         recordings = probe_of(target).record([case.text for case, _ in valid], _DUMP_AND_CSE, timeout)
         for (case, report), (outcome, events) in zip(valid, recordings, strict=True):
             if not events:
-                report.inconclusive.append(f"the probe gave no answers: {outcome.status}")
+                report.inconclusive.append(Obstacle.NO_PROBE_ANSWERS.about(outcome.status))
                 continue
             _against_analyses(target, case, events[0], report)
             if stale := events[-1].get("stale"):
                 message = f"after CSE, DominanceInfo still has entries for {stale} erased regions"
                 report.findings.append(
-                    Finding("dominance", "dominance", (), case.text, message, "stale entries after CSE")
+                    Finding("dominance", "dominance", (), case.text, message, Signature("stale entries after CSE"))
                 )
 
 
-def _unknown_region_op(target: Target, root: Op) -> str | None:
+def _unknown_region_op(target: Target, root: Op) -> Reason | None:
     """Whether the regions of an op that we do not know are graph regions is anyone's guess."""
     unknown = {op.name for op in root.walk() if op.regions} - OPS.keys() - unregistered_in(target, root)
-    return f"unknown op {min(unknown)}" if unknown else None
+    return Reason(Why.UNKNOWN_OP, min(unknown)) if unknown else None
 
 
 def _named(thing: Op | Block | Value) -> str:
@@ -66,13 +68,14 @@ def _named(thing: Op | Block | Value) -> str:
 def _against_analyses(target: Target, case: Case, answers: Event, report: Report) -> None:
     variant, root = variant_of(target), case.module.op
     if not variant:
-        report.inconclusive.append(NO_VARIANT)
+        report.inconclusive.append(Obstacle.NO_VARIANT.about())
         return
     ops, blocks = root.walk()[1:], root.blocks()
     values = [
         v for op in [root, *ops] for v in (*op.results, *(a for r in op.regions for b in r.blocks for a in b.args))
     ]
-    forward, backward = Dominance(variant=variant), Dominance(post=True, variant=variant)
+    itself = variant.graph_block_dominates_itself
+    forward, backward = (Dominance(post=post, graph_block_dominates_itself=itself) for post in (False, True))
     relations: dict[str, tuple[Sequence[Any], Sequence[Any], Callable[[Any, Any], bool]]] = {
         "blocks": (blocks, blocks, forward.block_properly_dominates),
         "post-blocks": (blocks, blocks, backward.block_properly_dominates),
@@ -91,14 +94,14 @@ def _against_analyses(target: Target, case: Case, answers: Event, report: Report
                 return
             verb = f"{'does' if wrong[2] == '1' else 'does not'} properly {'post-' * ('post' in name)}dominate"
             message = f"MLIR says that {_named(wrong[0])} {verb} {_named(wrong[1])}, and we say otherwise"
-            report.findings.append(Finding("dominance", "dominance", (), case.text, message, name))
+            report.findings.append(Finding("dominance", "dominance", (), case.text, message, Signature(name)))
             return
 
 
 def _against_verifier(target: Target, case: Case, outcome: Outcome, report: Report) -> None:
     refused = outcome.status == "rejected" and "does not dominate this use" in outcome.diagnostics
     if outcome.status == "lost":
-        report.inconclusive.append(outcome.diagnostics)
+        report.inconclusive.append(Obstacle.LOST.about(outcome.diagnostics))
         return
     if outcome.status != "ok" and not refused:
         report.rejected = outcome.diagnostics
@@ -111,9 +114,9 @@ def _against_verifier(target: Target, case: Case, outcome: Outcome, report: Repo
         report.inconclusive.append(reason)
     elif illegal:
         message = f"the verifier accepts {describe(illegal[0])}, though an operand does not dominate it"
-        report.findings.append(Finding("dominance", "dominance", (), case.text, message, "accepts"))
+        report.findings.append(Finding("dominance", "dominance", (), case.text, message, Signature("accepts")))
     else:
         message = "the verifier rejects a use that its definition dominates"
         report.findings.append(
-            Finding("dominance", "dominance", (), case.text, message, "rejects", detail=outcome.diagnostics)
+            Finding("dominance", "dominance", (), case.text, message, Signature("rejects"), detail=outcome.diagnostics)
         )

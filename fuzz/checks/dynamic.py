@@ -7,19 +7,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...oracle.execution.registry import dialect_of
-from ...oracle.execution.values import Inconclusive
+from ...oracle.execution.stops import Inconclusive
 from ...oracle.ir import Module, Op, ParseError, diff, equal, parse
 from ...oracle.models.cse import eliminate
-from ...oracle.models.irdl import Definitions
+from ...oracle.models.irdl import Definitions, is_dialect
 from ..errors import UserError
 from ..passes.pipeline import Pass, Pipeline
 from ..system.scratch import scratch_folder
 from ..targets import Outcome, Target
 from ..targets.bindings import Bindings
 from ..targets.executable import Executable
+from ..wording.reasons import Obstacle
 from .case import Case, Report
-from .findings import Finding
-from .variants import NO_VARIANT, unregistered_in, variant_of
+from .findings import Finding, Signature
+from .variants import unregistered_in, variant_of
 
 _CSE = (Pass("cse", "", ()),)
 _PER_CONTEXT = 16
@@ -43,19 +44,20 @@ class _Part:
     def __init__(self, case: Case, report: Report) -> None:
         self.case, self.report = case, report
         ops = case.module.clone().body.ops
-        self.dialects = [op for op in ops if op.name == "irdl.dialect"]
-        self.program = Module.of([op for op in ops if op.name != "irdl.dialect"])
+        self.dialects = [op for op in ops if is_dialect(op)]
+        self.program = Module.of([op for op in ops if not is_dialect(op)])
         self.definitions = Definitions(self.dialects)
 
-    def find(self, signature: str, detail: str = "") -> None:
-        pipeline = _CSE if "CSE" in signature else ()
+    def find(self, signature: str, detail: str = "", pipeline: Pipeline = ()) -> None:
         self.report.findings.append(
-            Finding("type-confusion", "dynamic", pipeline, self.case.text, signature, signature, detail=detail)
+            Finding(
+                "type-confusion", "dynamic", pipeline, self.case.text, signature, Signature(signature), detail=detail
+            )
         )
 
-    def compare(self, expected: Module, outcome: Outcome, signature: str) -> None:
+    def compare(self, expected: Module, outcome: Outcome, signature: str, pipeline: Pipeline = ()) -> None:
         if outcome.status == "lost":
-            self.report.inconclusive.append(outcome.diagnostics)
+            self.report.inconclusive.append(Obstacle.LOST.about(outcome.diagnostics))
             return
         try:
             actual = parse(outcome.text)
@@ -65,6 +67,7 @@ class _Part:
             self.find(
                 signature,
                 diff(expected, actual) if actual and outcome.status == "ok" else outcome.diagnostics,
+                pipeline,
             )
 
 
@@ -76,7 +79,7 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
     groups: list[list[_Part]] = [[]]
     for part in map(_Part, cases, reports):
         if not part.dialects:
-            part.report.inconclusive.append("the program defines no IRDL dialect")
+            part.report.inconclusive.append(Obstacle.NO_DIALECT.about())
             continue
         if len(groups[-1]) == _PER_CONTEXT or any(
             part.definitions.names & other.definitions.names for other in groups[-1]
@@ -99,11 +102,11 @@ def _check_group(target: Target, tool: Executable, group: list[_Part]) -> None:
     for part, outcome in zip(group, tool.run([str(part.program) for part in group], ()), strict=True):
         try:
             accepted = part.definitions.accepts(part.program.op)
-        except Inconclusive as reason:
-            part.report.inconclusive.append(str(reason))
+        except Inconclusive as raised:
+            part.report.inconclusive.append(raised.reason)
             continue
         if outcome.status == "lost":
-            part.report.inconclusive.append(outcome.diagnostics)
+            part.report.inconclusive.append(Obstacle.LOST.about(outcome.diagnostics))
         elif outcome.status in ("crash", "hang"):
             part.find(f"reading the program ends in a {outcome.status}", outcome.diagnostics)
         elif accepted and outcome.status != "ok" and target.run_one(str(part.program)).status != "ok":
@@ -125,11 +128,11 @@ def _check_group(target: Target, tool: Executable, group: list[_Part]) -> None:
         model = part.program.clone()
         try:
             if not variant:
-                raise Inconclusive(NO_VARIANT)
+                raise Inconclusive(Obstacle.NO_VARIANT.about())
             part.report.changed = bool(eliminate(model.op, variant, _opaque(target, model.op, part.definitions)))
-            part.compare(model, outcome, "CSE does not merge exactly the carriers that are twins")
-        except Inconclusive as reason:
-            part.report.inconclusive.append(str(reason))
+            part.compare(model, outcome, "CSE does not merge exactly the carriers that are twins", _CSE)
+        except Inconclusive as raised:
+            part.report.inconclusive.append(raised.reason)
 
 
 def _opaque(target: Target, root: Op, definitions: Definitions) -> set[str]:

@@ -2,12 +2,31 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Any
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
 from ..passes.catalogue import modes_of
 from ..passes.pipeline import Pipeline, pipeline_text
 
 Json = dict[str, Any]
+
+
+class Precision(Enum):
+    """How much a signature says about which bug it is."""
+
+    EXACT = auto()
+    VAGUE = auto()
+    """Several bugs of a pass share it."""
+    SCATTERED = auto()
+    """One bug shows under many like it."""
+
+
+class Signature(NamedTuple):
+    """What tells a failure from others of its kind in its pass, such as the site of a crash."""
+
+    text: str = ""
+    """A part of the bug's key, so it never changes. Nothing looks inside it."""
+    precision: Precision = Precision.EXACT
 
 
 @dataclass
@@ -17,8 +36,7 @@ class Finding:
     pipeline: Pipeline
     program: str
     message: str
-    signature: str = ""
-    """What tells this failure from others of its kind in its pass, such as the site of a crash."""
+    signature: Signature = field(default_factory=Signature)
     output: str = ""
     """The wrong IR, if there is any."""
     detail: str = ""
@@ -29,8 +47,10 @@ class Finding:
     extra: Json = field(default_factory=dict[str, Any])
     """More fields for `--json`."""
     flaky: bool = False
-    scattered: bool = False
-    """One bug shows under many signatures like this one."""
+
+    @property
+    def scattered(self) -> bool:
+        return self.signature.precision is Precision.SCATTERED
 
     @property
     def is_on_reading(self) -> bool:
@@ -49,7 +69,7 @@ class Finding:
     @property
     def group(self) -> str:
         """Findings that agree in this may well be one bug."""
-        return f"{self.kind} {self.check} {self.modes} {'' if self.scattered else self.signature}".strip()
+        return f"{self.kind} {self.check} {self.modes} {'' if self.scattered else self.signature.text}".strip()
 
     def to_json(self, id: str, **placement: object) -> Json:
         fields: Json = {

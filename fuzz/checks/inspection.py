@@ -6,22 +6,24 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.reasons import Reason
 from ...oracle.execution.refinement import THOROUGH, Effort
 from ...oracle.ir import Module, ParseError, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ..errors import BadInput
-from ..inputs.commands import Reason, Skipped
+from ..inputs.commands import Reason as Skip
+from ..inputs.commands import Skipped
 from ..inputs.plans import Plan, Planner
 from ..inputs.sources import Chunk
 from ..passes.pipeline import Pipeline
 from ..targets import Outcome, Target
 from ..targets.probe import DRIVERS
+from ..wording.reasons import Obstacle
 from . import Case, Checker, Report, verify
 from .case import Trial
 from .checker import NEEDS_NO_PIPELINE
 from .findings import Finding
 
-REJECTED = "the target rejects the program"
 _EXPECTED_ERROR = re.compile(r"expected-error[^{\n]*\{\{(.+)\}\}")
 
 
@@ -97,8 +99,8 @@ def inspect(target: Target, chunk: Chunk, request: Request, outcome: Outcome | N
     for job in jobs:
         yield Inspected(job.checker, job.case, job.pipeline, next(reports([job])))
     for each in skipped:
-        if each.reason is not Reason.OTHER_FILE:
-            yield Inspected(jobs[0].checker, jobs[0].case, (), Report(inconclusive=[each.reason.value]))
+        if each.reason is not Skip.OTHER_FILE:
+            yield Inspected(jobs[0].checker, jobs[0].case, (), Report(inconclusive=[Reason(each.reason)]))
 
 
 def prepare(
@@ -140,7 +142,7 @@ def prepare(
                 continue
             call = _call(module, chunk, request)
             cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
-        verdict = Report(inconclusive=["no pass is named, so the program was only read"]) if only_read else None
+        verdict = Report(inconclusive=[Obstacle.ONLY_READ.about()]) if only_read else None
         if verdict:
             verdict.answered = not checks or "verify" in checks
         braced = negated or (request.pipeline is None and "--mlir-pass-pipeline-crash-reproducer" in left_out)
@@ -152,7 +154,9 @@ def prepare(
         raise rejections[0]
     if not plans:
         raise NothingToRun(chunk, skipped)
-    return jobs + [jobs[0]._replace(verdict=Report(inconclusive=[REJECTED])) for _ in rejections], skipped
+    return jobs + [
+        jobs[0]._replace(verdict=Report(inconclusive=[Obstacle.REJECTED.about()])) for _ in rejections
+    ], skipped
 
 
 def _death_on_reading(target: Target, chunk: Chunk, outcome: Outcome) -> Job:
@@ -174,7 +178,7 @@ def _settled(job: Job, report: Report, *, alone: bool) -> Report:
     found, report.findings = report.findings, []
     for finding in found:
         if _is_expected(job, finding):
-            report.inconclusive.append("the pass fails, as its test expects")
+            report.inconclusive.append(Obstacle.FAILS_AS_EXPECTED.about())
             report.answered = True
             continue
         repeats = finding if alone and finding.kind == "hang" else job.checker.confirm(finding)
@@ -183,7 +187,7 @@ def _settled(job: Job, report: Report, *, alone: bool) -> Report:
         elif repeats or alone:  # only flakiness is in question
             report.findings.append(replace(finding, flaky=not repeats or repeats.flaky))
         else:
-            report.inconclusive.append("a failure did not repeat alone")
+            report.inconclusive.append(Obstacle.NOT_REPEATED.about())
     return report
 
 

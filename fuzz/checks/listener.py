@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from ...oracle.execution.values import Inconclusive
+from ...oracle.execution.registry import entry_of
+from ...oracle.execution.stops import Inconclusive
 from ...oracle.ir import Module
 from ...oracle.listener import INVARIANTS, Event, Violation, check_session, erasures_outside_root, sessions
 from ...oracle.listener.prediction import unexpected_cse_events
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
+from ..wording.reasons import Obstacle
 from .case import Case, Report
-from .findings import Finding
+from .findings import Finding, Signature
 from .variants import anchors, unregistered_in, variant_of
 
 
@@ -43,9 +45,10 @@ def short_name(pattern: str) -> str:
 
 
 def _kind_of(name: str) -> str:
-    if name.endswith((".constant", ".poison")):
+    entry = entry_of(name)
+    if entry.constant or entry.poison:
         return "a constant"
-    return "a branch" if name.endswith(("br", "cf.switch")) else "a block" if name == "block" else "an op"
+    return "a branch" if entry.branch else "a block" if name == "block" else "an op"
 
 
 def findings_of(
@@ -61,7 +64,9 @@ def findings_of(
         signature = f"{violation.invariant}{victim} by {culprit}"
         message = f"{violation.invariant}: {INVARIANTS[violation.invariant]} Here it is {violation.name}, by {culprit}"
         extra = {"invariant": violation.invariant, "pattern": violation.pattern, "driver": driver}
-        found.setdefault(signature, Finding("listener", "listener", pipeline, program, message, signature, extra=extra))
+        found.setdefault(
+            signature, Finding("listener", "listener", pipeline, program, message, Signature(signature), extra=extra)
+        )
     return list(found.values())
 
 
@@ -77,15 +82,15 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
             report.rejected = outcome.diagnostics
             continue
         if outcome.status == "lost":
-            report.inconclusive.append(outcome.diagnostics)
+            report.inconclusive.append(Obstacle.LOST.about(outcome.diagnostics))
             continue
         violations = violations_in(events)
         try:
             violations += against_model(target, case.module, pipeline, events)
-        except Inconclusive as reason:
-            report.inconclusive.append(str(reason))
+        except Inconclusive as raised:
+            report.inconclusive.append(raised.reason)
         if not events and outcome.status == "ok":
-            report.inconclusive.append("the pipeline calls no rewrite driver")
+            report.inconclusive.append(Obstacle.NO_DRIVER.about())
         report.findings += findings_of(events, violations, pipeline, case.text)
         report.changed = sum(event["event"] == "snapshot" for event in events) > len(sessions(events))
         report.survived = outcome.status == "ok"

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from ...oracle.execution.heap import HeapFault
+from ...oracle.execution.reasons import Reason, Why
 from ...oracle.execution.refinement import Mismatch
-from ...oracle.execution.runs import Alias
-from ...oracle.execution.values import POISON, Datum
+from ...oracle.execution.runs import Alias, Seen
+from ...oracle.execution.stops import OutOfBounds, Undefined, UndefinedByPoison
+from ...oracle.execution.values import POISON
 from ...oracle.ir.symbols import loose_code
 from ...oracle.models.repeats import only_drops_repeats
 from ..passes.catalogue import promises_of
@@ -13,6 +15,7 @@ from ..targets import Target
 from ..wording import witness
 from . import cse
 from .case import Trial
+from .findings import Precision, Signature
 
 
 def check(target: Target, trial: Trial) -> None:
@@ -29,7 +32,7 @@ def check(target: Target, trial: Trial) -> None:
     loose = [] if verdict.mismatch or is_modelled or trial.case.function else loose_code(reference.module)
     if loose and loose != loose_code(trial.output):
         verdict.inconclusive = verdict.inconclusive if reference.functions else []
-        verdict.give_up("code outside any function has changed")
+        verdict.give_up(Reason(Why.LOOSE_CODE_CHANGED))
     report.inconclusive += verdict.inconclusive
     report.judged = verdict.judged
     if mismatch := verdict.mismatch:
@@ -39,7 +42,7 @@ def check(target: Target, trial: Trial) -> None:
             kind,
             "semantics",
             witness.sentence(mismatch),
-            signature=_signature(mismatch),
+            signature=Signature(_signature(mismatch), Precision.VAGUE),
             witness=witness.to_json(mismatch),
             call=witness.call(mismatch),
             aliased=Alias in map(type, mismatch.after[0][2] if mismatch.after else mismatch.args),
@@ -49,18 +52,22 @@ def check(target: Target, trial: Trial) -> None:
 def _signature(mismatch: Mismatch) -> str:
     """Where a wrong value ends up is chance, but whether it is poison or undefined is the bug's doing."""
     expected, actual = mismatch.expected, mismatch.actual
-    problem = str(actual.stop) if mismatch.aspect in ("ub", "heap") else ""
-    if "poison" in problem or _poisoned(actual.results, expected.results):
+    fault = actual.stop if isinstance(actual.stop, Undefined) else None
+    if isinstance(fault, UndefinedByPoison) or _poisoned(actual.results, expected.results):
         return "poison"
     if any(
         _poisoned(contents.elements, expected.buffers.get(name, contents).elements)
         for name, contents in actual.buffers.items()
     ):
         return "poison"
-    if "out of bounds" in problem:  # what a wrong index leads to
+    if isinstance(fault, OutOfBounds):  # what a wrong index leads to
         return ""
-    return problem or {"aliasing": "aliases an argument", "sharing": "shares a buffer"}.get(mismatch.aspect, "")
+    return (
+        str(fault)
+        if fault
+        else {"aliasing": "aliases an argument", "sharing": "shares a buffer"}.get(mismatch.aspect, "")
+    )
 
 
-def _poisoned(actual: Sequence[Datum], expected: Sequence[Datum]) -> bool:
+def _poisoned(actual: Sequence[Seen], expected: Sequence[Seen]) -> bool:
     return any(new is POISON and old is not POISON for new, old in zip(actual, expected, strict=False))

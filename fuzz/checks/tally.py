@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, fields
 
+from ..wording.reasons import words
 from . import Report
 from .findings import Json
 
@@ -28,7 +29,7 @@ class Tally:
         self.judged += report.judged
         self.answered += report.answered or bool(report.findings)
         self.unsettled += not (report.settled or report.findings)
-        self.inconclusive.update(report.inconclusive)
+        self.inconclusive.update(map(words, report.inconclusive))
         self.differences.update(report.differences)
 
     def add(self, other: "Tally") -> None:

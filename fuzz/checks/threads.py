@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from ..passes.pipeline import Pipeline
 from ..targets import Outcome, Target
+from ..wording.reasons import Obstacle
 from .case import Case, Report
-from .findings import Finding
+from .findings import Finding, Signature
 
 ON_ONE_THREAD = "it varies from run to run, even on one thread"
 _REPEATS = 8
@@ -33,7 +34,9 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
         case, report, first = cases[index], reports[index], baseline[index]
         report.survived, report.changed = first.status == "ok", False
         seen = {mode: [outcomes[position]] for mode, outcomes in others.items()}
-        report.inconclusive += [found[0].diagnostics for found in seen.values() if found[0].status == "lost"][:1]
+        report.inconclusive += [
+            Obstacle.LOST.about(found[0].diagnostics) for found in seen.values() if found[0].status == "lost"
+        ][:1]
         # A program on its own, such as a user's, is worth more tries than one of a campaign's many.
         if len(cases) == 1 or any(_differs(found[0], first) for found in seen.values()):
             seen["off"] = []
@@ -48,7 +51,7 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
     ):
         message = f"when contexts are made and destroyed in a loop, {problem}"
         reports[index].findings.append(
-            Finding("nondeterminism", "threads", pipeline, cases[index].text, message, problem)
+            Finding("nondeterminism", "threads", pipeline, cases[index].text, message, Signature(problem))
         )
 
 
@@ -79,7 +82,7 @@ def _variation(case: Case, pipeline: Pipeline, first: Outcome, seen: dict[str, l
                     pipeline,
                     case.text,
                     message,
-                    signature,
+                    Signature(signature),
                     detail="\n".join(lines),
                 )
             ]

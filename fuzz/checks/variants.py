@@ -11,8 +11,6 @@ from ...oracle.models.versions import VARIANTS, Variant
 from ..passes.pipeline import Pass
 from ..targets import Target
 
-NO_VARIANT = "the target behaves like no MLIR version that the exact models know"
-
 # One program per difference between the variants.
 _PROBES = [
     """func.func @dead_execute_region(%a: i32) {

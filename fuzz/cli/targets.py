@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from ..checks.findings import Json
-from ..checks.jit import runner_of
 from ..checks.variants import variant_of
 from ..errors import UserError
 from ..passes.catalogue import CATALOGUE
 from ..targets import TargetSpec, conda, open_target
+from ..targets.native import runner_of
 from ..targets.probe.build import can_build
 from .output import print_json
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...oracle.execution.values import Inconclusive
+from ...oracle.execution.stops import Inconclusive
 from ...oracle.listener import RULES, Event, TraceError, Violation
 from ..checks import listener, verify
 from ..checks.case import Case, Trial

@@ -3,16 +3,18 @@
 import contextlib
 import traceback
 from collections.abc import Callable, Generator, Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 from ...oracle.execution import registry
+from ...oracle.execution.floats import round_float
 from ...oracle.execution.heap import MemRef
-from ...oracle.execution.interpreter import Machine
+from ...oracle.execution.machine import Machine
 from ...oracle.execution.registry import Compute, Execute, Traits
-from ...oracle.execution.values import POISON, Datum, Open, Stop, round_float, wrap
+from ...oracle.execution.stops import Stop, unknown_type
+from ...oracle.execution.values import POISON, Open, Operands, Shaped, wrap
 from ...oracle.ir import Op
 from ...oracle.ir.core import MissingAttribute
-from ...oracle.ir.types import FLOAT_WIDTHS, int_width, is_memref
+from ...oracle.ir.types import float_width, int_width, is_memref
 from ..errors import UserError
 
 
@@ -21,16 +23,18 @@ def computes(name: str, **traits: Unpack[Traits]) -> Callable[[Compute], Compute
 
     def define(meaning: Compute) -> Compute:
         @registry.computes(name, **traits)
-        def _(op: Op) -> Callable[..., Datum]:
+        def _(op: Op) -> Callable[..., Any]:
             with _blaming(name, meaning):
-                function: Datum = meaning(op)
+                function: Any = meaning(op)
             if not callable(function):
                 raise UserError(f"the plugin's meaning of {name} returns {function!r}, not a function of the operands")
-            type = op.result.type
+            types = [result.type for result in op.results]
 
-            def checked(*operands: Datum) -> Datum:
+            def checked(*operands: Any) -> Any:
+                _refuse_shapes(op, operands)
                 with _blaming(name, meaning):
-                    return _fitted(name, function(*operands), type)
+                    given = function(*operands)
+                return _fitted(name, given, types[0]) if len(types) == 1 else _all_fitted(name, given, types)
 
             return checked
 
@@ -46,20 +50,31 @@ def executes(name: str, **traits: Unpack[Traits]) -> Callable[[Execute], Execute
 
     def define(meaning: Execute) -> Execute:
         @registry.executes(name, **traits)
-        def _(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+        def _(machine: Machine, op: Op, operands: Operands) -> Operands:
+            _refuse_shapes(op, operands)
             with _blaming(name, meaning):
-                given: Datum = meaning(machine, op, operands)
-                results: list[Datum] | None = list(given) if hasattr(given, "__iter__") else None
-            if op.results and (results is None or len(results) != len(op.results)):
-                raise UserError(f"the plugin's meaning of {name} returns {given!r}, not a list of {len(op.results)}")
-            return [_fitted(name, value, result.type) for value, result in zip(results or (), op.results, strict=False)]
+                return _all_fitted(name, meaning(machine, op, operands), [result.type for result in op.results])
 
         return meaning
 
     return define
 
 
-def _fitted(name: str, value: Datum, type: str) -> Datum:
+def _refuse_shapes(op: Op, operands: Operands) -> None:
+    """The API has no word for a vector or a tensor. An elementwise meaning gets their elements."""
+    for value, datum in zip(op.operands, operands, strict=False):
+        if isinstance(datum, Shaped):
+            raise unknown_type(value.type)
+
+
+def _all_fitted(name: str, given: Any, types: Sequence[str]) -> list[Any]:
+    results: list[Any] | None = list(given) if hasattr(given, "__iter__") else None
+    if types and (results is None or len(results) != len(types)):
+        raise UserError(f"the plugin's meaning of {name} returns {given!r}, not a list of {len(types)}")
+    return [_fitted(name, value, type) for value, type in zip(results or (), types, strict=False)]
+
+
+def _fitted(name: str, value: Any, type: str) -> Any:
     """A float is rounded to its type. A type that we do not know can hold anything."""
     if value is POISON or isinstance(value, Open):
         return value
@@ -67,7 +82,7 @@ def _fitted(name: str, value: Datum, type: str) -> Datum:
         if isinstance(value, int) and wrap(value, width) == value:
             return int(value)
         wanted = f"an int from {-(1 << (width - 1))} to {(1 << (width - 1)) - 1}, as `wrap` gives it"
-    elif type in FLOAT_WIDTHS:
+    elif float_width(type):
         if isinstance(value, float):
             return round_float(float(value), type)
         wanted = "a float"

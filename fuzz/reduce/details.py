@@ -1,20 +1,21 @@
 """Reduces flags, attributes, constants, types and the witness's arguments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from ...oracle.execution.literals import scalar, scalar_text
-from ...oracle.execution.runs import Alias, Contents
-from ...oracle.execution.values import Datum, wrap
+from ...oracle.execution.registry import entry_of
+from ...oracle.execution.runs import Alias, Argument
+from ...oracle.execution.values import Shaped, wrap
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
-from ...oracle.ir.types import FLOAT_WIDTHS, int_width, is_scalar
+from ...oracle.ir.types import float_width, int_width, is_scalar, with_element
 from .subject import Draft, Edit, Impossible, Subject
 
 # An op cannot do without these, so there is no point in asking.
 _ESSENTIAL = re.compile(r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step")
-_CASTS = ("arith.extsi", "arith.extui", "arith.trunci", "arith.index_cast", "arith.index_castui")
 
 
 def _set(op: Op, holder: str, name: str, text: str | None, draft: Draft) -> None:
@@ -50,12 +51,16 @@ def _simpler_maps(text: str) -> Iterator[str]:
             yield head + arrow + body[: match.start()] + body[match.end() :]
 
 
-def _simpler(datum: Datum, type: str) -> list[Datum]:
+def _mapped(argument: Shaped, function: Callable[[Any], float]) -> tuple[float, ...]:
+    return tuple(map(function, argument.elements))
+
+
+def _simpler(datum: Any, type: str) -> list[Any]:
     if isinstance(datum, Alias):
         return []
-    if isinstance(datum, Contents):
-        return [datum._replace(elements=[element * 0 for element in datum.elements])]
-    if type in FLOAT_WIDTHS:
+    if isinstance(datum, Shaped):
+        return [datum._replace(elements=_mapped(datum, lambda element: element * 0))]
+    if float_width(type):
         return [0.0, 1.0]
     smaller = [
         0,
@@ -76,7 +81,7 @@ def _simpler(datum: Datum, type: str) -> list[Datum]:
 def numbers(subject: Subject) -> Iterator[Edit]:
     for op in subject.ops:
         number, _, type = op.props.get("value", "").partition(" : ")
-        if op.name.endswith(".constant") and is_scalar(type):
+        if entry_of(op.name).constant and is_scalar(type):
             for datum in _simpler(scalar(number, type), type):
                 yield partial(_set, op, "props", "value", scalar_text(datum, type))
     for arg, old in subject.arguments.items():
@@ -84,7 +89,7 @@ def numbers(subject: Subject) -> Iterator[Edit]:
             yield partial(_pass, arg, datum)
 
 
-def _pass(arg: Value, datum: Datum, draft: Draft) -> None:
+def _pass(arg: Value, datum: Argument, draft: Draft) -> None:
     draft.arguments[draft[arg]] = datum
 
 
@@ -100,23 +105,23 @@ def types(subject: Subject) -> Iterator[Edit]:
 def _retype(old: str, new: str, draft: Draft) -> None:
     word, width = re.compile(rf"(?:\b|(?<=\dx)|(?<=\?x)){old}\b"), int_width(new)
     for arg, datum in draft.arguments.items():
-        if isinstance(datum, Contents) and word.search(arg.type):
-            draft.arguments[arg] = datum._replace(elements=[wrap(element, width) for element in datum.elements])
+        if isinstance(datum, Shaped) and with_element(arg.type, old, new) != arg.type:
+            draft.arguments[arg] = datum._replace(elements=_mapped(datum, lambda element: wrap(element, width)))
         elif arg.type == old and isinstance(datum, int):
             draft.arguments[arg] = wrap(datum, width)
     ops = draft.module.op.walk()
     for op in ops:
-        if op.name.endswith(".constant") and op.results and op.result.type == old and "value" in op.props:
+        if entry_of(op.name).constant and op.results and op.result.type == old and "value" in op.props:
             if not re.fullmatch(r"-?\d+ : \w+|true|false", op["value"]):
                 raise Impossible
-            op.props = {**op.props, "value": scalar_text(wrap(scalar(op["value"], old), width), new)}
+            op.props = {**op.props, "value": scalar_text(wrap(attributes.integer(op["value"]), width), new)}
         else:
             op.props = {
                 k: word.sub(new, v) if k in ("function_type", "case_values") else v for k, v in op.props.items()
             }
     for value in draft.module.op.values():
         value.type = word.sub(new, value.type)
-    idle = [op for op in ops if op.name in _CASTS and op.result.type == op.operands[0].type]
+    idle = [op for op in ops if entry_of(op.name).cast and op.result.type == op.operands[0].type]
     for op in idle:
         op.result.replace_with(op.operands[0])
     erase_all(idle)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...oracle.execution.refinement import QUICK
-from ...oracle.execution.values import Undefined
+from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.findings import Finding

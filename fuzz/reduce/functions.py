@@ -5,6 +5,8 @@ from functools import partial
 
 from ...oracle.analysis.dominance import Dominance
 from ...oracle.analysis.flows import remove_operand
+from ...oracle.dialects.func import return_op
+from ...oracle.execution.registry import entry_of
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import is_function, symbols_in
@@ -12,11 +14,15 @@ from ...oracle.ir.syntax import function_type, scan_function_type
 from ...oracle.ir.types import is_scalar
 from .graphs import prune
 from .regions import inline
-from .subject import Draft, Edit, Impossible, Subject, halves, remove_blocks
+from .subject import Draft, Edit, Impossible, Subject, halves, has_builtin_type, remove_blocks
 
 
 def _functions(subject: Subject) -> list[Op]:
     return [op for op in subject.ops if is_function(op) and op.regions[0].blocks]
+
+
+def _is_direct_call(op: Op) -> bool:
+    return entry_of(op.name).call and op.get("callee") is not None
 
 
 def symbols(subject: Subject) -> Iterator[Edit]:
@@ -44,7 +50,7 @@ def calls(subject: Subject) -> Iterator[Edit]:
         users = subject.users_of(function)
         if users and function is not subject.function:
             yield partial(_declare, function)
-        if len(users) == 1 and users[0].name == "func.call" and function not in users[0].ancestors():
+        if len(users) == 1 and _is_direct_call(users[0]) and function not in users[0].ancestors():
             yield partial(_inline_call, users[0], function)
             yield partial(_promote, function)
 
@@ -70,14 +76,14 @@ def _promote(function: Op, draft: Draft) -> None:
     if callers[0] is subject.function:
         if not all(is_scalar(arg.type) for arg in args):
             raise Impossible
-        draft.function, draft.arguments = copy, {draft[arg]: draft.held(arg) for arg in args}
+        draft.function, draft.arguments = copy, {draft[arg]: subject.held(arg) for arg in args}
     draft[callers[0]].erase()
     copy.props = {k: v for k, v in copy.props.items() if k != "sym_visibility"} | {"sym_name": callers[0]["sym_name"]}
 
 
 def _returns(function: Op) -> list[Op]:
     ends = [block.ops[-1] for block in function.regions[0].blocks if block.ops]
-    return [op for op in ends if op.name.endswith(".return")]
+    return [op for op in ends if entry_of(op.name).returns]
 
 
 def results(subject: Subject) -> Iterator[Edit]:
@@ -96,7 +102,7 @@ def _drop_results(function: Op, positions: list[int], draft: Draft) -> None:
         for op in _returns(draft[function]):
             remove_operand(op, position)
         for call in draft.subject.users_of(function):
-            if call.name != "func.call":
+            if not _is_direct_call(call):
                 raise Impossible
             if call.results[position].users:
                 draft[call.results[position]].replace_with(draft.stand_in(call.results[position]))
@@ -106,7 +112,7 @@ def _drop_results(function: Op, positions: list[int], draft: Draft) -> None:
 def observations(subject: Subject) -> Iterator[Edit]:
     """Return some earlier value and nothing else: it may be the one that goes wrong."""
     for function in _functions(subject):
-        if function.name != "func.func" or subject.users_of(function):
+        if not entry_of(function.name).function or subject.users_of(function):
             continue
         blocks = function.regions[0].blocks
         values = [value for block in blocks for value in block.values()][len(blocks[0].args) :]
@@ -120,7 +126,7 @@ def _return_early(function: Op, value: Value, draft: Draft) -> None:
     copy, body = draft[value], draft[function].regions[0]
     block = copy.block
     erase_all(block.ops[block.ops.index(copy.op) + 1 if copy.op else 0 :])
-    block.append(Op("func.return", (copy,)))
+    block.append(return_op([copy]))
     prune(body)
     dominance, spare = Dominance(), None
     for other in _returns(draft[function]):
@@ -131,7 +137,7 @@ def _return_early(function: Op, value: Value, draft: Draft) -> None:
 
 def arguments(subject: Subject) -> Iterator[Edit]:
     """Drop the unused ones, and let one argument serve for another."""
-    for function in [op for op in subject.ops if is_function(op) and op["function_type"].startswith("(")]:
+    for function in [op for op in subject.ops if is_function(op) and has_builtin_type(op)]:
         if not function.regions[0].blocks:
             for index in range(len(scan_function_type(function["function_type"])[0])):
                 yield partial(_drop_arguments, function, [index])

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...generators.builders.graphs import branch
 from ...oracle.analysis.dominance import postorder, successors
 from ...oracle.analysis.flows import forwarded
-from ...oracle.dialects.cf import case_values
+from ...oracle.dialects.cf import jump_in_place_of
+from ...oracle.execution.registry import entry_of
 from ...oracle.ir import Block, Op, Region, Value
-from .subject import Draft, Edit, Impossible, Subject, halves, remove_blocks
+from .subject import Draft, Edit, Impossible, Subject, halves, remove_blocks, simpler_forms
 
 
 def prune(region: Region) -> None:
@@ -25,8 +25,6 @@ def _edges(end: Op) -> list[tuple[Block, list[Value]]]:
 
 
 def _replace_terminator(block: Block, new: Op) -> None:
-    if new.name == "cf.br" and block.ops[-1].name.startswith("llvm."):
-        new.name = "llvm.br"
     block.ops[-1].erase()
     block.append(new)
 
@@ -54,10 +52,8 @@ def edges(subject: Subject) -> Iterator[Edit]:
             for index in range(count if count > 1 else 0):
                 yield partial(_keep_edges, [(block, index)], True)
                 yield partial(_keep_edges, [(block, index)], False)  # dead code may be the trigger
-            for index in range(1, count if count > 2 and block.ops[-1].name == "cf.switch" else 0):
-                yield partial(_drop_case, block, index)
-            if count > 1 and block.ops[-1].name == "cf.switch":
-                yield partial(_to_conditional, block)
+            if count:
+                yield from simpler_forms(block.ops[-1])
             if count == 1:
                 yield partial(_merge_chains, [block])
             if block is not region.entry and predecessors[block]:
@@ -78,24 +74,11 @@ def _remove(blocks: Sequence[Block], draft: Draft) -> None:
 
 def _keep_edges(choices: Sequence[tuple[Block, int]], and_prune: bool, draft: Draft) -> None:
     for block, index in choices:
-        _replace_terminator(draft[block], branch(None, [_edges(draft[block].ops[-1])[index]]))
+        end = draft[block].ops[-1]
+        _replace_terminator(draft[block], jump_in_place_of(end, _edges(end)[index]))
     if and_prune:
         region = _region_of(draft[choices[0][0]])
         prune(region)
-
-
-def _drop_case(block: Block, index: int, draft: Draft) -> None:
-    end = draft[block].ops[-1]
-    kept, cases = _edges(end), list(case_values(end))
-    del kept[index], cases[index - 1]
-    _replace_terminator(draft[block], branch(end.operands[0], kept, cases))
-
-
-def _to_conditional(block: Block, draft: Draft) -> None:
-    """A switch's selector takes ops to compute, where a condition can be an argument."""
-    condition = Value("i1", block)
-    end = draft[block].ops[-1]
-    _replace_terminator(draft[block], branch(draft.argument(condition), _edges(end)[1::-1]))
 
 
 def _merge_chains(blocks: Sequence[Block], draft: Draft) -> None:
@@ -128,14 +111,14 @@ def _bypass(original: Block, index: int, draft: Draft) -> None:
     region = _region_of(block)
     for source in dict.fromkeys(region.predecessors()[block]):
         end = source.ops[-1]
-        if not end.name.startswith("cf."):
+        reroute = entry_of(end.name).rerouted
+        if not reroute:
             raise Impossible
         rerouted: list[tuple[Block, list[Value]]] = []
         for successor, passed in _edges(end):
             known = dict(zip(block.args, passed, strict=False))
             rerouted.append((target, [known.get(v, v) for v in values]) if successor is block else (successor, passed))
-        selector = end.operands[0] if end.name != "cf.br" else None
-        _replace_terminator(source, branch(selector, rerouted, case_values(end) if end.name == "cf.switch" else ()))
+        _replace_terminator(source, reroute(end, rerouted))
     remove_blocks(region, [block])
 
 

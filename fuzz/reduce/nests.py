@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...oracle.execution.registry import OPS
-from ...oracle.ir import Op, Region, Value
+from ...oracle.dialects.func import function_op, return_op
+from ...oracle.execution.registry import OPS, entry_of
+from ...oracle.ir import Op, Region, Value, attributes
 from ...oracle.ir.symbols import is_function
+from ...oracle.ir.syntax import scan_function_type
 from .regions import inline
-from .subject import Draft, Edit, Impossible, Subject, is_terminator
+from .subject import Draft, Edit, Impossible, Subject, has_builtin_type, is_terminator
 
 _MOST_LEVELS = 6
 
@@ -16,7 +18,7 @@ def nests(subject: Subject) -> Iterator[Edit]:
     """A region and those around it at once, since an op may be valid only within another."""
     for op in reversed(subject.ops):
         if is_function(op):
-            if op.name not in OPS and op["function_type"].startswith("(") and op.regions[0].blocks:
+            if op.name not in OPS and has_builtin_type(op) and op.regions[0].blocks:
                 yield partial(_to_plain_function, op)
             continue
         for region in [region for region in op.regions if region.blocks]:
@@ -74,7 +76,7 @@ def _return_too(values: Sequence[Value], outermost: Op, draft: Draft) -> None:
     function = outermost.parent
     if function and is_function(function) and not draft.subject.users_of(function):
         blocks = draft[function].regions[0].blocks
-        if len(blocks) == 1 and (end := blocks[0].ops[-1]).name.endswith(".return"):
+        if len(blocks) == 1 and entry_of((end := blocks[0].ops[-1]).name).returns:
             end.set_operands([*end.operands, *values])
 
 
@@ -84,9 +86,12 @@ def _to_plain_function(function: Op, draft: Draft) -> None:
     if copy is outermost or not outermost.block:
         raise Impossible
     for block in copy.regions[0].blocks:
-        if block.ops and block.ops[-1].name.endswith(".return"):
-            block.ops[-1].name = "func.return"
-    props = {name: function[name] for name in ("function_type", "sym_name")}
-    regions, copy.regions = copy.regions, ()
-    outermost.block.insert(outermost.block.ops.index(outermost), Op("func.func", props=props, regions=regions))
+        if block.ops and entry_of(block.ops[-1].name).returns:
+            end = block.ops[-1]
+            block.append(return_op(end.operands))
+            end.erase()
+    inputs, results, _ = scan_function_type(function["function_type"])
+    plain = function_op(attributes.symbol(function["sym_name"]), inputs, results, copy.regions[0], public=True)
+    copy.regions = ()
+    outermost.block.insert(outermost.block.ops.index(outermost), plain)
     outermost.erase()

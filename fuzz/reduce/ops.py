@@ -10,7 +10,7 @@ from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, Value
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import is_function
-from ...oracle.ir.types import is_scalar
+from ...oracle.ir.types import float_width, is_scalar
 from .subject import Draft, Edit, Impossible, Subject, halves, is_terminator
 
 Replacement = Literal["argument", "constant", "operand"]
@@ -107,7 +107,7 @@ def values(subject: Subject) -> Iterator[Edit]:
 
 
 def _to_constant(value: Value, datum: int, draft: Draft) -> None:
-    draft[value].replace_with(draft.constant(value, float(datum) if "f" in value.type else datum))
+    draft[value].replace_with(draft.constant(value, float(datum) if float_width(value.type) else datum))
 
 
 def operands(subject: Subject) -> Iterator[Edit]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...generators.builders.graphs import branch
 from ...oracle.analysis.flows import flows_under, remove_operand
+from ...oracle.dialects.cf import branch
 from ...oracle.execution.registry import OPS, Flow
-from ...oracle.ir import Block, Op, Region, Value, attributes
+from ...oracle.ir import Block, Op, Region, Value
 from ...oracle.ir.symbols import is_function
-from .subject import Draft, Edit, Impossible, Subject, is_terminator, remove_blocks
+from .subject import Draft, Edit, Impossible, Subject, is_terminator, remove_blocks, simpler_forms
 
 
 def inline(op: Op, region: Region, args: Sequence[Value], *, has_terminator: bool = True) -> None:
@@ -53,12 +53,8 @@ def regions(subject: Subject) -> Iterator[Edit]:
                 yield partial(_inline_region, op, index)
                 if index or op.name not in OPS:
                     yield partial(_empty, op, index)
-        if op.name == "scf.index_switch" and len(op.regions) > 1:
-            for index in range(1, len(op.regions)):
-                yield partial(_drop_case, op, index)
-        if op.name in ("scf.index_switch", "affine.if") and len(op.regions) == 2:
-            yield partial(_to_if, op, 0)
-            yield partial(_to_if, op, -1)
+        if not op.successors:
+            yield from simpler_forms(op)
 
 
 def _inline_region(op: Op, index: int, draft: Draft) -> None:
@@ -72,27 +68,6 @@ def _inline_region(op: Op, index: int, draft: Draft) -> None:
 def _empty(op: Op, index: int, draft: Draft) -> None:
     region = draft[op].regions[index]
     remove_blocks(region, list(region.blocks))
-
-
-def _drop_case(op: Op, index: int, draft: Draft) -> None:
-    copy, cases = draft[op], list(attributes.array(op["cases"]))
-    _empty(op, index, draft)
-    del cases[index - 1]
-    copy.regions = [region for i, region in enumerate(copy.regions) if i != index]
-    copy.props = {"cases": attributes.array_text(cases, "i64")}
-
-
-def _to_if(op: Op, taken: int, draft: Draft) -> None:
-    """The plainest op that chooses between two regions, so that one bug looks the same each time."""
-    copy = draft[op]
-    assert op.block
-    condition = draft.argument(Value("i1", op.block))
-    draft.arguments[condition] = taken
-    copy.name, copy.props, copy.attrs = "scf.if", {}, {}
-    copy.set_operands([condition])
-    for region in copy.regions:
-        for block in region.blocks:
-            block.ops[-1].name = "scf.yield"
 
 
 def carried(subject: Subject) -> Iterator[Edit]:

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
-from ...generators.kinds.context import is_constant
 from ...oracle.analysis.dominance import Dominance, postorder, successors
+from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import choose
 from ...oracle.execution.interpreter import Interpreter
-from ...oracle.execution.literals import scalar_text
 from ...oracle.execution.refinement import THOROUGH
-from ...oracle.execution.registry import OPS, Effect
-from ...oracle.execution.runs import Alias, Run
-from ...oracle.execution.values import Datum, Inconclusive
+from ...oracle.execution.registry import OPS, Effect, Simplification, entry_of, is_constant
+from ...oracle.execution.runs import Alias, Argument, Run
+from ...oracle.execution.stops import Inconclusive
+from ...oracle.execution.values import Shaped
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import argument_types, entry_points, is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
-from ...oracle.ir.types import FLOAT_WIDTHS, int_width, is_scalar
+from ...oracle.ir.types import OtherType, float_width, int_width, is_scalar, parse_type
 from ..wording.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
@@ -72,7 +72,7 @@ class Subject:
         return all(dominance.verifier_accepts(value, op) for op in self.ops for value in op.operands)
 
     @cached_property
-    def arguments(self) -> dict[Value, Datum]:
+    def arguments(self) -> dict[Value, Argument]:
         if not self.function or not self.call:
             return {}
         given = parse_arguments(self.call[1], argument_types(self.function))
@@ -106,11 +106,21 @@ class Subject:
 
     @cached_property
     def uncalled_functions(self) -> list[Op]:
-        private = [op for op in self.ops if op.name == "func.func" and op.get("sym_visibility") == '"private"']
+        private = [op for op in self.ops if entry_of(op.name).function and op.get("sym_visibility") == '"private"']
         return [op for op in private if all(op in user.ancestors() for user in self.users_of(op))]
+
+    def held(self, value: Value) -> int | float:
+        """What one of its scalars last held in the witness's run, or else zero."""
+        datum = self.run.values.get(value)
+        return datum if isinstance(datum, int | float) else 0.0 if float_width(value.type) else 0
 
     def users_of(self, symbol: Op) -> list[Op]:
         return self.references.get(attributes.symbol(symbol.get("sym_name") or ""), [])
+
+
+def has_builtin_type(function: Op) -> bool:
+    """Another dialect may have a kind of function type of its own."""
+    return parse_type(function["function_type"]) == OtherType("function")
 
 
 def is_terminator(op: Op) -> bool:
@@ -118,7 +128,7 @@ def is_terminator(op: Op) -> bool:
     if op.name in OPS:
         return OPS[op.name].terminator
     parent = op.parent
-    return bool(op.block and op.block.ops[-1] is op and not op.results and parent and parent.name != "builtin.module")
+    return bool(op.block and op.block.ops[-1] is op and not op.results and parent and not entry_of(parent.name).module)
 
 
 class Impossible(Exception):
@@ -140,17 +150,18 @@ class Draft:
     def __getitem__(self, original: T) -> T:
         return self._copies[original]
 
-    def held(self, value: Value) -> Datum:
-        """What one of the subject's scalars last held in the witness's run, or else zero."""
+    def _held_shape(self, value: Value) -> Argument:
+        """What a vector or a tensor last held in the witness's run, or else any contents."""
         datum = self.subject.run.values.get(value)
-        return datum if isinstance(datum, int | float) else 0.0 if value.type in FLOAT_WIDTHS else 0
+        if isinstance(datum, Shaped) and all(isinstance(element, int | float) for element in datum.elements):
+            return datum
+        return next(choose([value.type], ()))[0]
 
-    def constant(self, value: Value, datum: Datum = None) -> Value:
+    def constant(self, value: Value, datum: float | None = None) -> Value:
         """A constant to stand for one of the subject's values, placed where that is defined."""
         if not is_scalar(value.type):
             raise Impossible
-        text = scalar_text(self.held(value) if datum is None else datum, value.type)
-        op, copy = Op("arith.constant", (), (value.type,), {"value": text}), self[value]
+        op, copy = constant_op(self.subject.held(value) if datum is None else datum, value.type), self[value]
         copy.block.insert(copy.block.ops.index(copy.op) if copy.op else 0, op)
         return op.result
 
@@ -166,7 +177,7 @@ class Draft:
         arg = self[function].regions[0].entry.add_argument(value.type)
         if function is self.subject.function:
             try:
-                self.arguments[arg] = self.held(value) if is_scalar(value.type) else next(choose([value.type], ()))[0]
+                self.arguments[arg] = self.subject.held(value) if is_scalar(value.type) else self._held_shape(value)
             except Inconclusive:
                 raise Impossible from None
         return arg
@@ -206,7 +217,7 @@ class Draft:
             raise Impossible from None
         return Subject(self.module, (self.subject.call[0], text))
 
-    def _passed(self, datum: Datum, args: list[Value]) -> Datum:
+    def _passed(self, datum: Argument, args: list[Value]) -> Argument:
         """An alias follows its source to its new place, or has its contents if the source is gone."""
         if not isinstance(datum, Alias):
             return datum
@@ -236,10 +247,10 @@ class Draft:
         """Make a function's type follow its entry block and its returns."""
         holder = "props" if "function_type" in function.props else "attrs"
         old: str = function["function_type"]
-        if not old.startswith("("):  # another dialect's own kind of function type
+        if not has_builtin_type(function):
             return
         inputs, results, _ = scan_function_type(old)
-        returns = [b.ops[-1] for b in function.regions[0].blocks if b.ops and b.ops[-1].name.endswith(".return")]
+        returns = [b.ops[-1] for b in function.regions[0].blocks if b.ops and entry_of(b.ops[-1].name).returns]
         types = argument_types(function), [v.type for v in returns[0].operands] if returns else results
         if types != (inputs, results):
             kept = {k: v for k, v in getattr(function, holder).items() if k not in ("arg_attrs", "res_attrs")}
@@ -253,6 +264,21 @@ def _leaves_no_trace(root: Op) -> bool:
 
 Edit = Callable[[Draft], None]
 ReductionPass = Callable[[Subject], Iterable[Edit]]
+
+
+def simpler_forms(op: Op) -> Iterator[Edit]:
+    """Those that the op's entry offers."""
+
+    def apply(simplify: Simplification, draft: Draft) -> None:
+        def argument(type: str, datum: Any) -> Value:
+            value = draft.argument(Value(type, op.block))
+            draft.arguments[value] = datum
+            return value
+
+        simplify(draft[op], argument)
+
+    offer = entry_of(op.name).simpler
+    return (partial(apply, each) for each in (offer(op) if offer else ()))
 
 
 def halves(items: Sequence[Any], smallest: int = 1, most: int = 64) -> Iterator[Sequence[Any]]:

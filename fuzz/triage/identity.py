@@ -9,43 +9,19 @@ A key holds nothing of a run or a machine, and a bug's id is its hash.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...oracle.analysis.dominance import has_cycle
-from ...oracle.execution.registry import OPS
+from ...oracle.execution.registry import OPS, Role, entry_of
 from ...oracle.ir import Op, ParseError, attributes, parse
 from ...oracle.ir.syntax import STRING
-from ..checks.findings import Finding
+from ..checks.findings import Finding, Precision
 from ..passes.catalogue import CATALOGUE
 from ..reduce import Subject
 from ..reduce.text import without_comments
 
-# These hold a program together, whatever its bug.
-_SCAFFOLD = re.compile(r"builtin\.module|func\.(func|return)|.*\.(constant|yield|condition|return)|scf\.reduce")
-# These only surround the guilty op, and those below feed and observe it, all in interchangeable ways.
-# They count only where nothing else is left.
-_WRAPPERS = {"scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "memref.alloca_scope"}
-_ARITHMETIC = re.compile(r"arith\.((and|or|xor|ext[su]|trunc)i|index_cast)|sum|(un)?signed-extremum")
-_PLUMBING = {"branch", "arith.cmpi", "arith.select"} | {
-    f"memref.{name}" for name in ("load", "store", "alloc", "alloca", "dealloc", "cast")
-}
-# A rewrite tends to treat these alike.
-_FAMILIES = {
-    r"cf\.(br|cond_br|switch)": "branch",
-    r"func\.call(_indirect)?": "call",
-    r"arith\.index_cast(ui)?": "arith.index_cast",
-    r"arith\.sh(l|rs|ru)i": "shift",
-    r"arith\.(add|sub)i": "sum",
-    r"arith\.rem[su]i": "remainder",
-    r"arith\.[su]itofp": "int-to-float",
-    r"arith\.m(in|ax)si": "signed-extremum",
-    r"arith\.m(in|ax)ui": "unsigned-extremum",
-    r"arith\.m(in|ax)numf": "float-extremum",
-}
 _CUSTOM_OP = re.compile(rf"{STRING}|(?<![\w.#!@%^$])([a-z_]\w*+(?:\.\w++)++)(?! ?[=,}}])")
-_VAGUE = re.compile(r"null operand|operand #_ does not dominate|using value|a branch's operands")
 
 
 class Identity(NamedTuple):
@@ -54,12 +30,10 @@ class Identity(NamedTuple):
     """The ops that a program needs in order to hit this bug."""
 
 
-@lru_cache(maxsize=1024)
 def family(name: str) -> str:
     """Or "" for the scaffold."""
-    if _SCAFFOLD.fullmatch(name):
-        return ""
-    return next((family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, name)), name)
+    entry = entry_of(name)
+    return "" if entry.role is Role.SCAFFOLD else entry.family or name
 
 
 def op_names(generic: str) -> set[str]:
@@ -77,12 +51,11 @@ def op_families(generic: str) -> frozenset[str]:
 
 def own_key(finding: Finding) -> str | None:
     """The key, where the signature alone pins the bug down and no reduction can change it."""
-    if finding.kind == "crash" and re.fullmatch(r"[\w:]+", finding.signature):
-        return None  # a lone frame is often just the way into the pass
-    if finding.check in ("listener", "dominance") or (finding.kind == "crash" and not finding.scattered):
-        return f"{finding.kind} {finding.signature}"  # several passes may run into the same code
-    is_vague = finding.scattered or _VAGUE.match(finding.signature)
-    return None if finding.check == "semantics" or finding.kind == "hang" or is_vague else finding.group
+    if finding.signature.precision is not Precision.EXACT:
+        return None
+    if finding.check in ("listener", "dominance") or finding.kind == "crash":
+        return f"{finding.kind} {finding.signature.text}"  # several passes may run into the same code
+    return finding.group
 
 
 def identify(finding: Finding) -> Identity:
@@ -123,22 +96,30 @@ def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[s
     if entry and (rewrites := {op.name for op in subject.ops}.intersection(entry.rewrites)):
         return rewrites
     is_wrong_code = finding.kind == "miscompile"
-    names = [
-        name for op in (_rewritten(finding, subject) if is_wrong_code else subject.ops) if (name := family(op.name))
-    ]
-    if special := {name for name in names if not _ARITHMETIC.fullmatch(name) and name not in _PLUMBING}:
-        # In wrong code, a call is one more way to observe it.
-        return special - _WRAPPERS - ({"call"} if is_wrong_code else set()) or special - {"scf.if"} or special
-    chain = [name for name in names if _ARITHMETIC.fullmatch(name)]
+    ops = [op for op in (_rewritten(finding, subject) if is_wrong_code else subject.ops) if family(op.name)]
+
+    def having(*roles: Role) -> list[Op]:
+        return [op for op in ops if entry_of(op.name).role in roles]
+
+    # In wrong code, a call is one more way to observe it.
+    suspects = [op for op in having(Role.SUSPECT) if not (is_wrong_code and entry_of(op.name).call)]
+    if special := suspects or having(Role.SUSPECT, Role.WRAPPER) or having(Role.PLAINEST_WRAPPER):
+        return _families(special)
+    chain = having(Role.ARITHMETIC)
     if is_wrong_code:
         # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.
         # A comparison that was folded away shows a wrong belief about its operands; one that stays was rewritten.
-        chain = ["arith.cmpi"] if "arith.cmpi" in names and '"arith.cmpi"' in finding.output else chain[-1:]
-    return set(chain if chain or has_shape else names)
+        left = op_names(finding.output)
+        chain = [op for op in having(Role.COMPARISON) if op.name in left] or chain[-1:]
+    return _families(chain if chain or has_shape else ops)
+
+
+def _families(ops: Iterable[Op]) -> set[str]:
+    return {family(op.name) for op in ops}
 
 
 def _is_loop(op: Op) -> bool:
-    return op.name in OPS and OPS[op.name].loop
+    return entry_of(op.name).loop
 
 
 def _has_flags(op: Op) -> bool:
@@ -160,9 +141,9 @@ def _rewritten(finding: Finding, subject: Subject) -> list[Op]:
 
 
 def _call_traits(subject: Subject) -> Iterator[str]:
-    for function in (op for op in subject.ops if op.name == "func.func"):
+    for function in (op for op in subject.ops if entry_of(op.name).function):
         users = subject.users_of(function)
-        if any(user.name == "func.constant" for user in users):
+        if any(entry_of(user.name).constant and user.name in OPS for user in users):
             yield "(address taken)"
         elif any(function in user.ancestors() for user in users):
             yield "(recursion)"
@@ -179,10 +160,11 @@ def _loop_traits(loop: Op, subject: Subject) -> list[str]:
     body = loop.regions[0].entry
     if body not in subject.run.path:
         return ["(empty loop)"]
-    if loop.name not in ("scf.for", "scf.parallel"):
+    entry = entry_of(loop.name)
+    if not entry.bounds:
         return []
-    rank = len(body.args) if loop.name == "scf.parallel" else 1
-    bounds = [subject.run.values.get(value) or 0 for value in loop.operands[: 3 * rank]]
-    if min(bounds[:rank]) < 0:
+    bounds = entry.bounds(loop)
+    lower, steps = ([subject.held(value) for value in each] for each in (bounds.lower, bounds.steps))
+    if min(lower) < 0:
         return ["(negative start)"]
-    return ["(long steps)"] if loop.name == "scf.parallel" and max(bounds[2 * rank :]) > 1 else []
+    return ["(long steps)"] if entry.parallel and max(steps) > 1 else []

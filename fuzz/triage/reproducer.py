@@ -58,7 +58,7 @@ def title(finding: Finding, *, in_haste: bool = False) -> str:
     what = what or finding.kind.replace("-", " ").capitalize()
     place = "the parser or verifier" if finding.is_on_reading else f"the {finding.check} check"
     where = f"from `{finding.passes}`" if finding.pipeline else f"in {place}"
-    details = [finding.signature] * (finding.signature not in ("", what.lower()))
+    details = [finding.signature.text] * (finding.signature.text not in ("", what.lower()))
     if not in_haste and not own_key(finding) and finding.program.count("\n") < 60:
         trigger = identify(finding).trigger
         details.append(", ".join(sorted(name for name in written_ops(finding.program) if family(name) in trigger)))

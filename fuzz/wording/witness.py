@@ -8,27 +8,28 @@ from typing import Any
 from ...oracle.execution.differences import changed, newly_shared
 from ...oracle.execution.heap import Buffer, HeapFault
 from ...oracle.execution.refinement import Mismatch
-from ...oracle.execution.runs import Alias, Arguments, Contents, Run
-from ...oracle.execution.values import POISON, Aborted, Datum, Open, OutOfFuel
+from ...oracle.execution.runs import Alias, Arguments, Run, Seen
+from ...oracle.execution.stops import Aborted, OutOfFuel
+from ...oracle.execution.values import POISON, Open, Shaped
 from ...oracle.ir import Block, Op, describe
 from ...oracle.ir.symbols import argument_types
 from ...oracle.ir.syntax import scan_function_type
-from ...oracle.ir.types import memref_type
+from ...oracle.ir.types import memref_type, shaped_type
 
 Json = dict[str, Any]
 _LONGEST_PATH = 40
 
 
-def value_json(value: Datum, type: str = "") -> object:
+def value_json(value: Seen | Alias, type: str = "") -> object:
     if value is POISON:
         return "poison"
     if isinstance(value, Open | Alias):
         return "open" if isinstance(value, Open) else str(value)
-    if isinstance(value, Contents):
+    if isinstance(value, Shaped):
         if 0 in value.sizes and any(value.sizes[value.sizes.index(0) :]):  # a list would lose the later sizes
             return f"empty<{'x'.join(map(str, value.sizes))}>"
-        memref = memref_type(type)
-        level = [value_json(element, memref.element if memref else "") for element in value.elements]
+        parsed = memref_type(type) or shaped_type(type)
+        level = [value_json(element, parsed.element if parsed else "") for element in value.elements]
         for axis in range(len(value.sizes) - 1, 0, -1):
             size = value.sizes[axis]
             level = [level[i * size : (i + 1) * size] for i in range(math.prod(value.sizes[:axis]))]
@@ -38,7 +39,7 @@ def value_json(value: Datum, type: str = "") -> object:
     return str(value)
 
 
-def values_json(values: Sequence[Datum], types: Sequence[str]) -> list[object]:
+def values_json(values: Sequence[Seen | Alias], types: Sequence[str]) -> list[object]:
     return [value_json(value, type) for value, type in zip(values, types, strict=True)]
 
 
@@ -108,7 +109,7 @@ def to_json(mismatch: Mismatch) -> Json:
     return found
 
 
-def arguments_text(args: Sequence[Datum], types: Sequence[str]) -> str:
+def arguments_text(args: Sequence[Seen | Alias], types: Sequence[str]) -> str:
     """As `--args` takes them."""
     return _listed(values_json(args, types))
 

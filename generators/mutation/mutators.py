@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ...oracle.analysis.dominance import Dominance
+from ...oracle.dialects.scf import wrapped
 from ...oracle.execution.inputs import boundaries
 from ...oracle.execution.registry import OPS
 from ...oracle.execution.values import wrap
-from ...oracle.ir import Block, Module, Op, Region, Value, attributes
+from ...oracle.ir import Module, Op, Value, attributes
 from ...oracle.ir.types import int_width
 from ..core.choices import Choices
 
@@ -109,10 +110,7 @@ def _wrap(site: _Site) -> None:
     """Move an op into a region of its own."""
     op = site.op(lambda op: _is_movable(op) and (op.name in OPS or op.results))
     assert op.block
-    body = Block()
-    inner = body.append(op.clone())
-    body.append(Op("scf.yield", inner.results))
-    outer = Op("scf.execute_region", (), [result.type for result in op.results], regions=[Region(body)])
+    outer = wrapped(op)
     op.block.insert(op.block.ops.index(op), outer)
     for old, new in zip(op.results, outer.results, strict=True):
         old.replace_with(new)

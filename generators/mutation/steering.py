@@ -1,10 +1,13 @@
 """Runs a new program, and repairs what makes it undefined on most of its inputs."""
 
-from ...oracle.execution.literals import scalar_text
+from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.refinement import Effort, Reference
+from ...oracle.execution.registry import entry_of
 from ...oracle.execution.runs import Run
-from ...oracle.execution.values import POISON, OutOfFuel, Undefined
+from ...oracle.execution.stops import OutOfFuel, Undefined
+from ...oracle.execution.values import POISON
 from ...oracle.ir import Module, Op
+from ...oracle.ir.types import is_scalar
 
 _PROMISES = ("overflowFlags", "fastmath", "isExact")
 
@@ -27,18 +30,24 @@ def steer(module: Module, effort: Effort) -> Reference:
 def _repair(module: Module, spoiled: list[Run]) -> bool:
     repaired = False
     for op in module.op.walk():
-        if op.name == "scf.for" and op.props and any(isinstance(run.stop, OutOfFuel) for run in spoiled):
+        entry = entry_of(op.name)
+        if entry.bounds and "unsignedCmp" in op.props and any(isinstance(run.stop, OutOfFuel) for run in spoiled):
             op.props, repaired = {}, True  # as unsigned, a negative bound is huge
         elif any(name in op.props for name in _PROMISES) and any(_makes_poison(op, run) for run in spoiled):
             op.props = {name: value for name, value in op.props.items() if name not in _PROMISES}
             repaired = True
-        elif op.name == "ub.poison":
-            op.name, op.props, repaired = "arith.constant", {"value": scalar_text(0, op.result.type)}, True
-        elif ("div" in op.name or "rem" in op.name) and any(run.stop and run.stop.op is op for run in spoiled):
-            three = Op("arith.constant", (), (op.result.type,), {"value": scalar_text(3, op.result.type)})
+        elif entry.poison and is_scalar(op.result.type):
+            zero = constant_op(0, op.result.type)
+            op.name, op.props, repaired = zero.name, zero.props, True
+        elif (
+            entry.divisor is not None
+            and is_scalar(op.result.type)
+            and any(run.stop and run.stop.op is op for run in spoiled)
+        ):
+            three = constant_op(3, op.result.type)
             assert op.block
             op.block.insert(op.block.ops.index(op), three)
-            op.set_operand(1, three.result)
+            op.set_operand(entry.divisor, three.result)
             repaired = True
     return repaired
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 
 from ..execution.registry import OPS, Flow
 from ..ir import Block, Op, Value
+from ..ir.types import is_memref
 from .flows import flows_under
 
 
 def holds_buffer(value: Value) -> bool:
-    return value.type.startswith("memref<")
+    return is_memref(value.type)
 
 
 class Aliases:
@@ -26,7 +27,7 @@ class Aliases:
             definition = OPS.get(op.name)
             for position in definition.aliases if definition else ():
                 self._link(op.operands[position], op.results[:1])
-            if op.name in ("func.call", "func.call_indirect"):  # a callee may return any of its arguments
+            if definition and definition.call:  # a callee may return any of its arguments
                 for operand in op.operands:
                     self._link(operand, op.results)
 

@@ -10,7 +10,6 @@ from functools import cached_property
 
 from ..execution.registry import OPS
 from ..ir import Block, Op, Region, Value
-from ..models.versions import TRUNK, VARIANTS, Variant
 
 Edges = Callable[[Block], Sequence[Block]]
 
@@ -161,9 +160,9 @@ def enclosing_blocks(block: Block) -> list[Block]:
 class Dominance:
     """Answers for any blocks, ops and values of one unchanging module."""
 
-    def __init__(self, *, post: bool = False, variant: Variant = VARIANTS[TRUNK]) -> None:
+    def __init__(self, *, post: bool = False, graph_block_dominates_itself: bool = True) -> None:
         self.post = post
-        self.variant = variant
+        self.graph_block_dominates_itself = graph_block_dominates_itself
         self._trees: dict[Region, DominatorTree] = {}
         self._positions: dict[Op, int] = {}
 
@@ -185,7 +184,7 @@ class Dominance:
     def block_properly_dominates(self, a: Block, b: Block) -> bool:
         assert a.region
         if a is b:
-            return self.variant.graph_block_dominates_itself and is_graph_region(a.region)
+            return self.graph_block_dominates_itself and is_graph_region(a.region)
         level = next((outer for outer in enclosing_blocks(b) if outer.region is a.region), None)
         return level is not None and (level is a or self.tree(a.region).properly_dominates(a, level))
 

@@ -1,20 +1,22 @@
 """Affine expressions are exact. Lowerings may assume that they never overflow, so that is left open."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from ..execution.machine import Machine
 from ..execution.registry import Effect, Execute, executes
-from ..execution.values import POISON, Datum, Limit, OpenOrUndefined, OpenResult, PoisonOrUndefined, Undefined
+from ..execution.stops import (
+    Limit,
+    OpenOrUndefined,
+    OpenResult,
+    PoisonOrUndefined,
+    Undefined,
+)
+from ..execution.values import POISON, Operands
 from ..ir import Op, attributes
 from ..ir.affine import Expr, Input, affine_map
-from .control import carried, iterate, leave, speculated, yielded
-
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
+from .control import as_plain_if, carried, iterate, leave, speculated, yielded
 
 executes("affine.yield", terminator=True)(leave)
 
@@ -25,15 +27,15 @@ def _fits(value: int) -> int:
     return value
 
 
-def _value(expr: Expr, inputs: Sequence[Datum]) -> Datum:
+def _value(expr: Expr, inputs: Operands) -> int | None:
     if isinstance(expr, int):
         return expr
     if isinstance(expr, Input):
         return inputs[expr.position]
     a, b = _value(expr.left, inputs), _value(expr.right, inputs)
-    if b is POISON and expr.operator not in "+*":
+    if b is None and expr.operator not in "+*":
         raise PoisonOrUndefined("affine division by poison")
-    if a is POISON or b is POISON:
+    if a is None or b is None:
         return POISON
     if expr.operator == "+":
         return _fits(a + b)
@@ -46,22 +48,22 @@ def _value(expr: Expr, inputs: Sequence[Datum]) -> Datum:
 
 
 @lru_cache(maxsize=2048)
-def _apply(text: str, *inputs: Datum) -> Sequence[Datum]:
+def _apply(text: str, *inputs: int | None) -> Operands:
     return tuple(_value(expr, inputs) for expr in affine_map(text).results)
 
 
-def _steering(text: str, inputs: Sequence[Datum]) -> Sequence[Datum]:
+def _steering(text: str, inputs: Operands) -> Operands:
     """Values that decide control flow or an address, and so must not be open."""
     try:
         return _apply(text, *inputs)
     except PoisonOrUndefined:
         return [POISON] * len(affine_map(text).results)
-    except OpenResult as reason:
-        raise Limit(str(reason)) from None
+    except OpenResult as raised:
+        raise Limit(raised.reason) from None
 
 
 def _extremum(pick: Callable[[Sequence[int]], int]) -> Execute:
-    def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+    def execute(machine: Machine, op: Op, operands: Operands) -> Operands:
         values = _apply(op["map"], *operands)
         if POISON in values:
             return (POISON,)
@@ -76,8 +78,8 @@ executes("affine.min")(_extremum(min))
 executes("affine.max")(_extremum(max))
 
 
-@executes("affine.for", effects=Effect.NESTED, loop=True, flows=carried)
-def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("affine.for", effects=Effect.NESTED, loop=True, counted=True, flows=carried)
+def for_(machine: Machine, op: Op, operands: Operands) -> Operands:
     split, first = affine_map(op["lowerBoundMap"]).inputs, len(operands) - len(op.results)
     lower = max([speculated(op, value) for value in _steering(op["lowerBoundMap"], operands[:split])])
     upper = min([speculated(op, value) for value in _steering(op["upperBoundMap"], operands[split:first])])
@@ -87,8 +89,8 @@ def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]
     return iterate(machine, op, range(lower, upper, step), operands[first:])
 
 
-@executes("affine.if", effects=Effect.NESTED, flows=yielded)
-def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("affine.if", effects=Effect.NESTED, flows=yielded, simpler=as_plain_if)
+def if_(machine: Machine, op: Op, operands: Operands) -> Operands:
     values = [speculated(op, value) for value in _steering(op["condition"], operands)]
     constraints = zip(values, affine_map(op["condition"]).equalities, strict=True)
     region = op.regions[0 if all(v == 0 if equality else v >= 0 for v, equality in constraints) else 1]
@@ -96,17 +98,17 @@ def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
 
 
 @executes("affine.load", effects=Effect.READ)
-def load(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def load(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (machine.heap.load(operands[0], _steering(op["map"], operands[1:])),)
 
 
 @executes("affine.store", effects=Effect.WRITE)
-def store(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def store(machine: Machine, op: Op, operands: Operands) -> Operands:
     machine.heap.store(operands[0], operands[1], _steering(op["map"], operands[2:]))
     return ()
 
 
-def _basis(op: Op, dynamic: Sequence[Datum]) -> list[int]:
+def _basis(op: Op, dynamic: Operands) -> list[int]:
     static, given = op.get("static_basis"), iter(dynamic)  # MLIR 19 has operands only
     if static is None:
         return list(dynamic)
@@ -114,7 +116,7 @@ def _basis(op: Op, dynamic: Sequence[Datum]) -> list[int]:
 
 
 @executes("affine.delinearize_index")
-def delinearize_index(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def delinearize_index(machine: Machine, op: Op, operands: Operands) -> Operands:
     count = len(op.results)
     rest, basis = operands[0], _basis(op, operands[1:])
     if POISON in operands[1:] or (rest is POISON and min(basis, default=1) <= 0):
@@ -135,7 +137,7 @@ def delinearize_index(machine: Machine, op: Op, operands: Sequence[Datum]) -> Se
 
 
 @executes("affine.linearize_index")
-def linearize_index(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def linearize_index(machine: Machine, op: Op, operands: Operands) -> Operands:
     if POISON in operands:
         return (POISON,)
     count = attributes.array(op["operandSegmentSizes"])[0]

@@ -1,77 +1,80 @@
 """The integer half of arith."""
 
-from __future__ import annotations
-
 import operator
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
 
-from ..execution.literals import width_of
-from ..execution.registry import Execute, computes, executes
+from ..execution.literals import scalar_text, width_of
+from ..execution.registry import Compute, Role, computes
 from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
 from . import integers
-from .integers import division, exact, on_unsigned, wrapping
-
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
+from .integers import divides, division, exact, on_unsigned, wrapping
 
 computes("arith.constant")(integers.constant)
 
-computes("arith.addi", commutative=True)(wrapping(operator.add))
-computes("arith.subi")(wrapping(operator.sub))
-computes("arith.muli", commutative=True)(wrapping(operator.mul))
-computes("arith.andi", commutative=True)(exact(int.__and__))
-computes("arith.ori", commutative=True)(exact(int.__or__))
-computes("arith.xori", commutative=True)(exact(int.__xor__))
-computes("arith.minsi", commutative=True)(exact(min))
-computes("arith.maxsi", commutative=True)(exact(max))
-computes("arith.minui", commutative=True)(on_unsigned(min))
-computes("arith.maxui", commutative=True)(on_unsigned(max))
+_any_order = partial(computes, commutative=True, associative=True, role=Role.ARITHMETIC)
+_any_order("arith.addi", family="sum")(wrapping(operator.add))
+computes("arith.subi", role=Role.ARITHMETIC, family="sum")(wrapping(operator.sub))
+_any_order("arith.muli", role=Role.SUSPECT)(wrapping(operator.mul))
+_any_order("arith.andi")(exact(int.__and__))
+_any_order("arith.ori")(exact(int.__or__))
+_any_order("arith.xori")(exact(int.__xor__))
+_any_order("arith.minsi", family="signed-extremum")(exact(min))
+_any_order("arith.maxsi", family="signed-extremum")(exact(max))
+_any_order("arith.minui", family="unsigned-extremum")(on_unsigned(min))
+_any_order("arith.maxui", family="unsigned-extremum")(on_unsigned(max))
 
-computes("arith.shli")(integers.shift_left)
-computes("arith.shrsi")(integers.shift_right_signed)
-computes("arith.shrui")(integers.shift_right_unsigned)
+computes("arith.shli", family="shift")(integers.shift_left)
+computes("arith.shrsi", family="shift")(integers.shift_right_signed)
+computes("arith.shrui", family="shift")(integers.shift_right_unsigned)
 
-computes("arith.divsi", takes_poison=True)(division(integers.truncated_quotient, signed=True))
-computes("arith.divui", takes_poison=True)(division(int.__floordiv__, signed=False))
-computes("arith.remsi", takes_poison=True)(division(integers.truncated_remainder, signed=True))
-computes("arith.remui", takes_poison=True)(division(operator.mod, signed=False))
-computes("arith.ceildivsi", takes_poison=True)(division(integers.ceiling_quotient, signed=True))
-computes("arith.ceildivui", takes_poison=True)(division(integers.ceiling_quotient, signed=False))
-computes("arith.floordivsi", takes_poison=True)(division(int.__floordiv__, signed=True))
+divides("arith.divsi")(division(integers.truncated_quotient, signed=True))
+divides("arith.divui")(division(int.__floordiv__, signed=False))
+divides("arith.remsi", family="remainder")(division(integers.truncated_remainder, signed=True))
+divides("arith.remui", family="remainder")(division(operator.mod, signed=False))
+divides("arith.ceildivsi")(division(integers.ceiling_quotient, signed=True))
+divides("arith.ceildivui")(division(integers.ceiling_quotient, signed=False))
+divides("arith.floordivsi")(division(int.__floordiv__, signed=True))
 
-computes("arith.extsi")(integers.cast(signed=True))
-computes("arith.extui")(integers.cast(signed=False))
-computes("arith.trunci")(integers.cast(signed=True))
-computes("arith.index_cast")(integers.cast(signed=True))
-computes("arith.index_castui")(integers.cast(signed=False))
+_casts = partial(computes, cast=True, role=Role.ARITHMETIC)
+_casts("arith.extsi")(integers.cast(signed=True))
+_casts("arith.extui")(integers.cast(signed=False))
+_casts("arith.trunci")(integers.cast(signed=True))
+_casts("arith.index_cast")(integers.cast(signed=True))
+_casts("arith.index_castui", family="arith.index_cast")(integers.cast(signed=False))
 
 
-@computes("arith.cmpi")
+def constant_op(value: float, type: str) -> Op:
+    return Op("arith.constant", (), (type,), {"value": scalar_text(value, type)})
+
+
+@computes("arith.cmpi", role=Role.COMPARISON)
 def cmpi(op: Op) -> integers.Binary:
     return integers.comparison(integers.PREDICATES[attributes.integer(op["predicate"])], op.operands[0].type)
 
 
-@computes("arith.select", aliases=(1, 2), takes_poison=True)
-def select(op: Op) -> Callable[[Datum, Datum, Datum], Datum]:
+@computes("arith.select", aliases=(1, 2), takes_poison=True, role=Role.PLUMBING)
+def select(op: Op) -> Callable[[int | None, Datum, Datum], Datum]:
     return lambda condition, if_true, if_false: POISON if condition is POISON else if_true if condition else if_false
 
 
-def _extended(function: Callable[[int, int], int], *, signed: bool) -> Execute:
+def _extended(function: Callable[[int, int], int], *, signed: bool) -> Compute:
     """The low half, and what did not fit in it."""
 
-    def execute(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-        width = width_of(op.result.type)
-        if POISON in operands:
-            return POISON, POISON
-        full = function(*(operands if signed else [unsigned(value, width) for value in operands]))
-        return wrap(full, width), wrap(full >> width, width_of(op.results[1].type))
+    def make(op: Op) -> Callable[[int, int], tuple[int, int]]:
+        width, high_width = (width_of(result.type) for result in op.results)
 
-    return execute
+        def halves(a: int, b: int) -> tuple[int, int]:
+            full = function(a, b) if signed else function(unsigned(a, width), unsigned(b, width))
+            return wrap(full, width), wrap(full >> width, high_width)
+
+        return halves
+
+    return make
 
 
-executes("arith.addui_extended", commutative=True)(_extended(operator.add, signed=False))
-executes("arith.subui_extended")(_extended(operator.sub, signed=False))
-executes("arith.mulsi_extended", commutative=True)(_extended(operator.mul, signed=True))
-executes("arith.mului_extended", commutative=True)(_extended(operator.mul, signed=False))
+computes("arith.addui_extended", commutative=True)(_extended(operator.add, signed=False))
+computes("arith.subui_extended")(_extended(operator.sub, signed=False))
+computes("arith.mulsi_extended", commutative=True)(_extended(operator.mul, signed=True))
+computes("arith.mului_extended", commutative=True)(_extended(operator.mul, signed=False))

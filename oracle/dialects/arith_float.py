@@ -3,23 +3,15 @@
 import math
 import operator
 from collections.abc import Callable
+from typing import Any
 
-from ..execution.literals import unsupported, width_of
+from ..execution.floats import float_bits, float_from_bits, least_normal, round_float
+from ..execution.literals import width_of
 from ..execution.registry import Compute, computes
-from ..execution.values import (
-    POISON,
-    Datum,
-    Inconclusive,
-    OpenResult,
-    float_bits,
-    float_from_bits,
-    least_normal,
-    round_float,
-    unsigned,
-    wrap,
-)
+from ..execution.stops import Inconclusive, OpenResult, unknown_type
+from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
-from ..ir.types import FLOAT_WIDTHS
+from ..ir.types import float_width
 
 PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
@@ -29,12 +21,12 @@ PREDICATES = (
 
 
 def _float_type(type: str) -> str:
-    if type not in FLOAT_WIDTHS:
-        raise unsupported(type)
+    if not float_width(type):
+        raise unknown_type(type)
     return type
 
 
-def _with_fast_math(op: Op, function: Callable[..., Datum]) -> Callable[..., Datum]:
+def _with_fast_math(op: Op, function: Callable[..., float]) -> Callable[..., Datum]:
     if op.get("roundingmode") not in (None, "0 : i32"):
         raise Inconclusive("rounding mode")
     flags = attributes.flags(op.get("fastmath"))
@@ -96,10 +88,10 @@ computes("arith.mulf", commutative=True)(_rounded(operator.mul))
 computes("arith.divf")(_rounded(_divide))
 computes("arith.remf")(_rounded(_remainder))
 computes("arith.negf")(_rounded(float.__neg__))
-computes("arith.minimumf", commutative=True)(_rounded(_extremum(min, skips_nan=False)))
-computes("arith.maximumf", commutative=True)(_rounded(_extremum(max, skips_nan=False)))
-computes("arith.minnumf", commutative=True)(_rounded(_extremum(min, skips_nan=True)))
-computes("arith.maxnumf", commutative=True)(_rounded(_extremum(max, skips_nan=True)))
+computes("arith.minimumf", commutative=True, associative=True)(_rounded(_extremum(min, skips_nan=False)))
+computes("arith.maximumf", commutative=True, associative=True)(_rounded(_extremum(max, skips_nan=False)))
+computes("arith.minnumf", commutative=True, family="float-extremum")(_rounded(_extremum(min, skips_nan=True)))
+computes("arith.maxnumf", commutative=True, family="float-extremum")(_rounded(_extremum(max, skips_nan=True)))
 computes("arith.extf")(_rounded(float))
 computes("arith.truncf")(_rounded(float))
 computes("arith.convertf")(_rounded(float))
@@ -156,24 +148,24 @@ def _to_integer(*, signed: bool) -> Compute:
     return make
 
 
-computes("arith.sitofp")(_from_integer(signed=True))
-computes("arith.uitofp")(_from_integer(signed=False))
+computes("arith.sitofp", family="int-to-float")(_from_integer(signed=True))
+computes("arith.uitofp", family="int-to-float")(_from_integer(signed=False))
 computes("arith.fptosi")(_to_integer(signed=True))
 computes("arith.fptoui")(_to_integer(signed=False))
 
 
 @computes("arith.bitcast")
-def bitcast(op: Op) -> Callable[[Datum], Datum]:
+def bitcast(op: Op) -> Callable[[float], Datum]:
     source, target = op.operands[0].type, op.result.type
-    width = FLOAT_WIDTHS.get(source) or width_of(source)
-    if target not in FLOAT_WIDTHS:
+    width = float_width(source) or width_of(source)
+    if not float_width(target):
         width_of(target)
 
-    def convert(a: Datum) -> Datum:
-        if source in FLOAT_WIDTHS:
+    def convert(a: Any) -> Datum:
+        if float_width(source):
             if math.isnan(a):
                 raise OpenResult("bits of a NaN")
             a = float_bits(a, source)
-        return float_from_bits(a, target) if target in FLOAT_WIDTHS else wrap(a, width)
+        return float_from_bits(a, target) if float_width(target) else wrap(a, width)
 
     return convert

@@ -1,21 +1,14 @@
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from ..execution.heap import defined
+from ..execution.machine import Machine
 from ..execution.registry import Effect, executes
-from ..execution.values import Datum
+from ..execution.values import Operands
 from ..ir import Op
 from .control import decided
 from .memref import allocate, result_type
 
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
-
 
 @executes("bufferization.clone", effects=Effect.READ | Effect.WRITE | Effect.ALLOCATE)
-def clone(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def clone(machine: Machine, op: Op, operands: Operands) -> Operands:
     """We copy. An implementation may also give the source itself, so the docs forbid writing to either."""
     source = defined(operands[0])
     dynamic = [size for size, static in zip(source.sizes, result_type(op).shape, strict=True) if static is None]
@@ -25,7 +18,7 @@ def clone(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum
 
 
 @executes("bufferization.dealloc", effects=Effect.UNKNOWN)
-def dealloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def dealloc(machine: Machine, op: Op, operands: Operands) -> Operands:
     """Frees each owned buffer once, unless it is retained; then its ownership passes on."""
     count = (len(operands) - len(op.results)) // 2
     memrefs, conditions, retained = operands[:count], operands[count : 2 * count], operands[2 * count :]

@@ -1,36 +1,34 @@
 """Pieces of control flow that several dialects share."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
-
-from ..execution.registry import OPS, Effect, Flow
-from ..execution.values import POISON, Datum, Open, OpenResult, PoisonOrUndefined, Undefined
-from ..ir import Op
-
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
+from ..execution.machine import Machine
+from ..execution.registry import OPS, Flow, Simplification, is_pure
+from ..execution.stops import OpenResult, PoisonOrUndefined, UndefinedByPoison
+from ..execution.values import POISON, Datum, Open, Operands
+from ..ir import Op, Value
 
 
-def leave(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def leave(machine: Machine, op: Op, operands: Operands) -> Operands:
     """The meaning of a terminator that hands its operands to the parent op."""
     return operands
 
 
-def decided(value: Datum) -> int:
+def decided(value: Any) -> int:
     """A value that control flow depends on."""
     if value is POISON:
-        raise Undefined("branch on poison")
+        raise UndefinedByPoison("branch on poison")
     return value + 0  # which an open value does not allow
 
 
-def speculated(op: Op, value: Datum) -> int:
+def speculated(op: Op, value: Any) -> int:
     """The same, for an op that a pass may run ahead of time if its regions have no effects.
 
     Only the lowering makes it undefined on poison, so there MLIR's semantics have a gap.
     """
-    if value is POISON and all(each.name in OPS and OPS[each.name].effects in Effect.NESTED for each in op.walk()):
+    if value is POISON and is_pure(op):
         raise PoisonOrUndefined("an op without effects branches on poison")
     if isinstance(value, Open) and not OPS[op.name].loop and all(map(_is_harmless, op.walk()[1:])):
         raise OpenResult(value.reason)
@@ -43,7 +41,7 @@ def _is_harmless(op: Op) -> bool:
     return bool(definition and (definition.execute is leave or (definition.compute and not definition.takes_poison)))
 
 
-def iterate(machine: Machine, op: Op, indices: Iterable[int], carried: Sequence[Datum]) -> Sequence[Datum]:
+def iterate(machine: Machine, op: Op, indices: Iterable[int], carried: Operands) -> Operands:
     """Run a counted loop whose body takes the index and the carried values. An alloca ends with its trip."""
     depth, body = len(machine.heap.stack), op.regions[0]
     for index in indices:
@@ -51,6 +49,20 @@ def iterate(machine: Machine, op: Op, indices: Iterable[int], carried: Sequence[
         if machine.heap.stack:
             machine.heap.unwind(depth, op)
     return carried
+
+
+def as_plain_if(original: Op) -> Iterator[Simplification]:
+    """The plainest op that chooses between two regions, so that one bug looks the same each time."""
+
+    def edit(taken: int, op: Op, argument: Callable[[str, Datum], Value]) -> None:
+        op.name, op.props, op.attrs = "scf.if", {}, {}
+        op.set_operands([argument("i1", taken)])
+        for region in op.regions:
+            for block in region.blocks:
+                block.ops[-1].name = "scf.yield"
+
+    if len(original.regions) == 2:
+        yield from (partial(edit, taken) for taken in (0, -1))
 
 
 def exits(op: Op) -> list[Op]:

@@ -1,38 +1,45 @@
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from ..execution.registry import Effect, declare, executes
-from ..execution.values import POISON, Datum, Undefined
-from ..ir import Op, attributes
+from ..execution import outside
+from ..execution.machine import Machine
+from ..execution.registry import Effect, Role, declare, executes
+from ..execution.stops import UndefinedByPoison
+from ..execution.values import POISON, Operands
+from ..ir import Op, Region, Value, attributes
+from ..ir.syntax import function_type
 from .control import leave
 
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
-
-declare("func.func", effects=Effect.UNKNOWN, isolated=True, symbol=True)
+declare("func.func", effects=Effect.UNKNOWN, isolated=True, symbol=True, function=True, role=Role.SCAFFOLD)
 executes("func.return", terminator=True)(leave)
 
 
-def _invoke(machine: Machine, op: Op, callee: Op, args: Sequence[Datum]) -> Sequence[Datum]:
+def function_op(name: str, inputs: Sequence[str], results: Sequence[str], body: Region, *, public: bool) -> Op:
+    props = {"function_type": function_type(list(inputs), list(results)), "sym_name": f'"{name}"'}
+    return Op("func.func", (), (), props if public else {**props, "sym_visibility": '"private"'}, [body])
+
+
+def return_op(values: Sequence[Value]) -> Op:
+    return Op("func.return", values)
+
+
+def _invoke(machine: Machine, op: Op, callee: Op, args: Operands) -> Operands:
     if callee.regions and callee.regions[0].blocks:
         return machine.call(callee, args)
-    return machine.call_external(op, attributes.symbol(callee["sym_name"]), args)
+    return outside.call(machine, op, attributes.symbol(callee["sym_name"]), args)
 
 
-@executes("func.call", effects=Effect.UNKNOWN)
-def call(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    return _invoke(machine, op, machine.interpreter.lookup(op, op["callee"]), operands)
+@executes("func.call", effects=Effect.UNKNOWN, call=True, family="call")
+def call(machine: Machine, op: Op, operands: Operands) -> Operands:
+    return _invoke(machine, op, machine.lookup(op, op["callee"]), operands)
 
 
 @executes("func.constant")
-def constant(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    return (machine.interpreter.lookup(op, op["value"]),)
+def constant(machine: Machine, op: Op, operands: Operands) -> Operands:
+    return (machine.lookup(op, op["value"]),)
 
 
-@executes("func.call_indirect", effects=Effect.UNKNOWN)
-def call_indirect(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("func.call_indirect", effects=Effect.UNKNOWN, call=True, family="call")
+def call_indirect(machine: Machine, op: Op, operands: Operands) -> Operands:
     if operands[0] is POISON:
-        raise Undefined("call of poison")
+        raise UndefinedByPoison("call of poison")
     return _invoke(machine, op, operands[0], operands[1:])

@@ -2,17 +2,26 @@
 
 import operator
 from collections.abc import Callable
+from functools import partial
 
-from ..execution.literals import scalar, width_of
-from ..execution.registry import Compute
-from ..execution.values import POISON, Datum, OpenResult, OversizedShift, PoisonOrUndefined, Undefined, unsigned, wrap
+from ..execution.literals import literal, width_of
+from ..execution.registry import Compute, computes
+from ..execution.stops import (
+    OpenResult,
+    OversizedShift,
+    PoisonOrUndefined,
+    Undefined,
+    UndefinedByPoison,
+)
+from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
 
 Binary = Callable[[int, int], int]
+divides = partial(computes, takes_poison=True, divisor=1)
 
 
 def constant(op: Op) -> Callable[[], Datum]:
-    value = scalar(op["value"], op.result.type)
+    value = literal(op["value"], op.result.type)
     return lambda: value
 
 
@@ -90,17 +99,19 @@ def ceiling_quotient(a: int, b: int) -> int:
 
 
 def division(function: Binary, *, signed: bool) -> Compute:
-    """Needs `takes_poison`: a poison divisor might be zero, and a poison dividend the minimum."""
+    """It takes poison: a poison divisor might be zero, and a poison dividend the minimum."""
 
-    def make(op: Op) -> Callable[[Datum, Datum], Datum]:
+    def make(op: Op) -> Callable[[int | None, int | None], Datum]:
         width = width_of(op.result.type)
         minimum = -(1 << (width - 1))
         must_be_exact = op.get("isExact") is not None
 
-        def divide(a: Datum, b: Datum) -> Datum:
-            if not b:
-                raise Undefined("division by zero" if b == 0 else "division by poison")
-            if a is POISON:
+        def divide(a: int | None, b: int | None) -> Datum:
+            if b is None:
+                raise UndefinedByPoison("division by poison")
+            if b == 0:
+                raise Undefined("division by zero")
+            if a is None:
                 if signed and b == -1 and function is not truncated_remainder:
                     raise PoisonOrUndefined("division of poison by -1")
                 return POISON

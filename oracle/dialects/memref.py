@@ -1,21 +1,16 @@
 """Allocation and access. The memref ops that only change how a buffer is seen are in `views.py`."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..execution.heap import MAX_ELEMENTS, MemRef, Origin, defined, strided
 from ..execution.literals import dense
-from ..execution.registry import Effect, Execute, declare, executes
-from ..execution.values import Datum, Inconclusive, Limit, Undefined
+from ..execution.machine import Machine
+from ..execution.registry import Effect, Execute, Role, declare, executes
+from ..execution.stops import Inconclusive, Limit, Undefined
+from ..execution.values import Operands
 from ..ir import Op
 from ..ir.types import MemRefType, memref_type
 from .control import leave, yielded
-
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
 
 executes("memref.alloca_scope.return", terminator=True)(leave)
 
@@ -28,12 +23,12 @@ def result_type(op: Op) -> MemRefType:
     return type
 
 
-def sizes_of(type: MemRefType, dynamic: Sequence[Datum]) -> list[Datum]:
+def sizes_of(type: MemRefType, dynamic: Operands) -> list[int]:
     given = iter(dynamic)
     return [next(given) if size is None else size for size in type.shape]
 
 
-def allocate(machine: Machine, op: Op, origin: Origin, dynamic: Sequence[Datum] = ()) -> MemRef:
+def allocate(machine: Machine, op: Op, origin: Origin, dynamic: Operands = ()) -> MemRef:
     type = result_type(op)
     if len(dynamic) > type.shape.count(None):
         raise Inconclusive("allocation with a symbolic layout")
@@ -50,18 +45,18 @@ def _allocation(origin: Origin) -> Execute:
     return lambda machine, op, operands: (allocate(machine, op, origin, operands),)
 
 
-executes("memref.alloc", effects=Effect.ALLOCATE)(_allocation("heap"))
-executes("memref.alloca", effects=Effect.ALLOCATE)(_allocation("stack"))
+executes("memref.alloc", effects=Effect.ALLOCATE, role=Role.PLUMBING)(_allocation("heap"))
+executes("memref.alloca", effects=Effect.ALLOCATE, role=Role.PLUMBING)(_allocation("stack"))
 
 
-@executes("memref.dealloc", effects=Effect.FREE)
-def dealloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("memref.dealloc", effects=Effect.FREE, role=Role.PLUMBING)
+def dealloc(machine: Machine, op: Op, operands: Operands) -> Operands:
     machine.heap.free(operands[0], op)
     return ()
 
 
 @executes("memref.realloc", effects=Effect.ALLOCATE | Effect.FREE)
-def realloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def realloc(machine: Machine, op: Op, operands: Operands) -> Operands:
     new = allocate(machine, op, "heap", operands[1:])
     for index, value in enumerate(defined(operands[0]).elements()[: new.sizes[0]]):
         machine.heap.store(value, new, (index,))
@@ -69,19 +64,19 @@ def realloc(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Dat
     return (new,)
 
 
-@executes("memref.load", effects=Effect.READ)
-def load(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("memref.load", effects=Effect.READ, role=Role.PLUMBING)
+def load(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (machine.heap.load(operands[0], operands[1:]),)
 
 
-@executes("memref.store", effects=Effect.WRITE)
-def store(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("memref.store", effects=Effect.WRITE, role=Role.PLUMBING)
+def store(machine: Machine, op: Op, operands: Operands) -> Operands:
     machine.heap.store(operands[0], operands[1], operands[2:])
     return ()
 
 
 @executes("memref.copy", effects=Effect.READ | Effect.WRITE)
-def copy(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def copy(machine: Machine, op: Op, operands: Operands) -> Operands:
     source, target = map(defined, operands)
     if source.sizes != target.sizes:
         raise Undefined("copy between different shapes")
@@ -110,14 +105,14 @@ declare("memref.global", effects=Effect.UNKNOWN, symbol=True, storage=_global_st
 
 
 @executes("memref.get_global")
-def get_global(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
-    memref = machine.storage(machine.interpreter.lookup(op, op["name"]))
+def get_global(machine: Machine, op: Op, operands: Operands) -> Operands:
+    memref = machine.storage(machine.lookup(op, op["name"]))
     machine.has_state |= memref.buffer.origin != "constant"
     return (memref,)
 
 
-@executes("memref.alloca_scope", effects=Effect.NESTED, flows=yielded)
-def alloca_scope(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("memref.alloca_scope", effects=Effect.NESTED, flows=yielded, role=Role.WRAPPER)
+def alloca_scope(machine: Machine, op: Op, operands: Operands) -> Operands:
     depth = len(machine.heap.stack)
     results = machine.enter(op.regions[0])
     machine.heap.unwind(depth, op)

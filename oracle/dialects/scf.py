@@ -1,38 +1,56 @@
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
 from ..execution.heap import Accesses
 from ..execution.literals import width_of
-from ..execution.registry import OPS, Effect, Flow, executes
-from ..execution.values import Datum, Limit, Open, Undefined, unsigned, wrap
-from ..ir import Op, Region, attributes
-from .control import carried, decided, iterate, leave, speculated, yielded
-
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
+from ..execution.machine import Machine
+from ..execution.reasons import Reason, Why
+from ..execution.registry import Bounds, Effect, Flow, Role, Simplification, entry_of, executes
+from ..execution.stops import Limit, Undefined
+from ..execution.values import Open, Operands, unsigned, wrap
+from ..ir import Block, Op, Region, attributes
+from ..ir.core import erase_all
+from .control import as_plain_if, carried, decided, iterate, leave, speculated, yielded
 
 executes("scf.yield", terminator=True)(leave)
 executes("scf.condition", terminator=True)(leave)
-executes("scf.reduce", effects=Effect.NESTED, terminator=True)(leave)
+executes("scf.reduce", effects=Effect.NESTED, terminator=True, role=Role.SCAFFOLD)(leave)
 executes("scf.reduce.return", terminator=True)(leave)
 
 
-@executes("scf.if", effects=Effect.NESTED, flows=yielded)
-def if_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("scf.if", effects=Effect.NESTED, flows=yielded, role=Role.PLAINEST_WRAPPER)
+def if_(machine: Machine, op: Op, operands: Operands) -> Operands:
     region = op.regions[0 if speculated(op, operands[0]) else 1]
     return machine.enter(region) if region.blocks else ()
 
 
-@executes("scf.execute_region", effects=Effect.NESTED, flows=yielded)
-def execute_region(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def wrapped(op: Op) -> Op:
+    """A copy of the op in a region of its own."""
+    body = Block()
+    body.append(Op("scf.yield", body.append(op.clone()).results))
+    return Op("scf.execute_region", (), [result.type for result in op.results], regions=[Region(body)])
+
+
+@executes("scf.execute_region", effects=Effect.NESTED, flows=yielded, role=Role.WRAPPER)
+def execute_region(machine: Machine, op: Op, operands: Operands) -> Operands:
     return machine.enter(op.regions[0])
 
 
-@executes("scf.index_switch", effects=Effect.NESTED, flows=yielded)
-def index_switch(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def _simpler_switches(original: Op) -> Iterator[Simplification]:
+    def drop_case(index: int, op: Op, _: object) -> None:
+        cases = list(attributes.array(op["cases"]))
+        erase_all([inner for block in op.regions[index].blocks for inner in block.ops])
+        del cases[index - 1]
+        op.regions = [region for i, region in enumerate(op.regions) if i != index]
+        op.props = {"cases": attributes.array_text(cases, "i64")}
+
+    yield from (partial(drop_case, index) for index in range(1, len(original.regions)))
+    yield from as_plain_if(original)
+
+
+@executes("scf.index_switch", effects=Effect.NESTED, flows=yielded, role=Role.WRAPPER, simpler=_simpler_switches)
+def index_switch(machine: Machine, op: Op, operands: Operands) -> Operands:
     selector, cases = decided(operands[0]), attributes.array(op["cases"])
     return machine.enter(op.regions[cases.index(selector) + 1 if selector in cases else 0])
 
@@ -44,7 +62,8 @@ def _steps(machine: Machine, bounds: Sequence[int], width: int, *, signed: bool 
     if step <= 0:
         if index < upper:
             raise Undefined("loop step is not positive")
-        machine.run.maybe_undefined = "an empty loop has a step that is not positive"  # no lowering looks at it
+        # No lowering looks at it.
+        machine.run.maybe_undefined = Reason(Why.GAP_IN_THE_DOCS, "an empty loop has a step that is not positive")
     while index < upper:
         yield index if signed else wrap(index, width)
         index += step
@@ -53,8 +72,12 @@ def _steps(machine: Machine, bounds: Sequence[int], width: int, *, signed: bool 
         raise Limit("induction variable overflows")
 
 
-@executes("scf.for", effects=Effect.NESTED, loop=True, flows=carried)
-def for_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def _bounds(op: Op, rank: int = 1) -> Bounds:
+    return Bounds(*(op.operands[start : start + rank] for start in (0, rank, 2 * rank)))
+
+
+@executes("scf.for", effects=Effect.NESTED, loop=True, counted=True, bounds=_bounds, flows=carried)
+def for_(machine: Machine, op: Op, operands: Operands) -> Operands:
     bounds, initial = [speculated(op, value) for value in operands[:3]], operands[3:]
     width, signed = width_of(op.operands[0].type), op.get("unsignedCmp") is None
     return iterate(machine, op, _steps(machine, bounds, width, signed=signed), initial)
@@ -67,8 +90,8 @@ def _while_flows(op: Op) -> list[Flow]:
     return inward + onward
 
 
-@executes("scf.while", effects=Effect.NESTED, loop=True, flows=_while_flows)
-def while_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+@executes("scf.while", effects=Effect.NESTED, loop=True, flows=_while_flows, role=Role.WRAPPER)
+def while_(machine: Machine, op: Op, operands: Operands) -> Operands:
     while True:
         again, *passed = machine.enter(op.regions[0], operands)
         if not decided(again):
@@ -76,28 +99,25 @@ def while_(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datu
         operands = machine.enter(op.regions[1], passed)
 
 
-_ASSOCIATIVE = {
-    *(f"arith.{name}" for name in ("addi", "muli", "andi", "ori", "xori")),
-    *(f"arith.{name}" for name in ("minsi", "maxsi", "minui", "maxui", "minimumf", "maximumf")),
-    *(f"index.{name}" for name in ("add", "mul", "and", "or", "xor", "mins", "maxs", "minu", "maxu")),
-}
-
-
 def _is_order_free(reduction: Region) -> bool:
     block = reduction.entry
     combine = block.ops[0]
     return (
         len(block.ops) == 2
-        and combine.name in _ASSOCIATIVE
-        and OPS[combine.name].commutative
+        and entry_of(combine.name).associative
+        and entry_of(combine.name).commutative
         and not attributes.flags(combine.get("overflowFlags") or combine.get("fastmath"))
         and set(combine.operands) == set(block.args)
         and block.ops[1].operands == combine.results
     )
 
 
-@executes("scf.parallel", effects=Effect.NESTED, loop=True)
-def parallel(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def _parallel_bounds(op: Op) -> Bounds:
+    return _bounds(op, len(op.regions[0].entry.args))
+
+
+@executes("scf.parallel", effects=Effect.NESTED, loop=True, counted=True, parallel=True, bounds=_parallel_bounds)
+def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
     """Iterations run in order. Whatever another order could change is undefined or left open."""
     body, heap = op.regions[0], machine.heap
     rank, reductions = len(body.entry.args), body.entry.ops[-1].regions
@@ -122,6 +142,6 @@ def parallel(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Da
             if not (_is_order_free(reduction) or isinstance(forward, Open)) and (
                 trip or repr(forward) != repr(machine.enter(reduction, (parts[i], totals[i]))[0])
             ):
-                forward = machine.open("order of a reduction", forward, totals[i], parts[i])
+                forward = machine.open(Reason(Why.OPEN, "order of a reduction"), forward, totals[i], parts[i])
             totals[i] = forward
     return totals

@@ -1,15 +1,23 @@
 from collections.abc import Callable
 
+from ..execution.literals import element_count
 from ..execution.registry import Effect, computes, executes
-from ..execution.values import POISON, Datum, Inconclusive, Undefined
+from ..execution.stops import Inconclusive, Undefined
+from ..execution.values import POISON, Datum, Shaped
 from ..ir import Op
+from ..ir.types import shaped_type
 
 
 @computes("ub.poison")
 def poison(op: Op) -> Callable[[], Datum]:
     if op.get("value") not in (None, "#ub.poison"):
         raise Inconclusive("partial poison")
-    return lambda: POISON
+    shaped = shaped_type(op.result.type)
+    if not shaped or None in shaped.shape:
+        return lambda: POISON
+    sizes = tuple(size or 0 for size in shaped.shape)
+    value = Shaped(sizes, (POISON,) * element_count(sizes))
+    return lambda: value
 
 
 @executes("ub.unreachable", effects=Effect.UNKNOWN, terminator=True)

@@ -1,30 +1,29 @@
 """The memref ops that make or inspect a view of a buffer, and touch no element."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from ..execution.heap import ByteView, MemRef, row_major
 from ..execution.literals import width_of
-from ..execution.registry import Traits, executes
-from ..execution.values import POISON, Datum, Inconclusive, PoisonOrUndefined, Undefined
+from ..execution.machine import Machine
+from ..execution.reasons import Reason, Why
+from ..execution.registry import Role, Traits, executes
+from ..execution.stops import Inconclusive, OutOfBounds, PoisonOrUndefined, Undefined
+from ..execution.values import POISON, Datum, Operands
 from ..ir import Op, attributes
 from ..ir.affine import Input, affine_map
-from ..ir.types import FLOAT_WIDTHS, memref_type
+from ..ir.types import OtherType, float_width, memref_type, parse_type
 from .memref import result_type, sizes_of
 
-if TYPE_CHECKING:
-    from ..execution.interpreter import Machine
+_OPEN_LAYOUT = Reason(Why.OPEN, "the layout of a new buffer")
+_OPEN_STRIDE = Reason(Why.OPEN, "the stride of a unit dimension")
 
-_OPEN_LAYOUT = "the layout of a new buffer"
-
-_Meaning = Callable[[Op, MemRef, Sequence[int]], Sequence[Datum]]
+_Meaning = Callable[[Op, MemRef, Sequence[int]], Operands]
 
 
 def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Meaning]:
@@ -32,7 +31,7 @@ def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Mea
 
     def define(meaning: _Meaning) -> _Meaning:
         @executes(name, **traits)
-        def _(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+        def _(machine: Machine, op: Op, operands: Operands) -> Operands:
             if POISON in operands:
                 raise PoisonOrUndefined("a view or a dimension of poison")
             return meaning(op, operands[0], operands[1:])
@@ -42,7 +41,7 @@ def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Mea
     return define
 
 
-def _typed(op: Op, view: MemRef, *, ambiguous: bool = False) -> Sequence[Datum]:
+def _typed(op: Op, view: MemRef, *, ambiguous: bool = False) -> Operands:
     """The view, which must be what the result type says. Its lowering trusts the type.
 
     A stride that never moves to another element is the type's to say. Where that is dynamic and the op is
@@ -64,7 +63,7 @@ def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: 
     """Gives the strides, as the type has them."""
     type = memref_type(type_text)
     if not type:
-        if type_text.startswith("memref<*"):
+        if parse_type(type_text) == OtherType("memref", is_unranked=True):
             return strides
         raise Inconclusive("unranked memref or affine layout")
     if len(type.shape) != len(sizes):
@@ -92,13 +91,13 @@ def _offsets_sizes_strides(op: Op, operands: Sequence[int]) -> list[tuple[int, .
     return [_mixed(op, name, dynamic) for name in ("static_offsets", "static_sizes", "static_strides")]
 
 
-@_on_memref("memref.cast", aliases=(0,))
-def cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+@_on_memref("memref.cast", aliases=(0,), role=Role.PLUMBING)
+def cast(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     return _typed(op, source)
 
 
 @_on_memref("memref.subview", aliases=(0,))
-def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     offsets, sizes, steps = _offsets_sizes_strides(op, operands)
     static, wanted = attributes.array(op["static_sizes"]), result_type(op).shape
     offset = source.offset
@@ -106,7 +105,7 @@ def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
     strides: tuple[int, ...] = ()
     for axis, (start, size, step, extent) in enumerate(zip(offsets, sizes, steps, source.sizes, strict=True)):
         if size > 0 and not (0 <= start < extent and 0 <= start + (size - 1) * step < extent):
-            raise Undefined("subview out of bounds")
+            raise OutOfBounds("subview out of bounds")
         offset += start * source.strides[axis]
         # A rank-reducing subview drops static unit dimensions. Which of them shows only in the strides.
         if static[axis] != 1 or wanted[len(kept) : len(kept) + 1] == (1,):
@@ -115,7 +114,7 @@ def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
 
 
 @_on_memref("memref.reinterpret_cast", aliases=(0,))
-def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     (offset,), sizes, strides = _offsets_sizes_strides(op, operands)
     if source.buffer.has_open_layout:
         raise Inconclusive(_OPEN_LAYOUT)
@@ -129,7 +128,7 @@ def _groups(reassociation: str) -> list[list[int]]:
 
 
 @_on_memref("memref.collapse_shape", aliases=(0,))
-def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     sizes: list[int] = []
     strides: list[int] = []
     for group in _groups(op["reassociation"]):
@@ -143,7 +142,7 @@ def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[
 
 
 @_on_memref("memref.expand_shape", aliases=(0,))
-def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     sizes = _mixed(op, "static_output_shape", iter(operands))
     strides = [1] * len(sizes)
     for axis, group in enumerate(_groups(op["reassociation"])):
@@ -156,35 +155,35 @@ def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Da
 
 
 @_on_memref("memref.transpose", aliases=(0,))
-def transpose(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def transpose(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     order = [axis.position for axis in affine_map(op["permutation"]).results if isinstance(axis, Input)]
     sizes, strides = (tuple(values[axis] for axis in order) for values in (source.sizes, source.strides))
     return _typed(op, source.reshaped(source.offset, sizes, strides))
 
 
 @_on_memref("memref.view", aliases=(0,))
-def view(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def view(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     type = result_type(op)
     sizes = tuple(sizes_of(type, operands[1:]))
-    size = ((FLOAT_WIDTHS.get(type.element) or width_of(type.element)) + 7) // 8
+    size = ((float_width(type.element) or width_of(type.element)) + 7) // 8
     shift = (source.view.shift if source.view else 0) + operands[0]
     return (MemRef(source.buffer, 0, sizes, row_major(sizes), ByteView(shift, size, type.element)),)
 
 
 @_on_memref("memref.dim")
-def dim(op: Op, source: MemRef, operands: Sequence[int]) -> Sequence[Datum]:
+def dim(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     if not 0 <= operands[0] < len(source.sizes):
-        raise Undefined("dimension out of bounds")
+        raise OutOfBounds("dimension out of bounds")
     return (source.sizes[operands[0]],)
 
 
 @executes("memref.rank")
-def rank(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def rank(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (POISON if operands[0] is POISON else len(operands[0].sizes),)
 
 
 @executes("memref.extract_strided_metadata", aliases=(0,))
-def extract_strided_metadata(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def extract_strided_metadata(machine: Machine, op: Op, operands: Operands) -> Operands:
     source, type = operands[0], memref_type(op.operands[0].type)
     if source is POISON:
         return [POISON] * len(op.results)
@@ -197,7 +196,7 @@ def extract_strided_metadata(machine: Machine, op: Op, operands: Sequence[Datum]
             return actual if claim is None else claim
         if source.buffer.has_open_layout:
             return machine.open(_OPEN_LAYOUT)
-        return machine.open("the stride of a unit dimension") if is_idle and source.has_open_strides else actual
+        return machine.open(_OPEN_STRIDE) if is_idle and source.has_open_strides else actual
 
     axes = zip(type.layout(), source.strides, source.sizes, strict=True)
     strides = [told(claim, stride, is_empty or size == 1) for claim, stride, size in axes]
@@ -205,7 +204,7 @@ def extract_strided_metadata(machine: Machine, op: Op, operands: Sequence[Datum]
 
 
 @executes("memref.extract_aligned_pointer_as_index")
-def aligned_pointer(machine: Machine, op: Op, operands: Sequence[Datum]) -> Sequence[Datum]:
+def aligned_pointer(machine: Machine, op: Op, operands: Operands) -> Operands:
     """Addresses are ours to choose, so all that a program may do with one is compare it for equality."""
     if not all(_only_compares(user) for user in op.result.users):
         raise Inconclusive("arithmetic on an address")

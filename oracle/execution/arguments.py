@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 
 from ..ir.syntax import ParseError, scan_list
-from ..ir.types import FLOAT_WIDTHS, int_width, memref_type
-from .runs import Alias, Arguments, Contents
-from .values import Datum, round_float, wrap
+from ..ir.types import float_width, int_width, memref_type, shaped_type
+from .floats import round_float
+from .runs import Alias, Argument, Arguments
+from .values import Shaped, wrap
 
 
 def parse_arguments(text: str, types: Sequence[str]) -> Arguments:
@@ -28,8 +29,10 @@ def parse_arguments(text: str, types: Sequence[str]) -> Arguments:
 def can_alias(type: str, alias: Alias, types: Sequence[str], args: Arguments) -> bool:
     """Whether a value of this type can be that alias of one of these arguments."""
     source = args[alias.position] if alias.position < len(args) else None
-    mine, other = memref_type(type), memref_type(types[alias.position]) if isinstance(source, Contents) else None
-    if not (mine and other and source) or (alias.shift and mine.offset is not None):
+    if not isinstance(source, Shaped):
+        return False
+    mine, other = memref_type(type), memref_type(types[alias.position])
+    if not (mine and other) or (alias.shift and mine.offset is not None):
         return False
     if type == types[alias.position]:
         return True
@@ -42,32 +45,32 @@ def can_alias(type: str, alias: Alias, types: Sequence[str], args: Arguments) ->
     )
 
 
-def _parse_value(text: str, type: str) -> Datum:
+def _parse_value(text: str, type: str) -> Argument:
     if alias := re.fullmatch(r"arg(\d+)(?:\+(\d+))?", text):
         return Alias(int(alias[1]), int(alias[2] or 0))
-    if memref := memref_type(type):
+    if parsed := memref_type(type) or shaped_type(type):
         if empty := re.fullmatch(r"empty<(\d+(?:x\d+)*)>", text):
             sizes, level = [int(size) for size in empty[1].split("x")], list[str]()
         else:
             sizes, level = list[int](), [text]
-            for expected in memref.shape or (1,):
+            for expected in parsed.shape or (1,):
                 rows = [scan_list(row, 0)[0] if row.startswith("[") else None for row in level]
                 sizes.append(len(rows[0] or ()) if rows else expected or 0)
                 if any(row is None or len(row) != sizes[-1] for row in rows):
                     raise ValueError(f"{text} does not have the shape of {type}")
                 level = [item for row in rows for item in row or ()]
-        wanted = memref.shape or (1,)
+        wanted = parsed.shape or (1,)
         fits = len(sizes) == len(wanted) and all(a in (None, b) for a, b in zip(wanted, sizes, strict=True))
         if not fits or math.prod(sizes) != len(level):
             raise ValueError(f"{text} does not have the shape of {type}")
-        return Contents(tuple(sizes[: len(memref.shape)]), [_parse_scalar(item, memref.element) for item in level])
+        return Shaped(tuple(sizes[: len(parsed.shape)]), tuple(_parse_scalar(item, parsed.element) for item in level))
     return _parse_scalar(text, type)
 
 
-def _parse_scalar(text: str, type: str) -> Datum:
+def _parse_scalar(text: str, type: str) -> int | float:
     width = int_width(type)
     try:
-        if type in FLOAT_WIDTHS:
+        if float_width(type):
             return round_float(float(text), type)
         value = {"true": 1, "false": 0}[text] if text in ("true", "false") else int(text, 0)
     except ValueError:

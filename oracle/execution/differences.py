@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from ..ir import Op
 from .heap import HeapFault
+from .reasons import Reason, Why
 from .registry import OPS, Effect
-from .runs import Contents, Run
-from .values import POISON, Datum, Inconclusive, Open, OutOfFuel, Undefined
+from .runs import Run, Seen
+from .stops import Inconclusive, OutOfFuel, Undefined
+from .values import POISON, Open, Shaped
 
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing", "sharing"]
 
@@ -29,18 +31,18 @@ class Promises:
     """It may treat a private function that nothing calls as dead."""
 
 
-def difference(expected: Run, actual: Run, promises: Promises, doubts: list[str]) -> Aspect | None:
+def difference(expected: Run, actual: Run, promises: Promises, doubts: list[Reason]) -> Aspect | None:
     """How `actual` is wrong, leaks aside. `doubts` gains a reason for each thing that cannot be told."""
+    if isinstance(actual.stop, OutOfFuel):
+        return "diverges"
     if isinstance(actual.stop, Inconclusive):
-        doubts.append(str(actual.stop))
+        doubts.append(actual.stop.reason)
         return None
     if isinstance(actual.stop, Undefined):
         if expected.stop and not _acts(actual.stop.op):
-            doubts.append("an op may have been moved above the assertion that guards it")
+            doubts.append(Reason(Why.MOVED_ABOVE_ASSERTION))
             return None
         return "heap" if isinstance(actual.stop, HeapFault) else "ub"
-    if isinstance(actual.stop, OutOfFuel):
-        return "diverges"
     if (expected.stop is None) != (actual.stop is None):
         return "aborts"
     if not _same(expected.results, actual.results, doubts):
@@ -59,7 +61,7 @@ def difference(expected: Run, actual: Run, promises: Promises, doubts: list[str]
         if not promises.frees_everything and any(
             actual.homes.get(i, home) != home for i, home in expected.homes.items()
         ):
-            doubts.append("a result has become a copy, as only a deallocation pass may have it")
+            doubts.append(Reason(Why.RESULT_COPIED))
     if actual.maybe_undefined:
         doubts.append(actual.maybe_undefined)
     return None
@@ -81,7 +83,7 @@ def newly_shared(expected: Run, actual: Run) -> int | None:
 
 
 def changed(
-    expected: Mapping[str, Contents], actual: Mapping[str, Contents], doubts: list[str] | None = None
+    expected: Mapping[str, Shaped], actual: Mapping[str, Shaped], doubts: list[Reason] | None = None
 ) -> list[str]:
     """The names of the buffers that hold something wrong."""
     return [
@@ -91,13 +93,13 @@ def changed(
     ]
 
 
-def _same(expected: Sequence[Datum], actual: Sequence[Datum], doubts: list[str] | None) -> bool:
+def _same(expected: Sequence[Seen], actual: Sequence[Seen], doubts: list[Reason] | None) -> bool:
     """`refines`, with a short cut for equal integers. Equal floats may still be zeros of two signs."""
     plain = _EXACT.issuperset(map(type, expected)) and _EXACT.issuperset(map(type, actual))
     return (plain and expected == actual) or refines(expected, actual, doubts)
 
 
-def refines(expected: Datum, actual: Datum, doubts: list[str] | None = None) -> bool:
+def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> bool:
     """An open value may be anything. It is a doubt, unless the other side has it from the very same computation."""
     if expected is POISON:
         return True
@@ -105,6 +107,8 @@ def refines(expected: Datum, actual: Datum, doubts: list[str] | None = None) -> 
         if doubts is not None and not (type(expected) is type(actual) and expected == actual):
             doubts.append((expected if isinstance(expected, Open) else actual).reason)
         return True
+    if actual is POISON and isinstance(expected, Shaped):
+        return all(refines(element, POISON, doubts) for element in expected.elements)
     if isinstance(expected, float):
         if actual is POISON:
             return False
@@ -116,5 +120,5 @@ def refines(expected: Datum, actual: Datum, doubts: list[str] | None = None) -> 
     return len(expected) == len(actual) and all(refines(a, b, doubts) for a, b in zip(expected, actual, strict=True))
 
 
-def _is_compound(value: Datum) -> bool:
+def _is_compound(value: object) -> bool:
     return isinstance(value, list | tuple)

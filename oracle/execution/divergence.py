@@ -5,11 +5,11 @@ no more trips than the input ran ops, and two of them together no more than the 
 """
 
 from ..ir import Op
-from .registry import OPS, Effect
+from .reasons import Reason, Why
+from .registry import entry_of, is_pure
 from .runs import Run
 
 _FACTOR = 100
-_COUNTED = ("scf.for", "scf.parallel", "affine.for")
 
 
 def fuel_for(expected: Run) -> int:
@@ -24,11 +24,11 @@ def more_fuel_for(expected: Run, actual: Run, most: int) -> int:
     return min(wanted, most) if min(wanted, most) > first else 0
 
 
-def doubt_about(function: Op, expected: Run, actual: Run) -> str:
-    """Why an output that ran out of fuel may be right all the same, or "" if it is not."""
+def doubt_about(function: Op, expected: Run, actual: Run) -> Reason | None:
+    """Why an output that ran out of fuel may be right all the same if it may."""
     if _may_be_speculation(function, expected, actual):
-        return "the output runs a long loop that the input skips"
-    return "" if _runs_away(expected, actual) else "the output runs much longer than the input"
+        return Reason(Why.SPECULATED_LOOP)
+    return None if _runs_away(expected, actual) else Reason(Why.MUCH_SLOWER)
 
 
 def _runs_away(expected: Run, actual: Run) -> bool:
@@ -42,10 +42,9 @@ def _runs_away(expected: Run, actual: Run) -> bool:
 def _may_be_speculation(function: Op, expected: Run, actual: Run) -> bool:
     """A counted loop ends in time, so a pass may hoist it out of one that makes no trip, or swap the two."""
     stuck = actual.stop and actual.stop.op
-    loops = [op for op in stuck.ancestors() if op.name in OPS and OPS[op.name].loop] if stuck else []
-    if not loops or any(op.name not in _COUNTED for op in loops):
+    loops = [op for op in stuck.ancestors() if entry_of(op.name).loop] if stuck else []
+    if not loops or not all(entry_of(op.name).counted for op in loops):
         return False
     reached, late = set(expected.path), set(actual.path[len(actual.path) // 2 :])
-    running = [op for block in late for op in block.ops if not op.regions]
-    is_idle = all(op.name in OPS and OPS[op.name].effects in Effect.NESTED for op in running)
-    return is_idle and any(op.name in _COUNTED and op.regions[0].entry not in reached for op in function.walk())
+    is_idle = all(is_pure(op) for block in late for op in block.ops if not op.regions)
+    return is_idle and any(entry_of(op.name).counted and op.regions[0].entry not in reached for op in function.walk())

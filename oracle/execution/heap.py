@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..ir import Op
-from .values import POISON, Datum, Inconclusive, Limit, Undefined
+from .stops import Inconclusive, Limit, OutOfBounds, Undefined, UndefinedByPoison
+from .values import POISON, Datum, Handle, Operands
 
 Origin = Literal["heap", "stack", "argument", "global", "constant"]
 MAX_ELEMENTS = 1 << 16
@@ -52,7 +53,7 @@ class ByteView(NamedTuple):
 
 
 @dataclass(slots=True)
-class MemRef:
+class MemRef(Handle):
     buffer: Buffer
     offset: int
     sizes: tuple[int, ...]
@@ -64,14 +65,14 @@ class MemRef:
     def reshaped(self, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> "MemRef":
         return MemRef(self.buffer, offset, sizes, strides, self.view, self.has_open_strides)
 
-    def cell(self, indices: Sequence[Datum]) -> int:
+    def cell(self, indices: Operands) -> int:
         """Where an element lives, once the access is known to be allowed."""
         buffer, position, axis = self.buffer, self.offset, 0
         if buffer.freed_by:
             raise dangling(buffer)
         for index in indices:
             if index is POISON or not 0 <= index < self.sizes[axis]:
-                raise Undefined("access out of bounds")
+                raise OutOfBounds("access out of bounds")
             position += index * self.strides[axis]
             axis += 1  # noqa: SIM113 (`enumerate` takes longer than the loop)
         grain, size = "elements", 1
@@ -79,7 +80,7 @@ class MemRef:
             position = view.shift + position * view.size
             grain, size = (view.type, view.shift % view.size), view.size
         if position < 0 or position + size > buffer.size:
-            raise Undefined("access out of bounds")
+            raise OutOfBounds("access out of bounds")
         if buffer.grain != grain:
             if buffer.grain:
                 raise Inconclusive("one buffer accessed as two types")
@@ -105,13 +106,13 @@ class MemRef:
             raise Limit("memref too large")
         return itertools.product(*map(range, self.sizes)) if all(self.sizes) else iter(())
 
-    def elements(self) -> list[Datum]:
+    def elements(self) -> tuple[Datum, ...]:
         if self.buffer.freed_by:
             raise dangling(self.buffer)
         cells = self.buffer.cells
         if self.is_whole():
-            return list(map(cells.get, range(self.buffer.size)))
-        return [cells.get(self.cell(index)) for index in self.indices()]
+            return tuple(map(cells.get, range(self.buffer.size)))
+        return tuple(cells.get(self.cell(index)) for index in self.indices())
 
 
 def dangling(buffer: Buffer) -> HeapFault:
@@ -159,11 +160,11 @@ class Heap:
         self.frees = 0
         self.wrote_to_clone = False
 
-    def allocate(self, origin: Origin, sizes: Sequence[Datum], op: Op | None = None) -> MemRef:
+    def allocate(self, origin: Origin, sizes: Operands, op: Op | None = None) -> MemRef:
         sizes = tuple(sizes)
         for size in sizes:
             if size is POISON or size < 0:
-                raise Undefined("allocation of a negative or poison size")
+                raise UndefinedByPoison("allocation of a negative or poison size")
         count, strides = _layout(sizes)
         if count >= 1 << 32:
             raise Limit("allocation too large")
@@ -187,14 +188,14 @@ class Heap:
         while len(self.stack) > depth:
             self.stack.pop().freed_by = scope
 
-    def load(self, memref: MemRef | None, indices: Sequence[Datum]) -> Datum:
+    def load(self, memref: MemRef | None, indices: Operands) -> Datum:
         memref = memref or defined(memref)
         cell = memref.cell(indices)
         for watcher in self.watchers:
             watcher.reads.add((memref.buffer, cell))
         return memref.buffer.cells.get(cell)
 
-    def store(self, value: Datum, memref: MemRef | None, indices: Sequence[Datum]) -> None:
+    def store(self, value: Datum, memref: MemRef | None, indices: Operands) -> None:
         memref = memref or defined(memref)
         cell = memref.cell(indices)
         if memref.buffer.origin == "constant":
@@ -216,5 +217,5 @@ class Heap:
 
 def defined(memref: MemRef | None) -> MemRef:
     if memref is None:
-        raise Undefined("use of a poison memref")
+        raise UndefinedByPoison("use of a poison memref")
     return memref

@@ -6,16 +6,20 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any, TypeVar
 
 from ..ir import Op
 from ..ir.symbols import argument_types
 from ..ir.syntax import scan_list
-from ..ir.types import FLOAT_WIDTHS, int_width, memref_type
+from ..ir.types import family_of, float_width, int_width, is_scalar, memref_type, shaped_type
 from .arguments import can_alias
-from .literals import scalar, unsupported
-from .runs import Alias, Arguments, Contents
-from .values import Datum, Inconclusive, float_bits, float_from_bits, round_float, wrap
+from .floats import float_bits, float_from_bits, round_float
+from .literals import scalar
+from .runs import Alias, Argument, Arguments
+from .stops import Inconclusive, unknown_type
+from .values import Shaped, wrap
 
+T = TypeVar("T")
 MAX_ARGUMENT_ELEMENTS = 4096
 _FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -2.5, 3.0, 0.1, 255.0, 1e-7, 16777217.0, 1e38, 1e-40)
 _SPECIAL_FLOATS = (math.inf, -math.inf, math.nan)
@@ -45,7 +49,7 @@ def _numbers(text: str) -> Sequence[float]:
         items = re.findall(
             r"(?<![\w\"])(?:0x[0-9A-F]{4,16}\b|-?\d+\.\d*(?:[eE][-+]?\d+)?)", text[:500].partition(" : ")[0]
         )
-        floats = [scalar(item, typed[1]) for item in items] if typed[1] in FLOAT_WIDTHS else []
+        floats = [scalar(item, typed[1]) for item in items] if float_width(typed[1]) else []
         return [number for number in floats if math.isfinite(number)]
     values = text[:500].rpartition(" : ")[0] if text.startswith("dense") else text[:500]
     return [int(number) for number in re.findall(r"(?<![\w.+-])-?\d{1,40}(?![\w.])", values)]
@@ -68,7 +72,7 @@ def choose(types: Sequence[str], constants: Sequence[float]) -> Iterator[Argumen
     seen: set[object] = set()
     repeats = 0
     for round_ in itertools.count():
-        args: list[Datum] = []
+        args: list[Argument] = []
         picker.sizes = ()
         flags = round_  # booleans count up in binary, so that their combinations all occur
         for type in types:
@@ -86,8 +90,8 @@ def choose(types: Sequence[str], constants: Sequence[float]) -> Iterator[Argumen
             yield tuple(args)
 
 
-def _hashable(arg: Datum) -> object:
-    return arg if type(arg) is int else repr(arg) if type(arg) is float else (arg.sizes, *arg.elements)
+def _hashable(arg: Argument) -> object:
+    return repr(arg) if type(arg) is float else arg
 
 
 # Seeding a generator costs as much as running a small function, so all pickers read from one table.
@@ -106,13 +110,13 @@ class _Picker:
             map(_RANDOM.__getitem__, range(start, len(_RANDOM))), itertools.cycle(_RANDOM)
         ).__next__
 
-    def one_of(self, items: Sequence[Datum]) -> Datum:
+    def one_of(self, items: Sequence[T]) -> T:
         return items[int(self.random() * len(items))]
 
-    def value(self, type: str, round_: int) -> Datum:
+    def value(self, type: str, round_: int) -> int | float | Shaped:
         if width := int_width(type):
             return wrap(self.integer(width, round_), width)
-        if type in FLOAT_WIDTHS:
+        if float_width(type):
             return self.floating(type)
         shape = _shape_of(type)
         if None in shape:
@@ -140,12 +144,12 @@ class _Picker:
         value = self.one_of(_FLOATS if kind < 0.75 else _SPECIAL_FLOATS)
         return round_float(value if kind < 0.87 else (self.random() - 0.5) * 1000, type)
 
-    def contents(self, type: str, sizes: Datum) -> Contents:
-        memref = memref_type(type)
-        assert memref
+    def contents(self, type: str, sizes: tuple[int, ...]) -> Shaped:
+        parsed = memref_type(type) or shaped_type(type)
+        assert parsed
         if math.prod(sizes) > MAX_ARGUMENT_ELEMENTS:
-            raise Inconclusive("memref argument too large")
-        return Contents(sizes, [self.value(memref.element, 4) for _ in range(math.prod(sizes))])
+            raise Inconclusive(f"{family_of(type)} argument too large")
+        return Shaped(sizes, tuple([self.value(parsed.element, 4) for _ in range(math.prod(sizes))]))
 
     def integer(self, width: int, round_: int) -> int:
         # The first rounds each stay with one kind of value. Later ones mix the kinds.
@@ -165,15 +169,15 @@ class _Picker:
 
 
 @lru_cache(maxsize=1024)
-def _shape_of(type: str) -> tuple[Datum, ...]:
-    memref = memref_type(type)
-    if not memref or (not int_width(memref.element) and memref.element not in FLOAT_WIDTHS):
-        raise unsupported(memref.element if memref else type)
-    return memref.shape
+def _shape_of(type: str) -> tuple[Any, ...]:
+    parsed = memref_type(type) or shaped_type(type)
+    if not parsed or not is_scalar(parsed.element):
+        raise unknown_type(parsed.element if parsed else type)
+    return parsed.shape
 
 
 @lru_cache(maxsize=2048)
-def _stock_contents(type: str, sizes: tuple[int, ...], number: int) -> Contents:
+def _stock_contents(type: str, sizes: tuple[int, ...], number: int) -> Shaped:
     return _Picker((-5, 9, 12, 100), number).contents(type, sizes)
 
 

@@ -2,28 +2,42 @@
 
 import math
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from ..ir import attributes
-from ..ir.types import FLOAT_WIDTHS, int_width
-from .values import Datum, Inconclusive, float_bits, float_from_bits, round_float, wrap
+from ..ir.types import float_width, int_width, shaped_type
+from .floats import float_bits, float_from_bits, round_float
+from .heap import MAX_ELEMENTS
+from .reasons import Reason, Why
+from .stops import Inconclusive, Limit, unknown_type
+from .values import Datum, Shaped, wrap
 
 
 def width_of(type: str) -> int:
-    """The bits of an integer type. Vectors, tensors and the like have no meaning here."""
+    """The bits of an integer type."""
     width = int_width(type)
     if not width:
-        raise unsupported(type)
+        raise unknown_type(type)
     return width
 
 
-def unsupported(type: str) -> Inconclusive:
-    return Inconclusive(f"unsupported type {type.partition('<')[0]}")
+def element_count(sizes: tuple[int, ...]) -> int:
+    """Of a value that is about to be made whole."""
+    if math.prod(sizes) > MAX_ELEMENTS:
+        raise Limit("constant too large")
+    return math.prod(sizes)
 
 
-def scalar(text: str, type: str) -> Datum:
-    if type not in FLOAT_WIDTHS:
+def literal(text: str, type: str) -> Datum:
+    """The value of an attribute of this type, be that a scalar, a vector or a tensor."""
+    if shaped := shaped_type(type):
+        sizes = tuple(size or 0 for size in shaped.shape)  # the verifier demands static ones
+        return Shaped(sizes, dense(text, shaped.element, element_count(sizes)))
+    return scalar(text, type)
+
+
+def scalar(text: str, type: str) -> int | float:
+    if not float_width(type):
         width = width_of(type)
         return wrap(attributes.integer(text), width)
     number = text.partition(" :")[0]
@@ -32,28 +46,34 @@ def scalar(text: str, type: str) -> Datum:
     return round_float(float(number), type)
 
 
-def scalar_text(value: Datum, type: str) -> str:
+def scalar_text(value: float, type: str) -> str:
     """As MLIR prints it, for integers and for floats of up to six digits."""
-    if type not in FLOAT_WIDTHS:
-        return attributes.integer_text(value, type)
+    if not float_width(type):
+        return attributes.integer_text(int(value), type)
     if math.isfinite(value) and round_float(float(f"{value:.5e}"), type) == value:
         return f"{value:.5e} : {type}".replace("e", "0e", 1)
-    return f"0x{float_bits(value, type):0{FLOAT_WIDTHS[type] // 4}X} : {type}"
+    return f"0x{float_bits(value, type):0{float_width(type) // 4}X} : {type}"
 
 
 @lru_cache(maxsize=256)
-def dense(text: str, type: str, count: int) -> Sequence[Datum]:
-    """The `count` elements of a `dense<...>` attribute, in row-major order."""
+def dense(text: str, type: str, count: int) -> tuple[int | float, ...]:
+    """The `count` elements of a `dense<...>` attribute, in row-major order. One element stands for all."""
     match = re.match(r"dense<([^>]*)>", text)
     if not match:
-        raise Inconclusive(f"unsupported attribute {text.partition('<')[0]}")
-    if not match[1].startswith('"0x'):
-        values = [scalar(item, type) for item in re.findall(r"[^][,\s]+", match[1])]
-    elif type == "i1":
-        raise Inconclusive("unsupported attribute: packed booleans")
+        raise Inconclusive(Reason(Why.UNKNOWN_ATTRIBUTE, text.partition("<")[0]))
+    if match[1].startswith('"0x'):
+        items = [hex(word) for word in _words(bytes.fromhex(match[1][3:-1]), type, count)]
     else:
-        raw = bytes.fromhex(match[1][3:-1])
-        size = ((FLOAT_WIDTHS.get(type) or width_of(type)) + 7) // 8
-        words = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
-        values = [scalar(hex(word), type) for word in words]
+        items = re.findall(r"[^][,\s]+", match[1])
+    values = tuple(scalar(item, type) for item in items)
     return values * count if len(values) == 1 else values
+
+
+def _words(raw: bytes, type: str, count: int) -> list[int]:
+    """Each element fills whole bytes, except that releases pack booleans eight to a byte."""
+    width = float_width(type) or width_of(type)
+    if width == 1 and len(raw) != count:
+        is_splat = len(raw) != (count + 7) // 8
+        return [raw[i // 8] >> i % 8 & 1 for i in range(1 if is_splat else count)]
+    size = (width + 7) // 8
+    return [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]

@@ -1,74 +1,73 @@
 """Plays all that lies outside a module: its caller, and the functions that it only declares."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..ir import Op
-from ..ir.symbols import argument_types
-from ..ir.types import FLOAT_WIDTHS, int_width, memref_type
+from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
 from .heap import Buffer, Heap, MemRef, row_major, strided
-from .literals import unsupported
-from .runs import Alias, Call, Contents
-from .values import POISON, Datum, Inconclusive, wrap
-
-if TYPE_CHECKING:
-    from .interpreter import Machine
+from .literals import element_count
+from .machine import Machine
+from .reasons import Reason, Why
+from .runs import Alias, Argument, Call, Seen
+from .stops import Inconclusive, unknown_type
+from .values import POISON, Datum, Operands, Shaped, wrap
 
 _INVENTED = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
 _MOST_WRITTEN = 4096
 """Elements of one global that an outsider writes."""
 
 
-def pass_in(heap: Heap, function: Op, args: Sequence[Datum]) -> list[Datum]:
+def pass_in(heap: Heap, function: Op, args: Sequence[Argument]) -> Operands:
     """The arguments, with each memref in a buffer of the caller's."""
-    types = argument_types(function)
-    given = [
-        _buffer(heap, arg, type) if isinstance(arg, Contents) else arg for arg, type in zip(args, types, strict=True)
-    ]
-    return [
-        _alias(given[arg.position], arg, type) if isinstance(arg, Alias) else arg
-        for arg, type in zip(given, types, strict=True)
-    ]
+    given: list[Any] = list(args)
+    if Shaped in map(type, args):
+        types = [memref_type(arg.type) for arg in function.regions[0].entry.args]
+        for position, (arg, memref) in enumerate(zip(args, types, strict=True)):
+            if memref and isinstance(arg, Shaped):
+                given[position] = _buffer(heap, arg, memref)
+        for position, (arg, memref) in enumerate(zip(args, types, strict=True)):
+            if memref and isinstance(arg, Alias):
+                given[position] = _alias(given[arg.position], arg, memref)
+    return given
 
 
-def _buffer(heap: Heap, contents: Contents, type_text: str) -> MemRef:
-    type = memref_type(type_text)
-    assert type
+def _buffer(heap: Heap, contents: Shaped, type: MemRefType) -> MemRef:
     memref = heap.allocate("argument", contents.sizes)
     if type.strides is not None:
         memref = strided(memref, type.offset, type.strides)
     return heap.fill(memref, contents.elements)
 
 
-def _alias(source: MemRef, alias: Alias, type_text: str) -> MemRef:
-    type = memref_type(type_text)
-    assert type
+def _alias(source: MemRef, alias: Alias, type: MemRefType) -> MemRef:
     sizes, shift = alias.sizes_in(type, source.sizes), alias.shift
     source.buffer.size += shift
     return source.reshaped(source.offset + shift, sizes, row_major(sizes) if type.strides is None else source.strides)
 
 
-def observe(value: Datum) -> Datum:
-    if isinstance(value, MemRef):
-        elements = value.elements()
-        if MemRef in map(type, elements):
-            elements = [observe(element) for element in elements]
-        return Contents(value.sizes, elements)
-    return value.get("sym_name") if isinstance(value, Op) else value
+def _observe(value: Datum) -> Seen:
+    if isinstance(value, Op):
+        return value["sym_name"]
+    return _contents(value) if isinstance(value, MemRef) else value
+
+
+def _contents(memref: MemRef) -> Shaped:
+    elements = memref.elements()
+    if MemRef in map(type, elements):
+        elements = tuple(_contents(element) if isinstance(element, MemRef) else element for element in elements)
+    return Shaped(memref.sizes, elements)
 
 
 def call(machine: Machine, op: Op, callee: str, args: Sequence[Datum]) -> list[Datum]:
     """Record the call, and act as some function might: the same one on both sides of a pass."""
     if machine.heap.watchers:
         raise Inconclusive("external call in a parallel loop")
-    if machine.interpreter.like and callee.rpartition("::")[2] not in machine.interpreter.like.names:
-        raise Inconclusive("the output calls a library function that the pass has declared")
-    machine.run.calls.append(Call(callee, [observe(arg) for arg in args]))
+    if machine.program.callees is not None and callee.rpartition("::")[2] not in machine.program.callees:
+        raise Inconclusive(Reason(Why.LIBRARY_CALL))
+    machine.run.calls.append(Call(callee, [_observe(arg) for arg in args]))
     machine.run.seen.append(_globals(machine))
-    if machine.interpreter.callees_write:
+    if machine.program.callees_write:
         for operand, arg in zip(reversed(op.operands), reversed(args), strict=False):
             _scribble(machine, arg, operand.type)
         write_globals(machine)
@@ -76,32 +75,31 @@ def call(machine: Machine, op: Op, callee: str, args: Sequence[Datum]) -> list[D
 
 
 def write_globals(machine: Machine) -> None:
-    for op in machine.interpreter.shared.values():
+    for op in machine.program.shared.values():
         _scribble(machine, machine.storage(op), op["type"], _MOST_WRITTEN)
 
 
-def _scribble(machine: Machine, memref: Datum, type_text: str, most: int | None = None) -> None:
+def _scribble(machine: Machine, memref: Any, type_text: str, most: int | None = None) -> None:
     type = memref_type(type_text)
-    if type and memref is not POISON and memref.buffer.origin != "constant" and _is_scalar(type.element):
+    if type and memref is not POISON and memref.buffer.origin != "constant" and is_scalar(type.element):
         value = _invent(machine, type.element)
         for index in itertools.islice(memref.indices(), most):
             machine.heap.store(value, memref, index)
 
 
 def _invent(machine: Machine, type: str) -> Datum:
-    if not _is_scalar(type):
-        raise unsupported(type)
-    salt = sum(arg for arg in machine.args if isinstance(arg, int))
+    if (shaped := shaped_type(type)) and None not in shaped.shape:
+        sizes = tuple(size or 0 for size in shaped.shape)
+        return Shaped(sizes, (_invent(machine, shaped.element),) * element_count(sizes))
+    if not is_scalar(type):
+        raise unknown_type(type)
+    salt = sum(arg for arg in machine.run.args if isinstance(arg, int))
     value = _INVENTED[(salt + 5 * len(machine.run.calls)) % len(_INVENTED)]
-    return float(wrap(value, 8)) if type in FLOAT_WIDTHS else wrap(value, int_width(type))
+    return float(wrap(value, 8)) if float_width(type) else wrap(value, int_width(type))
 
 
-def _is_scalar(type: str) -> bool:
-    return type in FLOAT_WIDTHS or int_width(type) > 0
-
-
-def _globals(machine: Machine) -> dict[str, Contents]:
-    seen = {name: observe(machine.storage(op)) for name, op in machine.interpreter.shared.items()}
+def _globals(machine: Machine) -> dict[str, Shaped]:
+    seen = {name: _contents(machine.storage(op)) for name, op in machine.program.shared.items()}
     machine.run.steps += sum(len(contents.elements) for contents in seen.values()) // 4
     return seen
 
@@ -109,16 +107,16 @@ def _globals(machine: Machine) -> dict[str, Contents]:
 def take_out(machine: Machine, args: Sequence[Datum], results: Sequence[Datum]) -> None:
     """Note all that the caller can see once the function has returned."""
     run, heap = machine.run, machine.heap
-    run.results = [result if type(result) is int else observe(result) for result in results]
-    if not (heap.buffers or machine.interpreter.shared):
+    run.results = [result if type(result) is int else _observe(result) for result in results]
+    if not (heap.buffers or machine.program.shared):
         return
     passed = {f"arg{i}": arg for i, arg in enumerate(args) if isinstance(arg, MemRef)}
-    run.buffers = {name: observe(memref) for name, memref in passed.items()} | _globals(machine)
+    run.buffers = {name: _contents(memref) for name, memref in passed.items()} | _globals(machine)
 
     returned = {i: result for i, result in enumerate(results) if isinstance(result, MemRef)}
     if returned:
         homes = {memref.buffer: "a private global" for memref in machine.globals.values()}
-        homes |= {machine.globals[op].buffer: name for name, op in machine.interpreter.shared.items()}
+        homes |= {machine.globals[op].buffer: name for name, op in machine.program.shared.items()}
         homes |= {memref.buffer: name for name, memref in reversed(passed.items())}
         run.homes = {
             i: homes.setdefault(memref.buffer, f"result{i}")

@@ -17,10 +17,12 @@ from ..ir.symbols import argument_types, defined_functions, entry_points, is_pub
 from . import divergence, inputs
 from .differences import Aspect, Promises, difference
 from .heap import Buffer
-from .interpreter import Interpreter, Machine
-from .registry import OPS, Effect
+from .interpreter import Interpreter
+from .machine import Machine
+from .reasons import Reason, Why
+from .registry import OPS, Effect, entry_of
 from .runs import Arguments, Run
-from .values import Aborted, Inconclusive, Limit, OutOfFuel, Undefined
+from .stops import Inconclusive, Limit, OutOfFuel, Undefined
 
 _MOST_LATER_CALLS = 8
 
@@ -59,23 +61,23 @@ class Verdict:
     mismatch: Mismatch | None = None
     compared: int = 0
     """Runs that were held against each other."""
-    inconclusive: list[str] = field(default_factory=list[str])
+    inconclusive: list[Reason] = field(default_factory=list[Reason])
     """A reason per function on which some input gave no answer."""
     judged: bool = True
     """Every function was compared on some input, or one is wrong."""
 
-    def give_up(self, reason: str) -> None:
+    def give_up(self, reason: Reason) -> None:
         self.inconclusive.append(reason)
         self.judged = False
 
 
-def proves_nothing(run: Run) -> str:
-    """Why a run of the input cannot be held against the output, or "" if it can."""
+def proves_nothing(run: Run) -> Reason | None:
+    """Why a run of the input cannot be held against the output, if it cannot."""
     if run.unusable or run.maybe_undefined or run.stop is None:
         return run.unusable or run.maybe_undefined
     if isinstance(run.stop, Undefined):
-        return "input has undefined behaviour"
-    return "" if isinstance(run.stop, Aborted) else str(run.stop)
+        return Reason(Why.UNDEFINED_INPUT)
+    return run.stop.reason if isinstance(run.stop, Inconclusive) else None
 
 
 class Reference:
@@ -94,7 +96,8 @@ class Reference:
         self.module = module
         self.effort = effort
         self.first = first or {}
-        self.entries = entry_points(module)
+        self.interpreter = Interpreter(module, callees_write=callees_write)
+        self.entries = entry_points(module, self.interpreter.symbols)
         self.has_public = any(map(is_public, self.entries.values()))
         self.functions = {
             name: op
@@ -103,7 +106,6 @@ class Reference:
                 name == only if only else is_public(op) or name in self.first or effort.dead_code or not self.has_public
             )
         }
-        self.interpreter = Interpreter(module, callees_write=callees_write)
         self._runs: dict[str, list[tuple[Arguments, Run]]] = {}
 
     def runs(self, name: str) -> list[tuple[Arguments, Run]]:
@@ -114,6 +116,10 @@ class Reference:
             except Inconclusive as reason:
                 found.append(((), Run(stop=reason)))
         return self._runs[name]
+
+    def calls_out(self) -> bool:
+        """Whether some run calls a function that is only declared."""
+        return any(run.calls for name in self.functions for _, run in self.runs(name))
 
     def narrowed(self, name: str, args: Arguments, run: Run) -> "Reference":
         """For a program in which this function does on all inputs what ours did in this run."""
@@ -160,12 +166,12 @@ class Reference:
 
     def _call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:
         """To `go_on` is to call it again, and then the other functions, if it has used a global."""
-        machine = Machine(self.interpreter)
-        run = machine.start(self.entries[name], args, fuel)
+        machine = Machine(self.interpreter.program)
+        run = self.interpreter.run(self.entries[name], args, fuel, machine)
         if go_on and machine.has_state and not run.stop:
             run.later = later = list[tuple[str, Arguments, Run]]()
             for other, given in [(name, args), *(call for call in self._first_calls if call[0] != name)]:
-                following = machine.start(self.entries[other], given, fuel)
+                following = self.interpreter.run(self.entries[other], given, fuel, machine)
                 if proves_nothing(following) or following.stop:
                     break
                 later.append((other, given, following))
@@ -179,8 +185,11 @@ class Reference:
             if is_public(function) and len(calls) < _MOST_LATER_CALLS and len(self.entries) > 1:
                 with contextlib.suppress(Inconclusive):
                     for args in itertools.islice(inputs.choose(argument_types(function), ()), QUICK.inputs):
-                        machine = Machine(self.interpreter)
-                        if not machine.start(function, args, self.effort.fuel).stop and machine.has_state:
+                        machine = Machine(self.interpreter.program)
+                        if (
+                            not self.interpreter.run(function, args, self.effort.fuel, machine).stop
+                            and machine.has_state
+                        ):
                             calls.append((name, args))
                             break
         return calls
@@ -192,15 +201,15 @@ class Reference:
 class _Judge:
     def __init__(self, reference: Reference, output: Module, promises: Promises) -> None:
         self.reference, self.output, self.promises = reference, output, promises
-        self.counterparts = defined_functions(output)
         self.interpreter = Interpreter(output, like=reference.interpreter)
+        self.counterparts = defined_functions(self.interpreter.symbols)
         self.verdict = Verdict()
         self.spare_fuel = 0
 
     def run(self) -> Verdict:
         reference, verdict = self.reference, self.verdict
-        if self.interpreter.shared.keys() != reference.interpreter.shared.keys():
-            verdict.give_up("a public global is gone or has another type")
+        if self.interpreter.program.shared.keys() != reference.interpreter.program.shared.keys():
+            verdict.give_up(Reason(Why.GLOBAL_CHANGED))
             return verdict
         for name, function in reference.functions.items():
             if obstacle := self.obstacle(name):
@@ -211,25 +220,25 @@ class _Judge:
             if verdict.mismatch and verdict.mismatch.aspect != "leak":  # which must not hide something worse
                 break
         if not reference.functions:
-            verdict.give_up("no function to run")
+            verdict.give_up(Reason(Why.NO_FUNCTION))
         verdict.judged |= verdict.mismatch is not None
         return verdict
 
-    def obstacle(self, name: str) -> str:
+    def obstacle(self, name: str) -> Reason | None:
         function, other = self.reference.entries[name], self.counterparts.get(name)
         if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
-            return "function removed or given another signature"
-        if other.name != "func.func":
-            return f"unknown op {other.name}"
+            return Reason(Why.SIGNATURE_CHANGED)
+        if not entry_of(other.name).function:
+            return Reason(Why.UNKNOWN_OP, other.name)
         if self.promises.knows_callers and not is_public(function):
-            return "the pass may take a private function that nothing calls for dead"
-        return ""
+            return Reason(Why.MAY_BE_DEAD)
+        return None
 
     def compare_function(self, name: str) -> None:
         verdict, effort = self.verdict, self.reference.effort
         self.spare_fuel = 30 * effort.fuel
         budget = 10 * effort.total_fuel
-        doubts: list[str] = []
+        doubts: list[Reason] = []
         compared: list[Run] = []
         skipped: list[Run] = []
         for args, expected in self.reference.runs(name):
@@ -248,19 +257,21 @@ class _Judge:
         verdict.compared += len(compared)
         doubts += _doubts_about(skipped, compared)
         if not compared:
-            verdict.give_up(doubts[0] if doubts else proves_nothing(skipped[-1]) if skipped else "no input to try")
+            verdict.give_up(
+                next(filter(None, [*doubts, *map(proves_nothing, reversed(skipped))]), Reason(Why.NO_INPUT))
+            )
         elif doubts:
             verdict.inconclusive.append(doubts[0])
 
-    def compare(self, name: str, args: Arguments, expected: Run, doubts: list[str]) -> tuple[Mismatch | None, int]:
+    def compare(self, name: str, args: Arguments, expected: Run, doubts: list[Reason]) -> tuple[Mismatch | None, int]:
         """Also gives the steps that the output took."""
         function, other = self.reference.entries[name], self.counterparts[name]
-        machine = Machine(self.interpreter)
-        actual = machine.start(other, args, divergence.fuel_for(expected))
+        machine = Machine(self.interpreter.program)
+        actual = self.interpreter.run(other, args, divergence.fuel_for(expected), machine)
         if isinstance(actual.stop, OutOfFuel):
             if fuel := divergence.more_fuel_for(expected, actual, self.spare_fuel):
-                machine = Machine(self.interpreter)
-                actual = machine.start(other, args, fuel)
+                machine = Machine(self.interpreter.program)
+                actual = self.interpreter.run(other, args, fuel, machine)
                 self.spare_fuel -= actual.steps
             if isinstance(actual.stop, OutOfFuel) and (doubt := divergence.doubt_about(function, expected, actual)):
                 doubts.append(doubt)
@@ -274,9 +285,9 @@ class _Judge:
         for later, given, right in expected.later if not actual.stop else ():
             if self.obstacle(later):
                 break
-            got = machine.start(self.counterparts[later], given, divergence.fuel_for(right))
-            if isinstance(got.stop, OutOfFuel | Inconclusive):
-                doubts.append(str(got.stop))
+            got = self.interpreter.run(self.counterparts[later], given, divergence.fuel_for(right), machine)
+            if isinstance(got.stop, Inconclusive):
+                doubts.append(got.stop.reason)
                 break
             if aspect := difference(right, got, self.promises, doubts):
                 return Mismatch(later, self.reference.entries[later], given, aspect, right, got, made), actual.steps
@@ -301,13 +312,16 @@ def _allocations(root: Op) -> int:
     return sum(op.name in OPS and Effect.ALLOCATE in OPS[op.name].effects for op in root.walk())
 
 
-def _doubts_about(skipped: Sequence[Run], compared: Sequence[Run]) -> list[str]:
+def _doubts_about(skipped: Sequence[Run], compared: Sequence[Run]) -> list[Reason]:
     """An undefined run leaves none. Nor does one that was only too large, if smaller ones ran the same code."""
-    stops = [run for run in skipped if isinstance(run.stop, Inconclusive | OutOfFuel)]
-    stops = [run for run in stops if not (run.unusable or run.maybe_undefined)]
-    large = [run for run in stops if isinstance(run.stop, Limit | OutOfFuel)]
-    covered: set[Block] = {block for run in compared for block in run.path} if large else set()
-    unknown = [run for run in stops if run not in large]
-    return [
-        str(run.stop) for run in unknown + [run for run in large if not (run.path and covered.issuperset(run.path))]
-    ]
+    unknown: list[Reason] = []
+    too_large: list[Reason] = []
+    covered: set[Block] = {block for run in compared for block in run.path} if skipped else set()
+    for run in skipped:
+        if not isinstance(run.stop, Inconclusive) or run.unusable or run.maybe_undefined:
+            continue
+        if not isinstance(run.stop, Limit):
+            unknown.append(run.stop.reason)
+        elif not (run.path and covered.issuperset(run.path)):
+            too_large.append(run.stop.reason)
+    return unknown + too_large

@@ -1,17 +1,13 @@
-"""What we know about each op: its traits, its effects and its meaning."""
+"""What we know about each op: its traits, its effects and its meaning. Other code asks here, and names no op."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from enum import Flag, auto
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack
+from enum import Enum, Flag, auto
+from functools import lru_cache
+from typing import Any, NamedTuple, TypedDict, Unpack
 
-from ..ir import Op, Value
-from .values import Datum
-
-if TYPE_CHECKING:
-    from .interpreter import Machine
+from ..ir import Block, Op, Value
+from .values import Datum, Operands
 
 
 class Effect(Flag):
@@ -29,6 +25,22 @@ class Effect(Flag):
     """It declares nothing, so MLIR assumes the worst."""
 
 
+class Role(Enum):
+    """What it says about a bug that this op is left in the reduced case. Ids rest on it."""
+
+    SUSPECT = auto()
+    ARITHMETIC = auto()
+    """It may be guilty, or may only feed the op that is."""
+    COMPARISON = auto()
+    PLUMBING = auto()
+    """It feeds or observes the guilty op, in one of several interchangeable ways."""
+    WRAPPER = auto()
+    """It only surrounds the guilty op."""
+    PLAINEST_WRAPPER = auto()
+    SCAFFOLD = auto()
+    """It holds a program together, whatever its bug."""
+
+
 class Flow(NamedTuple):
     """Control flow carries each of these operands into some of these values."""
 
@@ -36,60 +48,160 @@ class Flow(NamedTuple):
     targets: list[Value]
 
 
-Compute = Callable[[Op], Callable[..., Datum]]
-"""Given an op with one result, a function from operands to result."""
-Execute = Callable[["Machine", Op, Sequence[Datum]], Sequence[Datum]]
-"""Runs an op and gives its results. A terminator gives a `Jump`, or what its region yields."""
+class Bounds(NamedTuple):
+    """A loop's operands, with one entry per dimension."""
+
+    lower: Sequence[Value]
+    upper: Sequence[Value]
+    steps: Sequence[Value]
+
+
+Edge = tuple[Block, Sequence[Value]]
+"""A successor, and what a branch passes to it."""
+Compute = Callable[[Op], Callable[..., Any]]
+"""Given an op on scalars, a function from its operands to its result, or to a tuple of several."""
+Execute = Callable[[Any, Op, Operands], Operands]
+"""Runs an op on the `Machine`, and gives its results. A terminator gives a `Jump`, or what its region yields."""
+Simplification = Callable[[Op, Callable[[str, Datum], Value]], None]
+"""Edits a copy of the op. It can ask for a new argument of the function, with a type and the value to pass."""
 
 
 class Traits(TypedDict, total=False):
     effects: Effect
     commutative: bool
+    associative: bool
     terminator: bool
     isolated: bool
     symbol: bool
     graph: bool
+    module: bool
+    function: bool
+    returns: bool
+    call: bool
+    branch: bool
+    constant: bool
+    poison: bool
+    cast: bool
     loop: bool
+    counted: bool
+    parallel: bool
+    bounds: Callable[[Op], Bounds]
+    divisor: int
     aliases: Sequence[int]
     flows: Callable[[Op], list[Flow]]
     forwarded: Callable[[Op], list[range]]
+    rerouted: Callable[[Op, Sequence[Edge]], Op]
+    simpler: Callable[[Op], Iterable[Simplification]]
+    role: Role
+    family: str
     takes_poison: bool
-    storage: Callable[[Machine, Op], Datum]
+    storage: Callable[[Any, Op], Any]
 
 
 @dataclass(frozen=True, slots=True)
 class OpDef:
     effects: Effect = Effect.NONE
     commutative: bool = False
+    associative: bool = False
+    """Exactly so, unless it has flags."""
     terminator: bool = False
     isolated: bool = False
     """Its regions use no value from outside."""
     symbol: bool = False
     graph: bool = False
     """Its regions are graph regions, where a use may come before its definition."""
+
+    # What it is
+    module: bool = False
+    function: bool = False
+    """A call runs its region."""
+    returns: bool = False
+    """It ends a function, or something like one."""
+    call: bool = False
+    """Of the function that its `callee` names, or else of its first operand."""
+    branch: bool = False
+    constant: bool = False
+    poison: bool = False
+    cast: bool = False
+    """It does nothing if its result has its operand's type."""
     loop: bool = False
     """Its regions can run more than once."""
+    counted: bool = False
+    """A loop whose trips are fixed when it starts."""
+    parallel: bool = False
+
+    # What its operands are
+    bounds: Callable[[Op], Bounds] | None = None
+    divisor: int | None = None
     aliases: Sequence[int] = ()
     """The operands that its first result may be a view of."""
     flows: Callable[[Op], list[Flow]] | None = None
     """How values enter and leave its regions."""
     forwarded: Callable[[Op], list[range]] | None = None
     """For a branch, per successor: the positions of the operands that become its arguments."""
+
+    # For reduction and identity
+    rerouted: Callable[[Op, Sequence[Edge]], Op] | None = None
+    """The same branch with other edges."""
+    simpler: Callable[[Op], Iterable[Simplification]] | None = None
+    """Plainer forms of it that no general edit finds."""
+    role: Role = Role.SUSPECT
+    family: str = ""
+    """A name for it and the ops that rewrites tend to treat alike. Ids rest on it."""
+
+    # Its meaning
     takes_poison: bool = False
     """`compute`'s function is called on poison too. Otherwise poison in gives poison out."""
-    storage: Callable[[Machine, Op], Datum] | None = None
-    """For a global: makes its buffer, as a program starts with it."""
     compute: Compute | None = None
+    """It is lifted to vectors and tensors, element by element."""
     execute: Execute | None = None
+    storage: Callable[[Any, Op], Any] | None = None
+    """For a global: makes its buffer on the `Machine`, as a program starts with it."""
 
 
 OPS: dict[str, OpDef] = {}
+# All dialects name these ops alike.
+_BY_CONVENTION: dict[str, Traits] = {
+    "constant": {"constant": True, "role": Role.SCAFFOLD},
+    "return": {"returns": True, "role": Role.SCAFFOLD},
+    "yield": {"role": Role.SCAFFOLD},
+    "condition": {"role": Role.SCAFFOLD},
+    "poison": {"poison": True},
+    "parallel": {"parallel": True},
+    "forall": {"parallel": True},
+    "br": {"branch": True},
+    "cond_br": {"branch": True},
+}
+
+
+def _entry(name: str, traits: Traits) -> OpDef:
+    return replace(OpDef(**_BY_CONVENTION.get(name.rpartition(".")[2], {})), **traits)
+
+
+@lru_cache(maxsize=1024)
+def _guess(name: str) -> OpDef:
+    return _entry(name, {"effects": Effect.UNKNOWN})
+
+
+def entry_of(name: str) -> OpDef:
+    """For an op that we do not know, what its name suggests."""
+    return OPS.get(name) or _guess(name)
+
+
+def is_constant(value: Value) -> bool:
+    owner = value.owner
+    return isinstance(owner, Op) and not owner.operands and entry_of(owner.name).constant
+
+
+def is_pure(root: Op) -> bool:
+    """Neither it nor any op in its regions has an effect."""
+    return all(entry_of(op.name).effects in Effect.NESTED for op in root.walk())
 
 
 def declare(*names: str, **traits: Unpack[Traits]) -> None:
     """Give ops their traits and effects. Without `effects`, an op is pure."""
     for name in names:
-        OPS[name] = OpDef(**traits)
+        OPS[name] = _entry(name, traits)
 
 
 def computes(name: str, **traits: Unpack[Traits]) -> Callable[[Compute], Compute]:
@@ -98,13 +210,13 @@ def computes(name: str, **traits: Unpack[Traits]) -> Callable[[Compute], Compute
 
 
 def executes(name: str, **traits: Unpack[Traits]) -> Callable[[Execute], Execute]:
-    """Declare an op whose meaning needs the machine, or that has several results or none."""
+    """Declare an op whose meaning needs the machine."""
     return _definer(name, "execute", traits)
 
 
 def _definer(name: str, field: str, traits: Traits) -> Callable[[Any], Any]:
     def define(meaning: Any) -> Any:
-        OPS[name] = replace(OpDef(**traits), **{field: meaning})
+        OPS[name] = replace(_entry(name, traits), **{field: meaning})
         return meaning
 
     return define

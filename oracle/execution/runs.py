@@ -7,16 +7,9 @@ from typing import NamedTuple
 from ..ir import Block, Value
 from ..ir.types import MemRefType
 from .heap import Buffer
-from .values import Datum, Stop
-
-Arguments = tuple[Datum, ...]
-
-
-class Contents(NamedTuple):
-    """A memref as an outsider sees it."""
-
-    sizes: tuple[int, ...]
-    elements: Sequence[Datum]
+from .reasons import Reason
+from .stops import Stop
+from .values import Datum, Scalar, Shaped
 
 
 class Alias(NamedTuple):
@@ -34,16 +27,23 @@ class Alias(NamedTuple):
         return f"arg{self.position}" + (f"+{self.shift}" if self.shift else "")
 
 
+Argument = Scalar | Shaped | Alias
+"""A memref is given by its contents."""
+Arguments = tuple[Argument, ...]
+Seen = Datum | str
+"""A value as an outsider sees it: a memref by its contents, and a function by its name."""
+
+
 class Call(NamedTuple):
     callee: str
-    args: list[Datum]
+    args: list[Seen]
 
 
 class Run:
     """If `stop` is set, only `calls`, `seen` and `path` are complete."""
 
-    results: Sequence[Datum] = ()
-    buffers: Mapping[str, Contents] = MappingProxyType({})
+    results: Sequence[Seen] = ()
+    buffers: Mapping[str, Shaped] = MappingProxyType({})
     """The final contents of memref arguments (`arg0`) and public globals (`@name`)."""
     homes: Mapping[int, str] = MappingProxyType({})
     """By a result's position, whose buffer it is in: `arg0`, `@name`, or `result0` if that was first to have it.
@@ -54,16 +54,17 @@ class Run:
     steps = 0
     later: Sequence[tuple[str, Arguments, "Run"]] = ()
     """Further calls, which start from the globals that this one left."""
-    unusable = ""
+    unusable: Reason | None = None
     """Why an input cannot be held to this run, though an output may make it."""
-    maybe_undefined = ""
+    maybe_undefined: Reason | None = None
     """Where it went on, though MLIR's docs leave room for undefined behaviour."""
 
-    def __init__(self, stop: Stop | None = None) -> None:
+    def __init__(self, stop: Stop | None = None, args: Sequence[Argument] = ()) -> None:
+        self.args = args
         self.stop = stop
         self.calls: list[Call] = []
         """To functions that are only declared."""
-        self.seen: list[Mapping[str, Contents]] = []
+        self.seen: list[Mapping[str, Shaped]] = []
         """The public globals at each of those calls."""
         self.path: list[Block] = []
         self.values: dict[Value, Datum] = {}

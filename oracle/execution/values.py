@@ -1,72 +1,17 @@
-"""What a running program handles, and the ways in which a run can end early.
+"""What a running program handles.
 
-An integer is a Python int in its type's signed range, so `true` is -1. A float is a Python float,
-rounded to its type. A memref is a `heap.MemRef`. Poison, of any type, is None. A value that MLIR leaves
-unspecified is an `Open`.
+An integer is a Python int in its type's signed range, so `true` is -1. A float is a Python float, rounded to its type.
+Poison is None. A vector or a tensor is `Shaped`, and each of its elements can be poison or open on its own.
 """
 
-import math
-import struct
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from ..ir import Block, Op
-from ..ir.types import FLOAT_WIDTHS
+from ..ir import Op
+from .reasons import Reason
+from .stops import Inconclusive
 
-Datum = Any
 POISON = None
-
-
-class Jump(tuple[Block, Sequence[Datum]]):
-    """A terminator's answer: go on in this block, with these arguments. Any other leaves the region."""
-
-    __slots__ = ()
-
-
-class Stop(Exception):
-    """The run cannot go on. The interpreter fills in the op."""
-
-    op: Op | None = None
-
-
-class Undefined(Stop):
-    """Undefined behaviour."""
-
-
-class Inconclusive(Stop):
-    """We do not know what happens here, or MLIR's documentation does not say."""
-
-
-class Limit(Inconclusive):
-    """The run is too large for us to follow."""
-
-
-class OutOfFuel(Stop):
-    pass
-
-
-class Aborted(Stop):
-    """An assertion failed, which is defined and observable."""
-
-
-class OpenResult(Exception):
-    """The op may give any of several results. The run goes on with an `Open` for each."""
-
-
-class OpenOrUndefined(OpenResult):
-    """The same, where the op's lowering may also trap."""
-
-
-class PoisonOrUndefined(Exception):
-    """The op is undefined for some operands, and poison might be one of those. MLIR's docs do not say.
-
-    So a pass may refine the poison into such an operand, and it may also speculate the op. The run goes on with
-    poison, but proves nothing about an input and is no fault of an output.
-    """
-
-
-class OversizedShift(Exception):
-    """The result is poison, but maintainers do not accept an input that relies on that."""
 
 
 class Open:
@@ -77,7 +22,7 @@ class Open:
 
     __slots__ = ("origin", "reason")
 
-    def __init__(self, reason: str, *origin: object) -> None:
+    def __init__(self, reason: Reason, *origin: object) -> None:
         """Without an `origin`, it equals no other."""
         self.reason = reason
         self.origin: object = hash(repr(origin)) if origin else object()
@@ -107,6 +52,27 @@ class Open:
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = _look
 
 
+class Handle:
+    """A value that stands for something outside itself, as a memref does."""
+
+    __slots__ = ()
+
+
+class Shaped(NamedTuple):
+    """A vector or a tensor. Also the contents of a memref, as an outsider sees them."""
+
+    sizes: tuple[int, ...]
+    elements: "tuple[Datum, ...]"
+    """In row-major order."""
+
+
+Scalar = int | float | Open | None
+Datum = Scalar | Shaped | Handle | Op
+"""An op stands for the function that it defines. A `Shaped` or a `Handle` can also be poison or open as a whole."""
+Operands = Sequence[Any]
+"""MLIR's verifier has seen to it that each is the kind of datum that the op takes."""
+
+
 def wrap(value: int, width: int) -> int:
     half = 1 << (width - 1)
     return value if -half <= value < half else ((value + half) & (2 * half - 1)) - half
@@ -114,43 +80,3 @@ def wrap(value: int, width: int) -> int:
 
 def unsigned(value: int, width: int) -> int:
     return value & ((1 << width) - 1)
-
-
-# Per float type: bits of precision, and the largest exponent.
-_FORMATS = {"f16": (11, 15), "bf16": (8, 127), "f32": (24, 127), "f64": (53, 1023)}
-_STRUCT_CODES = {"f16": "<e", "bf16": "<f", "f32": "<f", "f64": "<d"}
-
-
-def round_float(value: float, type: str) -> float:
-    """The nearest value of the type, ties to even. An int is rounded once, not by way of a double."""
-    precision, max_exponent = _FORMATS[type]
-    if isinstance(value, int):
-        excess = abs(value).bit_length() - precision
-        if excess > 0:
-            kept, lost = divmod(value, 1 << excess)
-            value = (kept + (2 * lost + (kept & 1) > 1 << excess)) << excess
-        if abs(value).bit_length() > max_exponent + 1:
-            return math.inf if value > 0 else -math.inf
-        return float(value)
-    if type == "f64" or not value or not math.isfinite(value):
-        return value
-    if abs(value) >= 2.0 ** (max_exponent + 1):
-        return math.copysign(math.inf, value)
-    quantum = max(math.frexp(value)[1], 2 - max_exponent) - precision
-    rounded = math.ldexp(round(math.ldexp(value, -quantum)), quantum)
-    return math.copysign(math.inf if abs(rounded) >= 2.0 ** (max_exponent + 1) else rounded, value)
-
-
-def least_normal(type: str) -> float:
-    return 2.0 ** (1 - _FORMATS[type][1])
-
-
-def float_bits(value: float, type: str) -> int:
-    bits = int.from_bytes(struct.pack(_STRUCT_CODES[type], value), "little")
-    return bits >> 16 if type == "bf16" else bits
-
-
-def float_from_bits(bits: int, type: str) -> float:
-    bits = unsigned(bits, FLOAT_WIDTHS[type]) << (16 if type == "bf16" else 0)
-    code = _STRUCT_CODES[type]
-    return struct.unpack(code, bits.to_bytes(struct.calcsize(code), "little"))[0]

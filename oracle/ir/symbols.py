@@ -37,6 +37,7 @@ class SymbolTables:
 
     def __init__(self) -> None:
         self._tables: dict[Op, dict[str, Op]] = {}
+        self._found: dict[tuple[Op, str], Op | None] = {}
 
     def _table(self, op: Op) -> dict[str, Op]:
         if op not in self._tables:
@@ -47,10 +48,13 @@ class SymbolTables:
 
     def lookup(self, user: Op, reference: str) -> Op | None:
         """Any dialect may have an op that holds symbols, so this is the nearest one that has the name."""
+        if (user, reference) in self._found:
+            return self._found[user, reference]
         first, *rest = map(attributes.symbol, _REFERENCE.findall(reference) or [reference])
         found = next(filter(None, (self._table(outer).get(first) for outer in user.ancestors())), None)
         for name in rest:
             found = found and self._table(found).get(name)
+        self._found[user, reference] = found
         return found
 
 
@@ -84,13 +88,13 @@ def loose_code(module: Module) -> list[object]:
     return [(op.name, significant(op), [numbers.get(value) for value in op.operands]) for op in ops]
 
 
-def defined_functions(module: Module) -> dict[str, Op]:
-    return {name: op for name, op in symbols_of(module).items() if is_function(op) and op.regions[0].blocks}
+def defined_functions(symbols: dict[str, Op]) -> dict[str, Op]:
+    return {name: op for name, op in symbols.items() if is_function(op) and op.regions[0].blocks}
 
 
-def entry_points(module: Module) -> dict[str, Op]:
+def entry_points(module: Module, symbols: dict[str, Op] | None = None) -> dict[str, Op]:
     """The public functions, and the others that nothing calls: no run would reach those but one of their own."""
-    functions = defined_functions(module)
+    functions = defined_functions(symbols_of(module) if symbols is None else symbols)
     hidden = [op for op in functions.values() if not is_public(op)]
     if not hidden:
         return functions

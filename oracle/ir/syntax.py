@@ -20,6 +20,7 @@ class ParseError(ValueError):
     """The text is not generic-form MLIR, or is past a limit."""
 
     def __init__(self, problem: str, text: str = "", position: int = 0) -> None:
+        self.problem = problem
         line = text.count("\n", 0, position) + 1
         super().__init__(f"line {line}: {problem}" if text else problem)
 

@@ -119,6 +119,7 @@ def float_width(type: str) -> int:
     return parsed.width if isinstance(parsed := parse_type(type), FloatType) else 0
 
 
+@lru_cache(maxsize=4096)
 def is_scalar(type: str) -> bool:
     return bool(int_width(type) or float_width(type))
 

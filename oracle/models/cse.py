@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from ..analysis.dominance import DominatorTree, is_graph_region
 from ..execution.registry import OPS, Effect, OpDef
-from ..execution.values import Inconclusive
+from ..execution.stops import unknown_op
 from ..ir import Block, Op, Region, Value, equivalent_regions
 from ..ir.core import erase_all
 from .versions import Variant
@@ -208,5 +208,5 @@ class Eliminator:
         if name in self.unregistered:  # whatever a plugin says of it, this MLIR knows nothing
             return _UNREGISTERED
         if name not in OPS:
-            raise Inconclusive(f"unknown op {name}")
+            raise unknown_op(name)
         return OPS[name]

@@ -15,7 +15,7 @@ from ..analysis.dominance import Dominance, ancestor_in, has_cycle
 from ..analysis.flows import forwarded, remove_operand
 from ..analysis.liveness import live_in
 from ..execution.registry import OPS, Effect
-from ..execution.values import Inconclusive
+from ..execution.stops import Inconclusive
 from ..ir import Block, Op, Value
 
 

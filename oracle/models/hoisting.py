@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from ..analysis.aliases import Aliases, span
 from ..analysis.dominance import Dominance, ancestor_in
 from ..execution.registry import OPS
-from ..execution.values import Inconclusive
+from ..execution.stops import Inconclusive
 from ..ir import Block, Op
 
 
@@ -32,7 +32,7 @@ def hoist_from_loops(function: Op) -> None:
 
         def may_leave(parent: Op, common: Block = common) -> bool:
             assert parent.block
-            sequential = OPS[parent.name].loop and not parent.name.endswith((".parallel", ".forall"))
+            sequential = OPS[parent.name].loop and not OPS[parent.name].parallel
             return sequential and not dominance.block_dominates(common, parent.block)
 
         climb = _climb(op, _deepest_operand(op, dominance), dominance, may_leave)

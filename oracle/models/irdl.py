@@ -7,12 +7,16 @@ never the same, however alike they look.
 import re
 from collections.abc import Sequence
 
-from ..execution.values import Inconclusive
+from ..execution.stops import Inconclusive
 from ..ir import Op, Value, attributes
 from ..ir.syntax import scan_list
 
 _INSTANCE = re.compile(r"([!#]\w+\.\w+)(<.*>)?")
 _SIGILS = {"irdl.type": "!", "irdl.attribute": "#", "irdl.operation": ""}
+
+
+def is_dialect(op: Op) -> bool:
+    return op.name == "irdl.dialect"
 
 
 def _instance(text: str) -> tuple[str, list[str]]:

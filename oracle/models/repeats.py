@@ -73,7 +73,7 @@ class _Proof:
         wanted = next(rest, None)
         for op in old.ops:
             definition = OPS.get(op.name)
-            if definition and (definition.compute or op.name in _LOADS):
+            if definition and ((definition.compute and len(op.results) == 1) or op.name in _LOADS):
                 result, given = op.results[0], [*map(number.get, op.operands, op.operands)] if op.operands else []
                 operands = sorted(given, key=id) if definition.commutative else given
                 key = op.name, result.type, None if definition.compute else memory, *operands

@@ -6,8 +6,9 @@ from mlirfuzz.oracle.execution.arguments import parse_arguments
 from mlirfuzz.oracle.execution.inputs import choose
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
-from mlirfuzz.oracle.execution.runs import Contents
-from mlirfuzz.oracle.execution.values import Inconclusive, OutOfFuel, Undefined, round_float
+from mlirfuzz.oracle.execution.values import Shaped
+from mlirfuzz.oracle.execution.stops import Inconclusive, OutOfFuel, Undefined
+from mlirfuzz.oracle.execution.floats import round_float
 from mlirfuzz.oracle.ir.symbols import entry_points
 
 
@@ -111,7 +112,7 @@ def test_uninitialised_memory_is_poison_and_an_unfreed_buffer_leaks(ir):
 def test_an_external_call_is_recorded_and_may_write(ir):
     text = "memref.store %x, %m[%c1] : memref<2xindex>\nfunc.call @outside(%m) : (memref<2xindex>) -> ()\n"
     done = run(ir(body(text + LOAD)), 0)
-    assert done.calls == [("outside", [Contents((2,), [None, 0])])]
+    assert done.calls == [("outside", [Shaped((2,), [None, 0])])]
     assert done.results != [None]
 
 
@@ -127,7 +128,7 @@ def test_few_inputs_are_all_tried_once():
 
 def test_arguments_are_read_by_type():
     types = ["i8", "i1", "f32", "memref<?x2xi8>"]
-    assert parse_arguments("200, 1, 0.5, [[1, 2]]", types) == (-56, -1, 0.5, Contents((1, 2), [1, 2]))
+    assert parse_arguments("200, 1, 0.5, [[1, 2]]", types) == (-56, -1, 0.5, Shaped((1, 2), [1, 2]))
     with pytest.raises(ValueError, match="does not fit in i8"):
         parse_arguments("256", ["i8"])
 

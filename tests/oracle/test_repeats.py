@@ -9,7 +9,7 @@ from mlirfuzz.oracle.analysis.dominance import Dominance
 from mlirfuzz.oracle.execution.differences import refines
 from mlirfuzz.oracle.execution.inputs import choose
 from mlirfuzz.oracle.execution.registry import OPS
-from mlirfuzz.oracle.execution.values import OpenResult
+from mlirfuzz.oracle.execution.stops import OpenResult
 from mlirfuzz.oracle.ir import Op, Value
 from mlirfuzz.oracle.models.cse import eliminate
 from mlirfuzz.oracle.models.repeats import only_drops_repeats

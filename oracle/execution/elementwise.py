@@ -1,0 +1,37 @@
+"""Lifts an op on scalars to vectors and tensors. No op's meaning knows of shapes for that."""
+
+import math
+from collections.abc import Callable
+
+from ..ir import Op, Value
+from ..ir.types import element_of, shaped_type
+from .stops import Undefined
+from .values import POISON, Open, Operands, Shaped
+
+
+def applies(op: Op, operands: Operands) -> bool:
+    """It takes and gives shapes. A plugin's own stand-in for a shaped value is not ours to take apart."""
+    shaped = [datum for value, datum in zip(op.operands, operands, strict=True) if shaped_type(value.type)]
+    is_ours = all(datum is POISON or isinstance(datum, Shaped | Open) for datum in shaped)
+    return bool(shaped) and is_ours and all(shaped_type(result.type) for result in op.results)
+
+
+def lift(op: Op, operands: Operands, evaluate: Callable[[Op, Operands], Operands]) -> Operands:
+    """A scalar operand, such as the condition of a select, goes with every element."""
+    shapes = {datum.sizes for datum in operands if isinstance(datum, Shaped)}
+    if len(shapes) > 1:
+        raise Undefined("elementwise op on different shapes")
+    on_elements = _on_elements(op)
+    if not shapes:  # each is poison or open as a whole
+        return evaluate(on_elements, operands)
+    (sizes,) = shapes
+    rows = [
+        evaluate(on_elements, [datum.elements[i] if isinstance(datum, Shaped) else datum for datum in operands])
+        for i in range(math.prod(sizes))
+    ]
+    return [Shaped(sizes, tuple(row[position] for row in rows)) for position in range(len(op.results))]
+
+
+def _on_elements(op: Op) -> Op:
+    operands = [Value(element_of(value.type)) for value in op.operands]
+    return Op(op.name, operands, [element_of(result.type) for result in op.results], op.props, attrs=op.attrs)

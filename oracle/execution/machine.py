@@ -1,0 +1,190 @@
+"""What it means to run a region, an op and a call. The meaning of each op is in `dialects/`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..ir import Block, Op, ParseError, Region, Value
+from ..ir.core import MissingAttribute
+from ..ir.equality import significant
+from ..ir.symbols import SymbolTables
+from ..ir.types import shaped_type
+from . import elementwise
+from .heap import Heap, MemRef
+from .reasons import Reason, Why
+from .registry import OPS, Effect, OpDef, entry_of
+from .runs import Run
+from .shortcuts import Shortcuts, function_of
+from .stops import (
+    Inconclusive,
+    Limit,
+    OpenOrUndefined,
+    OpenResult,
+    OutOfFuel,
+    OversizedShift,
+    PoisonOrUndefined,
+    Stop,
+    Undefined,
+    unknown_op,
+)
+from .values import POISON, Datum, Open, Operands, Shaped
+
+MAX_CALL_DEPTH = 200
+
+
+class Jump(tuple[Block, Operands]):
+    """A terminator's answer: go on in this block, with these arguments. Any other leaves the region."""
+
+    __slots__ = ()
+
+
+@dataclass
+class Program:
+    """What all runs of one module share."""
+
+    callees_write: bool = True
+    """A function that is only declared writes to all that it can reach."""
+    callees: frozenset[str] | None = None
+    """For a pass's output, the symbols that its input had."""
+    shared: Mapping[str, Op] = field(default_factory=dict[str, Op])
+    """The globals that an outsider can read and write, by `@name`."""
+    tables: SymbolTables = field(default_factory=SymbolTables)
+    shortcuts: Shortcuts = field(default_factory=Shortcuts)
+
+
+class Machine:
+    """The state of a running program, and what an op's meaning may ask of it."""
+
+    run: Run
+    """Of the present call from outside."""
+    values: dict[Value, Datum]
+    fuel = 0
+    has_state = False
+    """It has used a global that can change."""
+    has_open = False
+    """Some value is an `Open`."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.heap = Heap()
+        self.globals: dict[Op, MemRef] = {}
+        self.active: list[Op] = []
+
+    def burn(self, fuel: int) -> None:
+        self.fuel -= fuel
+        if self.fuel < 0:
+            raise OutOfFuel
+
+    def enter(self, region: Region, args: Operands = ()) -> Operands:
+        """Run a region from its entry block, and give what it yields."""
+        values, block = self.values, region.blocks[0]
+        while True:
+            self.burn(len(block.ops))
+            self.run.path.append(block)
+            if args:
+                values.update(zip(block.args, args, strict=False))
+            answer: Operands = ()
+            for op, operands in self.program.shortcuts.ops_left(block, values):
+                answer = self.evaluate(op, operands)
+                if len(op.results) == 1:
+                    values[op.results[0]] = answer[0]
+                elif op.results:
+                    values.update(zip(op.results, answer, strict=True))
+            if not isinstance(answer, Jump):
+                return answer
+            block, args = answer
+
+    def evaluate(self, op: Op, operands: Operands) -> Operands:
+        """An op's results, or a terminator's answer."""
+        try:
+            definition = OPS.get(op.name) or entry_of(op.name)
+            if definition.execute and not self.has_open:
+                return definition.execute(self, op, operands)
+            return self._apply(definition, op, operands)
+        except OpenResult as raised:
+            if isinstance(raised, OpenOrUndefined):
+                self.run.maybe_undefined = raised.reason
+            return self._open_results(op, operands, raised.reason)
+        except PoisonOrUndefined as raised:
+            self.run.maybe_undefined = raised.reason
+            return [POISON] * len(op.results)
+        except OversizedShift:
+            self.run.unusable = Reason(Why.OVERSIZED_SHIFT)
+            return [POISON] * len(op.results)
+        except (MissingAttribute, ParseError) as error:
+            raise Inconclusive(error) from None
+        except Stop as stop:
+            stop.op = stop.op or op
+            raise
+
+    def _apply(self, definition: OpDef, op: Op, operands: Operands) -> Operands:
+        if definition.compute and shaped_type(op.results[0].type) and elementwise.applies(op, operands):
+            self.burn(max(len(datum.elements) if isinstance(datum, Shaped) else 0 for datum in operands))
+            return self._lift(op, operands)
+        if self.has_open and definition.effects is Effect.NONE and not (definition.terminator or op.regions):
+            for datum in operands:
+                if isinstance(datum, Open):
+                    return self._on_open(definition, op, operands, datum.reason)
+        if definition.execute:
+            return definition.execute(self, op, operands)
+        if not definition.compute:
+            raise unknown_op(op.name)
+        function = function_of(op, definition.compute)
+        if not definition.takes_poison and POISON in operands:
+            return [POISON] * len(op.results)
+        return (function(*operands),) if len(op.results) == 1 else function(*operands)
+
+    def _lift(self, op: Op, operands: Operands) -> Operands:
+        try:
+            return elementwise.lift(op, operands, self.evaluate)
+        except Stop as stop:
+            stop.op = op  # and not its stand-in for one element
+            raise
+
+    def _on_open(self, definition: OpDef, op: Op, operands: Operands, reason: Reason) -> Operands:
+        """What a pure op gives even for poison, it gives for any value. Its other results are open."""
+        try:
+            results = self._apply(definition, op, [POISON if isinstance(each, Open) else each for each in operands])
+        except (Undefined, PoisonOrUndefined):
+            raise Inconclusive(reason) from None
+        opened = self._open_results(op, operands, reason)
+        return [other if result is POISON else result for result, other in zip(results, opened, strict=True)]
+
+    def _open_results(self, op: Op, operands: Operands, reason: Reason) -> list[Open]:
+        if op.regions or not all(isinstance(each, int | float | Open | None) for each in operands):
+            return [self.open(reason) for _ in op.results]
+        texts = sorted(map(repr, operands)) if OPS[op.name].commutative else list(operands)
+        return [self.open(reason, op.name, significant(op), texts, i, each.type) for i, each in enumerate(op.results)]
+
+    def open(self, reason: Reason, *origin: object) -> Open:
+        self.has_open = True
+        return Open(reason, *origin)
+
+    def call(self, function: Op, args: Operands) -> Operands:
+        if not entry_of(function.name).function:
+            raise unknown_op(function.name)
+        if len(self.active) >= MAX_CALL_DEPTH:
+            raise Limit("calls nest too deeply")
+        caller_values, depth = self.values, len(self.heap.stack)
+        if function in self.active:  # only recursion needs values of its own
+            self.values = {}
+        self.active.append(function)
+        results = self.enter(function.regions[0], args)
+        self.active.pop()
+        self.values = caller_values
+        self.heap.unwind(depth, function)
+        return results
+
+    def lookup(self, user: Op, reference: str) -> Op:
+        found = self.program.tables.lookup(user, reference)
+        if not found:
+            raise Inconclusive("symbol in another table")
+        return found
+
+    def storage(self, op: Op) -> MemRef:
+        """A global's buffer."""
+        if op not in self.globals:
+            make = entry_of(op.name).storage
+            if not make:
+                raise unknown_op(op.name)
+            self.globals[op] = make(self, op)
+        return self.globals[op]
