@@ -17,7 +17,7 @@ DAMPING = {"rewrite": 0, "returned-buffers": 0, "unreachable": 0}
 
 def verdict(report):
     if report.findings:
-        return f"{report.findings[0].kind} {report.findings[0].signature}".strip()
+        return f"{report.findings[0].kind} {report.findings[0].signature.text}".strip()
     return next(iter([*report.inconclusive, *report.differences, report.refused or "equal"]))
 
 

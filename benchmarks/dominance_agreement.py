@@ -21,7 +21,7 @@ def main():
             for use, report in zip(uses, checker.check(cases, ()), strict=True):
                 legal = Dominance().verifier_accepts(use.value, use.user)
                 counts["legal uses, whose graphs were compared in full" if legal else "illegal uses"] += 1
-                counts.update(f"finding: {finding.signature}" for finding in report.findings)
+                counts.update(f"finding: {finding.signature.text}" for finding in report.findings)
                 counts.update(f"unchecked: {reason}" for reason in [*report.inconclusive, report.rejected] if reason)
     print(target.name, target.version, dict(counts))
 

@@ -6,7 +6,9 @@ from common import arguments, target_named
 
 from mlirfuzz.fuzz.checks import Case, Checker, jit
 from mlirfuzz.fuzz.passes.pipeline import Pass
+from mlirfuzz.fuzz.targets.native import run_natively
 from mlirfuzz.fuzz.wording.witness import arguments_text
+from mlirfuzz.generators.builders.harness import Unavailable
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.core.profiles import PROFILES
 from mlirfuzz.generators.programs import Limits, generate
@@ -18,7 +20,7 @@ from mlirfuzz.oracle.ir.symbols import argument_types
 
 def explain(target, program, args):
     """Why native code differs on one input, or None if it does not."""
-    native = jit.run_natively(target, program.module, "main", [args])
+    native = run_natively(target, program.module, "main", [args])
     if not isinstance(native, str) and refines(jit.interpreted(program.module, "main", args), native[0]):
         return None
     types = argument_types(program.reference.functions["main"])
@@ -44,8 +46,8 @@ def main():
             runs = program.reference.runs("main")
             inputs = [args for args, run in runs if not run.stop and not proves_nothing(run)]
             try:
-                native = jit.run_natively(target, program.module, "main", inputs)
-            except jit.Unavailable:
+                native = run_natively(target, program.module, "main", inputs)
+            except Unavailable:
                 counts["does not lower"] += 1
                 continue
             verdict = "agrees"

@@ -25,7 +25,9 @@ def main():
                 profile = "cse" if name == "cse" else "default"
                 cases = [Case(generate(seeded_bytes(options.seed, i), profile, limits).module) for i in batch]
                 for report in checker.check(cases, pipeline):
-                    counts.update([f.signature if f.kind == "listener" else f"({f.kind})" for f in report.findings])
+                    counts.update(
+                        [f.signature.text if f.kind == "listener" else f"({f.kind})" for f in report.findings]
+                    )
                     counts.update(f"({reason})" for reason in report.inconclusive)
         print(f"{name} on {target.version}: {options.programs / (cpu_seconds() - start):.0f} programs per CPU second")
         for signature, count in counts.most_common():

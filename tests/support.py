@@ -9,6 +9,7 @@ from pathlib import Path
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.targets import conda
+from mlirfuzz.fuzz.wording.reasons import words
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.execution.refinement import THOROUGH
@@ -72,3 +73,8 @@ real()
 
 def case_text(name):
     return (Path(__file__).parent / "cases" / f"{name}.mlir").read_text()
+
+
+def doubts(result):
+    """The reasons of a report or a verdict, as a summary words them."""
+    return [words(reason) for reason in result.inconclusive]

@@ -28,7 +28,7 @@ def label(path, version, target, with_keys):
     except UserError:  # this version lacks the pass or the syntax
         return
     wanted = chunk.header("invariant") or ""  # a program can break several
-    findings = [finding for finding in report.findings if wanted in finding.signature]
+    findings = [finding for finding in report.findings if wanted in finding.signature.text]
     verdict = "bad" if findings else None if report.refused or report.inconclusive else "good"
     if verdict and version not in listed["bad"]:
         versions = " ".join(sorted([*listed[verdict], version]))

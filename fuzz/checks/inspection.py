@@ -24,6 +24,8 @@ from .case import Trial
 from .checker import NEEDS_NO_PIPELINE
 from .findings import Finding
 
+# Upstream tests its transform interpreter with ops that do as they are told, such as to erase a call.
+_TEST_SCHEDULE = re.compile(r'"transform\.test_\w+"\(')
 _EXPECTED_ERROR = re.compile(r"expected-error[^{\n]*\{\{(.+)\}\}")
 
 
@@ -193,6 +195,8 @@ def _settled(job: Job, report: Report, *, alone: bool) -> Report:
 
 def _is_expected(job: Job, finding: Finding) -> bool:
     if finding.kind == "invalid-ir" and any(error in finding.message for error in job.expected_errors):
+        return True
+    if finding.check == "semantics" and _TEST_SCHEDULE.search(finding.program):
         return True
     return job.meant_to_fail and finding.kind in ("crash", "invalid-ir")
 

@@ -76,7 +76,8 @@ def _promote(function: Op, draft: Draft) -> None:
     if callers[0] is subject.function:
         if not all(is_scalar(arg.type) for arg in args):
             raise Impossible
-        draft.function, draft.arguments = copy, {draft[arg]: subject.held(arg) for arg in args}
+        draft.function = copy
+        draft.arguments = {draft[arg]: subject.held(arg) for arg in args}
     draft[callers[0]].erase()
     copy.props = {k: v for k, v in copy.props.items() if k != "sym_visibility"} | {"sym_name": callers[0]["sym_name"]}
 

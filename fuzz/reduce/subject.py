@@ -143,7 +143,7 @@ class Draft:
         self._copies: dict[Any, Any] = {}
         self.module = subject.module.clone(self._copies)
         self.function = subject.function and self[subject.function]
-        self.arguments = {self[arg]: datum for arg, datum in subject.arguments.items()}
+        self.arguments: dict[Value, Argument] = {self[arg]: datum for arg, datum in subject.arguments.items()}
         self.tidy = True
         """Also erase the ops that lose their last use by the edit. Ops that were dead before always stay."""
 

@@ -1,7 +1,8 @@
 """A small IR that holds any dialect in MLIR's generic form."""
 
-from .core import Attributes, Block, Module, Op, Region, Value
+from .core import Attributes, Block, Op, Region, Value
 from .equality import diff, equal, equivalent_regions
+from .module import Module
 from .parser import parse
 from .printer import describe, to_text
 from .syntax import ParseError

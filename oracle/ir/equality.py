@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .core import Attributes, Module, Op, Region, Value
+from .core import Attributes, Op, Region, Value
+from .module import Module
 from .printer import to_text
 
 # MLIR fills these in when it parses an op that leaves them out, from one release or another.

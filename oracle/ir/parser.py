@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .aliases import inline_aliases
-from .core import NO_ATTRIBUTES, Attributes, Block, Module, Op, Region, Value
+from .core import NO_ATTRIBUTES, Attributes, Block, Op, Region, Value
+from .module import MODULE, Module
 from .syntax import ParseError, scan_dictionary, scan_function_type, scan_list, scan_type, skip_space
 
 MAX_NESTING = 500
@@ -52,7 +53,7 @@ def parse(text: str) -> Module:
         raise ParseError(f"{next(iter(parser.pending))} is used but never defined")
     if any(op.successors for op in body.ops):
         raise ParseError("a top-level op has successors")
-    single = len(body.ops) == 1 and body.ops[0].name == "builtin.module"
+    single = len(body.ops) == 1 and body.ops[0].name == MODULE
     root = body.ops[0] if single else Module.of(body.ops).op
     if len(root.regions) != 1 or len(root.regions[0].blocks) != 1:
         raise ParseError("a module has exactly one block")

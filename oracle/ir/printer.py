@@ -2,18 +2,12 @@
 
 from collections.abc import Sequence
 
-from .core import Attributes, Block, Module, Op, Region, Value
+from .core import Attributes, Block, Op, Region, Value
 
 
-def to_text(ir: Module | Op, *, locations: bool = True) -> str:
+def to_text(op: Op, *, locations: bool = True) -> str:
     printer = _Printer(locations)
-    if isinstance(ir, Op):
-        printer.ops([ir], "")
-    else:
-        printer.lines += [f"{name} = {value}" for name, value in ir.aliases.items()]
-        printer.ops([ir.op], "")
-        if ir.resources:
-            printer.lines.append(ir.resources)
+    printer.ops([op], "")
     return "\n".join(printer.lines) + "\n"
 
 

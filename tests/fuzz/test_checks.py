@@ -1,10 +1,12 @@
 import pytest
 from planted import CSE_FAULTS, Planted, programs_until_caught
-from support import CORPUS, programs, report_on
+from support import CORPUS, doubts, programs, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker, jit
-from mlirfuzz.fuzz.checks.variants import NO_VARIANT, variant_of
+from mlirfuzz.fuzz.checks.variants import variant_of
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.fuzz.targets.native import run_natively
+from mlirfuzz.fuzz.wording.reasons import Obstacle
 from mlirfuzz.generators.builders.placed_uses import placed_use
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.oracle.analysis.dominance import Dominance
@@ -35,7 +37,7 @@ def test_an_unknown_op_spoils_only_its_own_function(mlir):
     text = """func.func @odd(%a: f32) { %r = math.sin %a : f32  return }
     func.func @plain(%a: i32) { %r = arith.addi %a, %a : i32  return }"""
     report = report_on(mlir, text, "cse", "cse")
-    assert (report.findings, report.inconclusive) == ([], ["unknown op math.sin"])
+    assert (report.findings, doubts(report)) == ([], ["unknown op math.sin"])
     idle = report_on(Planted(mlir, lambda module: None), text, "cse", "cse")
     assert [finding.kind for finding in idle.findings] == ["oracle-mismatch"]
 
@@ -49,7 +51,7 @@ def test_a_target_of_unknown_version_is_tried_first(any_mlir):
     assert variant_of(honest).execute_region_declares_effects == (any_mlir.release == "22")
     assert variant_of(honest).cse_erases_at_once == VARIANTS[any_mlir.release].cse_erases_at_once
     strange = Anonymous(any_mlir, lambda module: None)
-    assert report_on(strange, "func.func @f() { return }", "cse").inconclusive == [NO_VARIANT]
+    assert doubts(report_on(strange, "func.func @f() { return }", "cse")) == [Obstacle.NO_VARIANT.value]
 
 
 def test_the_verifier_agrees_on_placed_uses(any_mlir):
@@ -57,7 +59,7 @@ def test_the_verifier_agrees_on_placed_uses(any_mlir):
     assert 70 < sum(Dominance().verifier_accepts(use.value, use.user) for use in uses) < 130
     reports = Checker(any_mlir, ["dominance"]).check([Case(use.module) for use in uses], ())
     assert [r for r in reports if r.inconclusive or r.rejected] == []
-    assert {f.signature for report in reports for f in report.findings} <= {"stale entries after CSE"}
+    assert {f.signature.text for report in reports for f in report.findings} <= {"stale entries after CSE"}
 
 
 def test_a_verifier_that_accepts_everything_is_caught(mlir):
@@ -65,7 +67,7 @@ def test_a_verifier_that_accepts_everything_is_caught(mlir):
     lax.run = lambda *args, **options: [o._replace(status="ok") for o in mlir.run(*args, **options)]
     cases = [Case(placed_use(seeded_bytes(index)).module) for index in range(20)]
     assert "accepts" in {
-        f.signature for report in Checker(lax, ["dominance"]).check(cases, ()) for f in report.findings
+        f.signature.text for report in Checker(lax, ["dominance"]).check(cases, ()) for f in report.findings
     }
 
 
@@ -74,7 +76,7 @@ def test_the_interpreter_agrees_with_the_jit(mlir):
     for program in programs("default", 25, **avoided):
         inputs = [args for args, run in program.reference.runs("main") if not run.stop and not proves_nothing(run)]
         expected = [jit.interpreted(program.module, "main", args) for args in inputs]
-        assert refines(expected, jit.run_natively(mlir, program.module, "main", inputs))
+        assert refines(expected, run_natively(mlir, program.module, "main", inputs))
 
 
 @pytest.mark.parametrize(("name", "confirms"), [("canon-index-cmp-sub-zero", True), ("canon-addi-nsw-merge", False)])
@@ -126,7 +128,7 @@ LONG_LOOP = """func.func @main(%n: i32) -> i32 {
 def test_a_long_loop_that_is_hoisted_from_an_empty_one_is_slow_and_not_wrong(mlir, ir):
     hoisted = parse(mlir.run_one(LONG_LOOP, mlir.resolve(parse_pipeline("loop-invariant-code-motion"))).text)
     verdict = Reference(ir(LONG_LOOP)).judge(hoisted)
-    assert not verdict.mismatch and verdict.inconclusive == ["the output runs a long loop that the input skips"]
+    assert not verdict.mismatch and doubts(verdict) == ["the output runs a long loop that the input skips"]
 
 
 def test_a_loop_whose_bound_has_become_huge_still_diverges(ir):

@@ -97,7 +97,7 @@ def test_two_definitions_that_share_an_identity_are_caught(tmp_path, when, says)
     fault = f"if {when} and not data.startswith(b'ML'): data = data.replace(b'.tt<', b'.t<')"
     with open_target(TargetSpec(wrapper(tmp_path, fault))) as target:
         found = [finding for report in dynamic_reports(target, 10) for finding in report.findings]
-    assert any(says in finding.signature and finding.kind == "type-confusion" for finding in found)
+    assert any(says in finding.signature.text and finding.kind == "type-confusion" for finding in found)
 
 
 def many_functions(count):
@@ -143,7 +143,7 @@ def test_contexts_that_leave_threads_behind_are_caught(tmp_path, mlir):
         patch.setenv("PYTHONPATH", str(tmp_path))
         with open_target(TargetSpec(f"python:{mlir.python}:leaky")) as target:
             report = report_on(target, str(programs("scalars", 1)[0].module), "cse", "threads")
-    assert [finding.signature for finding in report.findings] == ["threads are left behind"]
+    assert [finding.signature.text for finding in report.findings] == ["threads are left behind"]
 
 
 def test_a_pass_that_varies_on_one_thread_is_not_called_a_race(mlir):
@@ -154,4 +154,4 @@ def test_a_pass_that_varies_on_one_thread_is_not_called_a_race(mlir):
         text += f"cf.br ^join({', '.join([f'%{arm}'] * 24)} : {types})\n"
     text += f'^join({arguments}):\n"x.y"() : () -> ()\nreturn\n}}'
     (finding,) = report_on(mlir, text, "buffer-deallocation", "threads").findings
-    assert (finding.kind, finding.signature) == ("nondeterminism", ON_ONE_THREAD)
+    assert (finding.kind, finding.signature.text) == ("nondeterminism", ON_ONE_THREAD)

@@ -152,14 +152,14 @@ def test_a_listener_finding_names_the_pattern_and_reduces(mlir):
     reports = checker.check(
         [Case(p.module) for p in programs("branches", 20)], mlir.resolve(parse_pipeline("canonicalize"))
     )
-    finding = next(f for report in reports for f in report.findings if "ConvertTrivialIfToSelect" in f.signature)
+    finding = next(f for report in reports for f in report.findings if "ConvertTrivialIfToSelect" in f.signature.text)
     result = reduce_finding(checker, finding).finding
-    assert result.signature == finding.signature and parse(result.program).size() <= 10
+    assert result.signature.text == finding.signature.text and parse(result.program).size() <= 10
 
 
 def test_erased_regions_stay_in_the_dominance_cache(any_mlir):
     def stale(name):
-        return [finding.signature for finding in report_on(any_mlir, case_text(name), "", "dominance").findings]
+        return [finding.signature.text for finding in report_on(any_mlir, case_text(name), "", "dominance").findings]
 
     assert stale("cse-twin-ifs-with-inner-twins") == ["stale entries after CSE"]
     assert bool(stale("cse-stale-dominance")) == (any_mlir.release == "22")
@@ -176,7 +176,7 @@ def test_one_wrong_answer_of_the_dominance_analyses_is_caught(mlir, monkeypatch,
             return recordings
 
     monkeypatch.setattr(dominance, "probe_of", lambda target: Lying())
-    assert [f.signature for f in report_on(mlir, case_text("copy-becomes-owner"), "", "dominance").findings] == [
+    assert [f.signature.text for f in report_on(mlir, case_text("copy-becomes-owner"), "", "dominance").findings] == [
         relation
     ]
 

@@ -6,7 +6,7 @@ import pytest
 from support import cli_json, load, wrapper
 
 from mlirfuzz.fuzz.checks import CHECKS, Case, Checker
-from mlirfuzz.fuzz.checks.findings import Finding
+from mlirfuzz.fuzz.checks.findings import Finding, Precision, Signature
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import count_ops, reduce_finding
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
@@ -103,7 +103,7 @@ def test_a_target_that_can_skip_its_verifier_gets_a_structural_reduction(tmp_pat
 
 
 def test_the_id_does_not_depend_on_the_syntax(mlir):
-    custom = Finding("crash", "verify", (), f"// not.this\n{XOR}", "", scattered=True)
+    custom = Finding("crash", "verify", (), f"// not.this\n{XOR}", "", Signature("", Precision.SCATTERED))
     assert identify(custom) == identify(replace(custom, program=str(load(mlir, XOR))))
     assert identify(custom) != identify(replace(custom, program=XOR.replace("xori", "muli")))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from planted import Planted
-from support import CORPUS, load, report_on
+from support import CORPUS, doubts, load, report_on
 
 from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.checks.inspection import Request, inspect
@@ -70,7 +70,7 @@ OPEN = """func.func @main(%x: i32, %f: f32, %m: memref<f32>) -> (i32, f32) {{
 def test_an_open_value_excuses_only_what_depends_on_it(judge, use):
     assert judge(OPEN.format(use), "addi", "muli").mismatch.aspect == "results"
     doubted = judge(OPEN.format(use), "addf", "subf")
-    assert (doubted.mismatch, doubted.inconclusive, doubted.judged) == (None, ["fast-math"], False)
+    assert (doubted.mismatch, doubts(doubted), doubted.judged) == (None, ["fast-math"], False)
 
 
 def test_the_same_open_computation_on_both_sides_is_no_doubt(judge):
@@ -86,7 +86,7 @@ def test_an_open_value_that_a_select_drops_taints_nothing(judge):
 def test_an_effect_that_depends_on_an_open_value_is_inconclusive(judge):
     text = OPEN.format("scf.if %less { memref.store %f, %m[] : memref<f32> }\n%r = arith.negf %f : f32")
     verdict = judge(text, "addi", "muli")
-    assert (verdict.mismatch, verdict.inconclusive) == (None, ["fast-math"])
+    assert (verdict.mismatch, doubts(verdict)) == (None, ["fast-math"])
 
 
 LOOP = """func.func @main(%n: index) -> index {
@@ -108,7 +108,7 @@ def test_a_run_that_is_only_too_long_leaves_no_doubt_about_code_that_others_ran(
       %r = scf.for %i = %c0 to %u"""
     never_finished = LOOP.replace("%r = scf.for %i = %c0 to %n", all_or_nothing)
     verdict = judge(never_finished, "%a, %i", "%i, %i")
-    assert (verdict.judged, verdict.inconclusive) == (True, ["out of fuel"])
+    assert (verdict.judged, doubts(verdict)) == (True, ["out of fuel"])
 
 
 def test_a_loop_that_never_leaves_diverges_however_long_the_input_runs(judge):
@@ -146,7 +146,7 @@ def test_only_a_public_global_can_be_written_from_outside(judge):
 
 def test_a_public_global_that_is_gone_is_a_doubt(judge):
     text = "memref.global @g : memref<i32> = dense<0>\nfunc.func @main() { return }"
-    assert judge(text, "@g", "@h").inconclusive == ["a public global is gone or has another type"]
+    assert doubts(judge(text, "@g", "@h")) == ["a public global is gone or has another type"]
 
 
 FORWARDED = """func.func @main(%p: {0} {2}, %q: {1}, %x: i32, %y: i32) -> i32 {{
@@ -253,7 +253,7 @@ def test_a_speculated_op_on_poison_is_a_doubt_and_no_finding(mlir22):
       return
     }"""
     report = report_on(mlir22, text, "loop-invariant-code-motion")
-    assert (report.findings, report.inconclusive) == ([], ["delinearization with a poison basis or index"])
+    assert (report.findings, doubts(report)) == ([], ["delinearization with a poison basis or index"])
 
 
 @pytest.mark.parametrize(("type", "literal"), [("f16", "0x4A40"), ("f64", "-1234.5"), ("bf16", "0.3")])
@@ -314,7 +314,7 @@ def test_scf_inside_affine_is_outside_the_contract_of_its_lowering(mlir):
 def test_a_call_to_a_library_that_the_pass_brings_in_is_inconclusive(mlir22):
     text = "func.func @main(%a: f32) -> f32 { %r = arith.negf %a : f32  return %r : f32 }"
     report = report_on(mlir22, text, "convert-arith-to-apfloat")
-    assert (report.findings, report.judged) == ([], False) and "library" in report.inconclusive[0]
+    assert (report.findings, report.judged) == ([], False) and "library" in doubts(report)[0]
 
 
 def test_a_long_loop_that_is_swapped_with_an_empty_one_is_slow_and_not_wrong(judge):
@@ -323,4 +323,18 @@ def test_a_long_loop_that_is_swapped_with_an_empty_one_is_slow_and_not_wrong(jud
       return
     }"""
     verdict = judge(text, "0 to 0 { affine.for %j = 0 to 2000000000", "0 to 2000000000 { affine.for %j = 0 to 0")
-    assert (verdict.mismatch, verdict.inconclusive) == (None, ["the output runs a long loop that the input skips"])
+    assert (verdict.mismatch, doubts(verdict)) == (None, ["the output runs a long loop that the input skips"])
+
+
+def test_a_schedule_of_test_ops_may_change_what_a_program_does(mlir22):
+    text = """func.func private @bar()
+    func.func @main() { func.call @bar() : () -> ()  return }
+    module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op) {
+        %call = transform.structured.match ops{["func.call"]} in %root : (!transform.any_op) -> !transform.any_op
+        transform.test_emit_remark_and_erase_operand %call, "gone" : !transform.any_op
+        transform.yield
+      }
+    }"""
+    report = next(inspect(mlir22, Chunk("x", 1, text, text), Request("transform-interpreter"))).report
+    assert not report.findings and "as its test expects" in doubts(report)[-1]

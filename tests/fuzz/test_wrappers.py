@@ -5,7 +5,7 @@ import os
 import sys
 
 import pytest
-from support import CORPUS, cli, cli_json, load, report_on, wrapper
+from support import CORPUS, cli, cli_json, doubts, load, report_on, wrapper
 
 from mlirfuzz.fuzz.campaign.run import Campaign, Settings
 from mlirfuzz.fuzz.campaign.store import Store
@@ -96,7 +96,7 @@ def test_a_run_that_is_lost_each_time_is_inconclusive_and_no_crash(tmp_path, fai
         TargetSpec(wrapper(tmp_path, f"if 'unlucky' in text and '(cse)' in str(args): {failure}"))
     ) as target:
         report = report_on(target, named("unlucky")[0], "cse")
-    assert not report.findings and reason in report.inconclusive[0]
+    assert not report.findings and reason in doubts(report)[0]
 
 
 @pytest.mark.parametrize(

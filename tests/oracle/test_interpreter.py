@@ -1,14 +1,16 @@
 import math
 
 import pytest
+from support import doubts
 
+from mlirfuzz.fuzz.wording.reasons import words
 from mlirfuzz.oracle.execution.arguments import parse_arguments
+from mlirfuzz.oracle.execution.floats import round_float
 from mlirfuzz.oracle.execution.inputs import choose
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
-from mlirfuzz.oracle.execution.values import Shaped
 from mlirfuzz.oracle.execution.stops import Inconclusive, OutOfFuel, Undefined
-from mlirfuzz.oracle.execution.floats import round_float
+from mlirfuzz.oracle.execution.values import Shaped
 from mlirfuzz.oracle.ir.symbols import entry_points
 
 
@@ -41,7 +43,7 @@ def run(module, *args):
 )
 def test_integer_ops(ir, op, a, b, expected):
     done = run(ir(f"func.func @main(%a: i8, %b: i8) -> i8 {{ %r = arith.{op} : i8  return %r : i8 }}"), a, b)
-    assert (type(done.stop) if done.stop else done.results[0]) == expected
+    assert isinstance(done.stop, Undefined) if expected is Undefined else done.results == [expected]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +103,9 @@ FREE = "memref.dealloc %m : memref<2xindex>\n"
 )
 def test_a_run_stops_with_the_reason(ir, text, x, stop, says):
     done = run(ir(body(text)), x)
-    assert isinstance(done.stop, stop) and says in str(done.stop)
+    assert isinstance(done.stop, stop) and says in (
+        words(done.stop.reason) if isinstance(done.stop, Inconclusive) else str(done.stop)
+    )
 
 
 def test_uninitialised_memory_is_poison_and_an_unfreed_buffer_leaks(ir):
@@ -112,7 +116,7 @@ def test_uninitialised_memory_is_poison_and_an_unfreed_buffer_leaks(ir):
 def test_an_external_call_is_recorded_and_may_write(ir):
     text = "memref.store %x, %m[%c1] : memref<2xindex>\nfunc.call @outside(%m) : (memref<2xindex>) -> ()\n"
     done = run(ir(body(text + LOAD)), 0)
-    assert done.calls == [("outside", [Shaped((2,), [None, 0])])]
+    assert done.calls == [("outside", [Shaped((2,), (None, 0))])]
     assert done.results != [None]
 
 
@@ -128,7 +132,7 @@ def test_few_inputs_are_all_tried_once():
 
 def test_arguments_are_read_by_type():
     types = ["i8", "i1", "f32", "memref<?x2xi8>"]
-    assert parse_arguments("200, 1, 0.5, [[1, 2]]", types) == (-56, -1, 0.5, Shaped((1, 2), [1, 2]))
+    assert parse_arguments("200, 1, 0.5, [[1, 2]]", types) == (-56, -1, 0.5, Shaped((1, 2), (1, 2)))
     with pytest.raises(ValueError, match="does not fit in i8"):
         parse_arguments("256", ["i8"])
 
@@ -167,14 +171,14 @@ def test_refinement(ir, before, after, aspect):
 )
 def test_what_proves_nothing_is_inconclusive(ir, before, after, reason):
     verdict = Reference(ir(body(before))).judge(ir(body(after)))
-    assert (verdict.mismatch, verdict.inconclusive) == (None, [reason])
+    assert (verdict.mismatch, doubts(verdict)) == (None, [reason])
 
 
 def test_fast_math_leaves_a_result_open_on_either_side(ir):
     text = "func.func @main(%a: f32) -> f32 {{ %r = arith.{} : f32  return %r : f32 }}"
     fast, plain, other = (ir(text.format(op)) for op in ("addf %a, %a fastmath<fast>", "addf %a, %a", "negf %a"))
     assert not Reference(fast).judge(other).mismatch
-    assert Reference(plain).judge(fast).inconclusive == ["fast-math"]
+    assert doubts(Reference(plain).judge(fast)) == ["fast-math"]
     assert Reference(plain).judge(other).mismatch
 
 

@@ -79,7 +79,7 @@ def test_a_rewiring_that_changes_a_run_is_never_proved():
 @pytest.mark.parametrize("name", [name for name, each in OPS.items() if each.commutative and each.compute])
 def test_an_op_that_is_declared_commutative_is(name):
     type = "index" if name.startswith("index.") else "f32" if name.endswith("f") else "i8"
-    function = OPS[name].compute(Op(name, [Value(type), Value(type)], [type]))
+    function = OPS[name].compute(Op(name, [Value(type), Value(type)], [type] * (1 + name.endswith("extended"))))
 
     def result(a, b):
         try:
