@@ -10,17 +10,23 @@ from mlirfuzz.fuzz.checks.findings import stable_id
 from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.triage.identity import identify, own_key
 
 RELEASED = json.loads((Path(__file__).parents[1] / "fixtures/corpus-ids.json").read_text())
-"""Per file and MLIR version: the ids of its findings as it stands, and that of the first once it is reduced."""
+"""Per file and MLIR version: the ids of its findings and that of the first once reduced, unless it hangs."""
 
 
 def ids_of(target, text):
     checker, _, _, report = next(inspect(target, Chunk("case", 1, text, text), Request()))
     first = report.findings[0]
-    reduced = own_key(first) or identify(reduce_finding(checker, first).finding).key
-    return {"found": [stable_id(identify(finding).key) for finding in report.findings], "reduced": stable_id(reduced)}
+    found = [stable_id(identify(finding).key) for finding in report.findings]
+    if first.kind == "hang":
+        return {"found": found, "reduced": None}
+    return {
+        "found": found,
+        "reduced": stable_id(own_key(first) or identify(reduce_finding(checker, first).finding).key),
+    }
 
 
 @pytest.mark.parametrize("case", RELEASED)
@@ -28,4 +34,7 @@ def test_a_known_bug_keeps_its_id(request, case):
     name, release = case.split(" on ")
     (path,) = CORPUS.rglob(f"{name}.mlir")
     target = request.getfixturevalue("mlir" if release == "19" else "mlir22")
+    if not RELEASED[case]["reduced"]:
+        target = open_target(TargetSpec(target.spec.name, timeout=1))
+        request.addfinalizer(target.close)
     assert ids_of(target, path.read_text()) == RELEASED[case]

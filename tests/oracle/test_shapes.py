@@ -164,7 +164,7 @@ def test_the_shortcuts_change_nothing(monkeypatch):
     def observed(program):
         runs = Reference(program.module).runs("main")
         seen = repr([(done.results, done.buffers, done.calls, done.steps, type(done.stop)) for _, done in runs])
-        return re.sub(r" at 0x\w+", "", seen)
+        return re.sub(r"Open\(.*?\)", "open", seen)
 
     def every_op(_, block, values):
         return ((op, [values[value] for value in op.operands]) for op in block.ops)
