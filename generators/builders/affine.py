@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ...oracle.execution.registry import is_constant
 from ...oracle.ir import Block, Region, Value, attributes
 from ..core.registry import builder
-from ..kinds.context import Context, is_constant
+from ..kinds.context import Context
 from . import memory
 from .loops import carried_values, end_iteration
 from .regions import two_arms

@@ -3,12 +3,12 @@
 A buffer is written once, at its allocation, unless the program has the builder `rewrite`.
 """
 
+from ...oracle.dialects.func import function_op
 from ...oracle.ir import Block, Region, Value, attributes
 from ...oracle.ir.types import MemRefType
 from ..core.registry import builder
 from ..kinds.buffer import allocate, buffer_type, dynamic_sizes, fresh, initialised, size, type_text, write
 from ..kinds.context import Context
-from . import functions
 from .memory import type_of
 
 
@@ -75,5 +75,5 @@ def call(ctx: Context) -> None:
         results.append(some_buffer(inner))
     inner.emit("func.return", results)
     types = [result.type for result in results]
-    unit.symbols.append(functions.function_op(name, [buffer.type, "i1"], types, Region(entry), public=False))
+    unit.symbols.append(function_op(name, [buffer.type, "i1"], types, Region(entry), public=False))
     ctx.emit("func.call", (buffer, ctx.condition()), types, {"callee": f"@{name}"})

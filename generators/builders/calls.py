@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+from ...oracle.dialects.func import function_op
 from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import is_memref, memref_type
@@ -50,7 +51,7 @@ def external_call(ctx: Context) -> None:
         args.append(ctx.choices.pick(memrefs))
     results = [ctx.int_type() for _ in range(ctx.choices.below(2))]
     name = ctx.unit.fresh_name("external")
-    ctx.unit.symbols.append(functions.function_op(name, [a.type for a in args], results, Region(), public=False))
+    ctx.unit.symbols.append(function_op(name, [a.type for a in args], results, Region(), public=False))
     _call(ctx, ctx.unit.symbols[-1], args)
 
 
@@ -71,5 +72,5 @@ def recursion(ctx: Context) -> None:
             inner.statements(ctx.choices.below(2))
             inner.emit("scf.yield", inner.gather([type], mark))
     inner.emit("func.return", inner.emit("scf.if", (deeper,), (type,), regions=arms).results)
-    unit.symbols.append(functions.function_op(name, ["i32", type], [type], Region(entry), public=False))
+    unit.symbols.append(function_op(name, ["i32", type], [type], Region(entry), public=False))
     _call(ctx, unit.symbols[-1], [ctx.small("i32", 3), ctx.value(type)])

@@ -2,9 +2,9 @@
 
 import hashlib
 
+from ...oracle.dialects.func import function_op
 from ...oracle.ir import Block, Module, Op, Region, Value
 from ..core.choices import Choices
-from .functions import function_op
 
 _TYPES, _ATTRIBUTES, _PARAMETERS = ("t", "tt"), ("a", "aa"), ("i32", "i64")
 

@@ -1,18 +1,11 @@
 """Whole functions."""
 
-from collections.abc import Sequence
-
+from ...oracle.dialects.func import function_op
 from ...oracle.ir import Block, Op, Region
-from ...oracle.ir.syntax import function_type
 from ..core.unit import Unit
 from ..kinds.context import Context
 from . import graphs as cfg
 from . import memory
-
-
-def function_op(name: str, inputs: Sequence[str], results: Sequence[str], body: Region, *, public: bool) -> Op:
-    props = {"function_type": function_type(list(inputs), list(results)), "sym_name": f'"{name}"'}
-    return Op("func.func", (), (), props if public else {**props, "sym_visibility": '"private"'}, [body])
 
 
 def function(unit: Unit, name: str, statements: int, *, public: bool = True, depth: int = 0) -> Op:

@@ -1,35 +1,17 @@
 """Fills a graph's blocks and connects them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from ...oracle.analysis.dominance import DominatorTree
+from ...oracle.dialects.cf import branch
+from ...oracle.execution.registry import Edge
 from ...oracle.execution.values import wrap
-from ...oracle.ir import Block, Op, Region, Value, attributes
+from ...oracle.ir import Block, Op, Region, Value
 from ...oracle.ir.types import int_width
 from ..core import shapes
 from ..kinds.context import Context
 
-Edge = tuple[Block, Sequence[Value]]
 _FUEL = "i32"
-
-
-def branch(selector: Value | None, edges: Sequence[Edge], cases: Sequence[int] = ()) -> Op:
-    """A `cf.br`, a `cf.cond_br`, or with `cases` a `cf.switch` whose first edge is the default."""
-    successors = [block for block, _ in edges]
-    first, *others = [values for _, values in edges]
-    if selector is None:
-        return Op("cf.br", first, successors=successors)
-    rest = [value for values in others for value in values]
-    props = attributes.segment_sizes([selector], first, rest)
-    if not cases:
-        return Op("cf.cond_br", [selector, *first, *rest], (), props, (), successors)
-    listed = str(cases[0]) if len(cases) == 1 else str(list(cases))
-    props = {
-        "case_operand_segments": attributes.array_text(map(len, others)),
-        "case_values": f"dense<{listed}> : vector<{len(cases)}x{selector.type}>",
-        **props,
-    }
-    return Op("cf.switch", [selector, *first, *rest], (), props, (), successors)
 
 
 def in_dominance_order(

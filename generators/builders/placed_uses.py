@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from ...oracle.analysis.dominance import Dominance
+from ...oracle.dialects.cf import branch
+from ...oracle.dialects.func import function_op
 from ...oracle.ir import Block, Module, Op, Region, Value
 from ..core import shapes
 from ..core.choices import Choices
-from .functions import function_op
-from .graphs import branch
 
 
 class PlacedUse(NamedTuple):

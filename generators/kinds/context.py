@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...oracle.dialects.integers import PREDICATES
+from ...oracle.execution.floats import round_float
 from ...oracle.execution.inputs import boundaries
 from ...oracle.execution.literals import scalar_text
-from ...oracle.execution.values import Datum, round_float, wrap
-from ...oracle.ir import Attributes, Op, Value
+from ...oracle.execution.registry import is_constant
+from ...oracle.execution.values import wrap
+from ...oracle.ir import Attributes, Value
 from ...oracle.ir.types import float_width, int_width
 from ..core.scope import Scope
 
@@ -29,11 +31,11 @@ class Context(Scope):
     def compare(self, predicate: str, a: Value, b: Value) -> Value:
         return self.emit("arith.cmpi", (a, b), ("i1",), _PREDICATE_PROPS[predicate]).results[0]
 
-    def constant(self, value: Datum, type: str) -> Value:
+    def constant(self, value: float, type: str) -> Value:
         if float_width(type):
             props = {"value": scalar_text(round_float(value, type), type)}
         else:
-            props = _integer_props(value, type)
+            props = _integer_props(int(value), type)
         return self.emit("arith.constant", (), (type,), props).results[0]
 
     def cast(self, value: Value, type: str, *, signed: bool = True) -> Value:
@@ -117,8 +119,3 @@ class Context(Scope):
             return self.arith("minui", value, self.constant(limit, type))
         value = self.arith("minsi", value, self.constant(limit, type))
         return self.arith("maxsi", value, self.constant(-limit, type))
-
-
-def is_constant(value: Value) -> bool:
-    owner = value.owner
-    return isinstance(owner, Op) and not owner.operands and owner.name.endswith("constant")

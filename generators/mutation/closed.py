@@ -8,10 +8,10 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.literals import scalar_text
 from ...oracle.execution.refinement import Reference, proves_nothing
-from ...oracle.execution.values import Datum
-from ...oracle.ir import Attributes, Block, Op
+from ...oracle.ir import Block, Op
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.types import is_scalar
 
@@ -32,7 +32,8 @@ def closed_forms(reference: Reference, count: int, start: int) -> list[Closed]:
         for index in range(start, start + min(count, len(runs))):
             args, run = runs[index % len(runs)]
             for constant, value in zip(constants, args, strict=True):
-                constant.props = _holding(value, constant.result.type)
+                assert isinstance(value, int | float)
+                constant.props = {"value": scalar_text(value, constant.result.type)}
             forms.append(Closed(str(reference.module), reference.narrowed("main", args, run)))
     return forms
 
@@ -40,7 +41,7 @@ def closed_forms(reference: Reference, count: int, start: int) -> list[Closed]:
 @contextmanager
 def _constants_for_arguments(entry: Block) -> Generator[list[Op]]:
     """Give each argument's uses to a new constant, and then give them back. That costs far less than a copy."""
-    constants = [Op("arith.constant", (), (arg.type,), _holding(0, arg.type)) for arg in entry.args]
+    constants = [constant_op(0, arg.type) for arg in entry.args]
     entry.insert(0, *constants)
     for arg, constant in zip(entry.args, constants, strict=True):
         arg.replace_with(constant.result)
@@ -50,7 +51,3 @@ def _constants_for_arguments(entry: Block) -> Generator[list[Op]]:
         for arg, constant in zip(entry.args, constants, strict=True):
             constant.result.replace_with(arg)
         erase_all(constants)
-
-
-def _holding(value: Datum, type: str) -> Attributes:
-    return {"value": scalar_text(value, type)}

@@ -10,7 +10,7 @@ from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.reduce import reduce_finding
-from mlirfuzz.generators.builders.functions import function_op
+from mlirfuzz.oracle.dialects.func import function_op
 from mlirfuzz.oracle.execution.differences import Promises
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
