@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..checks.findings import Finding, Json
+from ..checks.verify import restored
 from ..passes.pipeline import Pass
 from ..search.backoff import Backoff
 from ..triage.groups import Group
@@ -58,12 +59,13 @@ def _write_group(group: Group) -> Json:
 
 def _read_finding(stored: Json) -> Finding:
     pipeline = tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in stored["pipeline"])
-    converted: Json = {"pipeline": pipeline, "call": stored["call"] and tuple(stored["call"])}
+    signature = restored(stored["kind"], stored["check"], stored["signature"], scattered=stored.pop("scattered"))
+    converted: Json = {"pipeline": pipeline, "call": stored["call"] and tuple(stored["call"]), "signature": signature}
     return Finding(**stored | converted)
 
 
 def _write_finding(finding: Finding) -> Json:
-    return asdict(finding)
+    return asdict(finding) | {"signature": finding.signature.text, "scattered": finding.scattered}
 
 
 def _read_unfinished(stored: list[Any]) -> Unfinished:

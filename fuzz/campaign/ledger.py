@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 
+from ...oracle.execution.reasons import Reason
 from ..checks.findings import Json, stable_id
 from ..passes.pipeline import parse_pipeline, pipeline_text
 from ..system.files import write_atomically
@@ -13,6 +14,7 @@ from ..triage.identity import own_key
 from ..triage.jobs import LONGEST_REDUCTION, Bug, Hit, Triage, Triaged
 from ..triage.known import Known
 from ..triage.states import TriageState
+from ..wording.reasons import Obstacle
 from .learned import GROUPS, UNFINISHED, Unfinished
 from .store import Store, StoredBug
 
@@ -36,7 +38,7 @@ class Ledger:
             group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self.counts: Counter[str] = Counter()
-        self.doubts: Counter[str] = Counter()
+        self.doubts: Counter[Reason] = Counter()
         self.postponed: set[str] = set()
         """Groups that have no entry yet, and are left to the next run."""
         self.unfinished = store.recall(target, UNFINISHED)
@@ -48,7 +50,7 @@ class Ledger:
 
     def settle(self, result: Triaged) -> None:
         if result.fault or not result.bug:
-            self.doubts[result.fault or "a failure did not repeat alone"] += 1
+            self.doubts[result.fault or Obstacle.NOT_REPEATED.about()] += 1
         result = self._recognized(result)
         self._act(self._state_of(result), result)
 

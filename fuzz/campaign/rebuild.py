@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...oracle.ir import ParseError, parse
-from ..checks.findings import Finding, Json, stable_id
+from ..checks.findings import Finding, Json, Signature, stable_id
+from ..checks.verify import restored
 from ..errors import UserError
 from ..passes.pipeline import Pipeline, parse_pipeline
 from ..system.files import write_atomically
@@ -79,9 +80,9 @@ def _fields(bug: Path) -> Json:
     if check not in ("listener", "dominance"):
         signature = signature.partition("; ")[0]
     pipeline, is_flaky = _pipeline(header.get("RUN", "")), header.get("kind", kind) != kind
-    finding = Finding(kind, check, pipeline, generic, message, signature, flaky=is_flaky)
+    finding = Finding(kind, check, pipeline, generic, message, restored(kind, check, signature), flaky=is_flaky)
     # Until its reduction is finished, a bug goes under its group's id.
-    groups = (replace(finding, signature=each).group for each in (signature, ""))
+    groups = (replace(finding, signature=each).group for each in (finding.signature, Signature()))
     is_provisional = bug.name in map(stable_id, groups) and own_key(finding) != finding.group
     version = header.get("seen on", "unknown").removeprefix("MLIR ")
     release = re.fullmatch(r"(\d+)\.[1-9]\d*\.\d+", version)

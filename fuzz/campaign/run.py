@@ -24,6 +24,7 @@ from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
 from ..triage.bugs import triage
 from ..triage.jobs import LONGEST_REDUCTION, Triage
+from ..wording.reasons import Obstacle, words
 from .cluster import ClusterPool
 from .jobs import Job, Setup
 from .learned import BACKOFFS
@@ -276,8 +277,8 @@ class Campaign:
         if not self.stopping and not self.progress.broken:  # a worker may still be finding that out
             with self._noting_breakage():
                 open_target(self.settings.target).close()
-        self.progress.unsettled += self.ledger.doubts
-        self.progress.unsettled["a failure was left for the next run to confirm"] = len(self.ledger.postponed)
+        self.progress.unsettled.update(map(words, self.ledger.doubts.elements()))
+        self.progress.unsettled[words(Obstacle.POSTPONED.about())] = len(self.ledger.postponed)
         self.progress.seconds = time.monotonic() - self.started
         self.plan.absorb(self.plan.issued)
         self._checkpoint()

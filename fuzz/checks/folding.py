@@ -28,7 +28,7 @@ def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
     ):
         return False
     outcome = target.run_one(_FOLDABLE, pipeline)
-    return outcome.status == "ok" and '"arith.addi"' not in outcome.text and bool(target.available(_FOLD_ONLY))
+    return outcome.status == "ok" and "addi" not in outcome.text and bool(target.available(_FOLD_ONLY))
 
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:

@@ -11,8 +11,7 @@ from ...oracle.execution.refinement import THOROUGH, Effort
 from ...oracle.ir import Module, ParseError, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ..errors import BadInput
-from ..inputs.commands import Reason as Skip
-from ..inputs.commands import Skipped
+from ..inputs.commands import Skip, Skipped
 from ..inputs.plans import Plan, Planner
 from ..inputs.sources import Chunk
 from ..passes.pipeline import Pipeline

@@ -15,7 +15,7 @@ _OPERAND_TYPE = (
 )
 # What the verifier makes of a value that was freed and whose memory is in use again.
 _DANGLING = "operation's operand is unlinked"
-_VAGUE = "null operand|operand #_ does not dominate|using value"
+_VAGUE = re.compile("null operand|operand #_ does not dominate|using value|a branch's operands")
 _FRAME = re.compile(r"[\w:]+")
 _AFFINE_OPERAND = "valid dimension or symbol|cannot be used as a (dimension|symbol)"
 
@@ -57,7 +57,11 @@ def generalize(error: str, program: str = "") -> Signature:
         # The op was there before, so it is a bystander.
         return Signature("an operand has the wrong type", Precision.SCATTERED)
     text = said if re.match(_ANY_OP, said) else subject + said
-    precision = (
-        Precision.SCATTERED if text == _DANGLING else Precision.VAGUE if re.match(_VAGUE, text) else Precision.EXACT
-    )
+    precision = Precision.SCATTERED if text == _DANGLING else Precision.VAGUE if _VAGUE.match(text) else Precision.EXACT
     return Signature(text, precision)
+
+
+def restored(kind: str, check: str, text: str, *, scattered: bool = False) -> Signature:
+    """A signature that was stored without its precision, as format 1 does."""
+    is_vague = check == "semantics" or kind == "hang" or (_FRAME.fullmatch if kind == "crash" else _VAGUE.match)(text)
+    return Signature(text, Precision.SCATTERED if scattered else Precision.VAGUE if is_vague else Precision.EXACT)

@@ -10,15 +10,16 @@ from contextlib import contextmanager, suppress
 
 from ..checks import Checker, Report
 from ..checks.findings import Json
-from ..checks.inspection import REJECTED, Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
+from ..checks.inspection import Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
 from ..checks.jit import second_opinion
 from ..checks.tally import Tally
 from ..errors import BadInput, UserError
-from ..inputs.commands import Reason, Skipped
+from ..inputs.commands import Skip, Skipped
 from ..inputs.plans import Planner
 from ..inputs.sources import Chunk, expand, read_chunks
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage.known import placed
+from ..wording.reasons import Obstacle
 from .output import conclude, finding_text, note, summary_of
 
 _BATCH = 64
@@ -102,7 +103,10 @@ class _Session:
         self.expected += len(rejected) - len(unexpected)
         self.tally.unsettled += len(unexpected)
         self.tally.inconclusive += Counter(
-            {REJECTED: len(unexpected), f"{REJECTED}, as its test expects": len(rejected) - len(unexpected)}
+            {
+                Obstacle.REJECTED.value: len(unexpected),
+                Obstacle.REJECTED_AS_EXPECTED.value: len(rejected) - len(unexpected),
+            }
         )
 
     def batch(self, chunks: list[Chunk], rejected: dict[Chunk, str]) -> None:
@@ -148,7 +152,7 @@ class _Session:
             if (path, each) not in self._noted:
                 self._noted.add((path, each))
                 note(each.note(path))
-                if each.reason is not Reason.OTHER_FILE:
+                if each.reason is not Skip.OTHER_FILE:
                     self.tally.inconclusive[each.reason.value] += 1
                     self.tally.unsettled += 1
 

@@ -14,6 +14,7 @@ from ..errors import UserError
 from ..inputs.sources import Chunk
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage.states import ReplayState
+from ..wording.reasons import words
 from .output import counted, note, print_json, summary
 
 
@@ -37,10 +38,10 @@ def _state(target: Target, bug: StoredBug) -> tuple[ReplayState, str]:
         for finding in (finding for report in reports for finding in report.findings):
             # A program may break several listener invariants, and a crash may turn into invalid IR.
             if finding.check == bug.fields["check"] and (
-                finding.check not in ("listener", "dominance") or finding.signature == bug.fields["signature"]
+                finding.check not in ("listener", "dominance") or finding.signature.text == bug.fields["signature"]
             ):
                 return ReplayState.ALIVE, ""
-        doubts = [reason for report in reports for reason in report.inconclusive]
+        doubts = [words(reason) for report in reports for reason in report.inconclusive]
         doubts += [f"it now ends in a {f.kind}" for report in reports for f in report.findings if f.check == "verify"]
         return (ReplayState.UNCHECKED, doubts[0]) if doubts else (ReplayState.FIXED, "")
     return ReplayState.UNCHECKED, reason

@@ -18,6 +18,7 @@ from ..inputs.sources import Chunk, expand, read_chunks
 from ..targets import TargetSpec, open_target
 from ..targets.probe import NoProbe, probe_of
 from ..triage.identity import own_key
+from ..wording.reasons import words
 from .output import counted, finding_text, note, print_json, summary
 
 
@@ -135,8 +136,8 @@ def _live(planner: Planner, chunk: Chunk, driver: str | None, text: str | None, 
     violations = listener.violations_in(events, result.rule)
     try:
         violations += listener.against_model(target, module, pipeline, events)
-    except Inconclusive as reason:
-        result.inconclusive[str(reason)] += 1
+    except Inconclusive as doubt:
+        result.inconclusive[words(doubt.reason)] += 1
     trial = Trial(Case(module, text=generic), pipeline, outcome)
     verify.check(probe.target, trial)
     if outcome.status == "refused":

@@ -17,7 +17,7 @@ _BYSTANDER = re.compile(
 )
 
 
-class Reason(StrEnum):
+class Skip(StrEnum):
     """Why a RUN line is not run, as the summary counts it."""
 
     UNREADABLE = "a RUN line cannot be read"
@@ -31,7 +31,7 @@ class Reason(StrEnum):
 @dataclass(frozen=True)
 class Skipped:
     line: int
-    reason: Reason
+    reason: Skip
     detail: str
 
     def note(self, path: str) -> str:
@@ -83,11 +83,11 @@ class Flow:
                     raise ValueError(line.problem)
                 commands = commands_in(line.text)
             except ValueError as error:
-                self._skip(line.number, Reason.UNREADABLE, str(error))
+                self._skip(line.number, Skip.UNREADABLE, str(error))
                 continue
             untaken = line.untaken.split()
             if untaken and (untaken[0].startswith("-") or any(map(is_opt, untaken))):
-                self._skip(line.number, Reason.CONFIGURATION, "its %if asks for a feature, and we take none as given")
+                self._skip(line.number, Skip.CONFIGURATION, "its %if asks for a feature, and we take none as given")
             printed: _Stream | None = None
             for command in commands:
                 given = self._read(command.stdin) if command.stdin else printed if command.piped else None
@@ -96,7 +96,7 @@ class Flow:
                     self._files[command.stdout], printed = printed, None
         return self
 
-    def _skip(self, line: int, reason: Reason, detail: str) -> None:
+    def _skip(self, line: int, reason: Skip, detail: str) -> None:
         if not any(each.line == line for each in self.skipped):
             self.skipped.append(Skipped(line, reason, detail))
 
@@ -125,9 +125,9 @@ class Flow:
             variables = [word for word in words[:tool] if re.match(r"\w+=", word)]
             return self._invocation(line, command, words[tool + 1 :], variables, given)
         if read == _Stream() and self.path is not None:
-            self._skip(line, Reason.OTHER_TOOL, f"{name} is no mlir-opt")
+            self._skip(line, Skip.OTHER_TOOL, f"{name} is no mlir-opt")
         elif not read and re.fullmatch(r"%\{.*\}", name) and not any(each.line == line for each in self.ends):
-            self._skip(line, Reason.CONFIGURATION, f"the file does not define {name}")
+            self._skip(line, Skip.CONFIGURATION, f"the file does not define {name}")
         changed = read and _Stream(read.last, name)
         if "-o" in arguments[:-1]:
             self._files[arguments[arguments.index("-o") + 1]] = changed
@@ -158,11 +158,11 @@ class Flow:
         strays = [word for word in named if word != source]
         result = None
         if unknown := next((word for word in strays if re.match(r"@|%(?![sSt](?![a-z]))", word)), None):
-            self._skip(line, Reason.CONFIGURATION, f"the file does not say what {unknown} stands for")
+            self._skip(line, Skip.CONFIGURATION, f"the file does not say what {unknown} stands for")
         elif not read:
-            self._skip(line, Reason.OTHER_FILE, f"it reads {next(iter(named), command.stdin or 'another input')}")
+            self._skip(line, Skip.OTHER_FILE, f"it reads {next(iter(named), command.stdin or 'another input')}")
         elif read.through:
-            self._skip(line, Reason.OTHER_TOOL, f"the file goes through {read.through} first")
+            self._skip(line, Skip.OTHER_TOOL, f"the file goes through {read.through} first")
             result = read
         else:
             strays += [source] if source and self.path is None and self.help.has_pass(source) else []

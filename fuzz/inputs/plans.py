@@ -12,7 +12,7 @@ from ..targets import Target, Unusable, open_target
 from ..targets.base import EMPTY_MODULE
 from ..targets.bindings import Bindings
 from ..targets.executable import Executable
-from .commands import Flow, Invocation, Reason, Skipped
+from .commands import Flow, Invocation, Skip, Skipped
 from .lit import PERCENT
 from .options import Flag, Help
 from .pipelines import from_flags, pasted_command, read_pipeline
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 
 
 class _CannotRun(UserError):
-    def __init__(self, reason: Reason, detail: str) -> None:
+    def __init__(self, reason: Skip, detail: str) -> None:
         super().__init__(detail)
         self.reason = reason
 
@@ -97,7 +97,7 @@ class Planner:
             except Unusable:
                 raise
             except UserError as error:
-                flow.skipped.append(Skipped(chunk.line, Reason.UNREADABLE, str(error)))
+                flow.skipped.append(Skipped(chunk.line, Skip.UNREADABLE, str(error)))
         # A line that only reads and prints has nothing to add to one that runs passes.
         with_passes = [plan for plan in plans.values() if plan.pipeline]
         chosen = with_passes or list(plans.values())[:1]
@@ -125,10 +125,10 @@ class Planner:
             passes = from_flags(flags, self.help)
         except UserError as error:
             has_gap = any(_SUBSTITUTION.search(flag.value or "") for flag in flags)
-            raise _CannotRun(Reason.CONFIGURATION if has_gap else Reason.UNREADABLE, str(error)) from None
+            raise _CannotRun(Skip.CONFIGURATION if has_gap else Skip.UNREADABLE, str(error)) from None
         if not trusted and (culprit := self.help.outside_in(f"{pipeline_text(passes)} {registered * bool(passes)}")):
             raise _CannotRun(
-                Reason.OUTSIDE, f"'{culprit}' may write a file or start a program. To run it, name it in --pipeline"
+                Skip.OUTSIDE, f"'{culprit}' may write a file or start a program. To run it, name it in --pipeline"
             )
         options = [flag for flag in flags if self.help.is_option(flag.name)]
         args, left_out, plugin = self._sort(options, path)
@@ -137,7 +137,7 @@ class Planner:
         # Where the target's list lacks a pass, that is learnt without trying to nest all the others.
         missing = [each.name for each in pipeline if each.nesting is None and self.help.lacks_pass(each.name)]
         if missing and not trusted:
-            raise _withheld(plugin) if plugin else _CannotRun(Reason.TARGET, f"{target} has no pass '{missing[0]}'")
+            raise _withheld(plugin) if plugin else _CannotRun(Skip.TARGET, f"{target} has no pass '{missing[0]}'")
         try:
             pipeline = pipeline and target.resolve(pipeline)
         except Unusable:
@@ -145,7 +145,7 @@ class Planner:
         except UserError as error:
             if plugin:
                 raise _withheld(plugin) from None
-            raise _CannotRun(Reason.TARGET, str(error) if trusted else str(error).partition("\n")[0]) from None
+            raise _CannotRun(Skip.TARGET, str(error) if trusted else str(error).partition("\n")[0]) from None
         strays = [word for each in command.chain() for word in each.strays if not trusted]
         return Plan(target, pipeline, (*left_out, *strays), command.negated and not trusted)
 
@@ -174,27 +174,27 @@ class Planner:
         if args not in self._targets:
             program = self._program()
             if not program:
-                raise _CannotRun(Reason.TARGET, f"{args[0]} needs an mlir-opt. Name yours with --target")
+                raise _CannotRun(Skip.TARGET, f"{args[0]} needs an mlir-opt. Name yours with --target")
             spec = self.target.spec
             name = spec.name if program is self.target else program.path
             try:
                 self._targets[args] = open_target(replace(spec, name=name, args=(*args, *spec.args)))
             except Unusable as error:
                 self.target.run_one(EMPTY_MODULE)  # which raises in turn, unless the options are the cause
-                raise _CannotRun(Reason.TARGET, f"with {' '.join(args)}, {error}") from None
+                raise _CannotRun(Skip.TARGET, f"with {' '.join(args)}, {error}") from None
             self.target.dependents.append(self._targets[args])
         return self._targets[args]
 
 
 def _withheld(option: Flag) -> _CannotRun:
     advice = f"To allow it, give --target-arg=--{option.name}{'=...' * (option.value is not None)}"
-    return _CannotRun(Reason.OUTSIDE, f"--{option.name} may load code, start a program or write a file. {advice}")
+    return _CannotRun(Skip.OUTSIDE, f"--{option.name} may load code, start a program or write a file. {advice}")
 
 
 def _filled(text: str, path: str) -> str:
     known = {"%s": os.path.abspath(path), "%S": os.path.dirname(os.path.abspath(path))}
     if unknown := [name for name in _SUBSTITUTION.findall(text) if name not in known]:
-        raise _CannotRun(Reason.CONFIGURATION, f"only lit knows what {unknown[0]} stands for")
+        raise _CannotRun(Skip.CONFIGURATION, f"only lit knows what {unknown[0]} stands for")
     return _SUBSTITUTION.sub(lambda found: known[found[0]], text).replace(PERCENT, "%")
 
 
@@ -203,4 +203,4 @@ def _found(name: str, path: str) -> str:
     for candidate in (os.path.join(os.path.dirname(path), name), name):
         if os.path.isfile(candidate):
             return os.path.abspath(candidate)
-    raise _CannotRun(Reason.CONFIGURATION, f"the file {name} is missing")
+    raise _CannotRun(Skip.CONFIGURATION, f"the file {name} is missing")

@@ -11,6 +11,7 @@ from ..targets import Target
 from ..triage.faults import reason_for
 from ..triage.identity import op_families
 from ..triage.jobs import Hit
+from ..wording.reasons import Obstacle
 from .batches import SEEDS, Batch, BatchResult
 from .drawing import Sample
 from .faults import Lost, guarded_reports
@@ -71,9 +72,9 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         if report.rejected:
             if result.batch.profile == SEEDS:  # a mutant need not be valid
                 continue
-            report = Report(inconclusive=["the target rejects the program"])
+            report = Report(inconclusive=[Obstacle.REJECTED.about()])
         if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it
-            report.findings, report.inconclusive = [], ["the input is outside the pass's contract"]
+            report.findings, report.inconclusive = [], [Obstacle.OUT_OF_CONTRACT.about()]
             report.judged = report.settled = False
         del report.inconclusive[1:]  # so that the shares of a pass add up
         tally.count(report)

@@ -65,7 +65,7 @@ class ProgramSource:
         steered = not all(map(cse.applies, batch.pipelines))  # CSE's output seldom needs running
         program = generate(data, batch.profile, self.limits, functions=functions, steered=steered)
         wanted = 0 if batch.checks else closed_forms_for(batch.pipelines[0])
-        forms = closed_forms(program, min(wanted, batch.count - taken - 1), taken)
+        forms = closed_forms(program.reference, min(wanted, batch.count - taken - 1), taken)
         closed = [
             (Case(None, text=form.text, reference=form.reference), program.features | {"closed"}) for form in forms
         ]

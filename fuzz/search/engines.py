@@ -181,7 +181,7 @@ def atheris_engine(
 ) -> None:
     atheris: Any = __import__("atheris")
     # The IR and the interpreter's loop are hot, and all programs take the same ways through them.
-    instrument(lambda file: file.parent.name != "ir" and file.name != "interpreter.py")
+    instrument(lambda file: file.parent.name != "ir" and file.name not in ("machine.py", "shortcuts.py"))
     # `Mutate` is looked up at each call: until `Fuzz` has replaced it, it is a stub that ends the process.
     guided = _Guided(hooks, seed, corpus, lambda data, limit: atheris.Mutate(data, limit), scratch)
 

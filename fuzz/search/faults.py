@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...oracle.execution.reasons import Reason
 from ...oracle.ir import Module
 from ..checks import Case, Checker, Report
 from ..passes.pipeline import Pipeline
@@ -11,7 +12,7 @@ from ..triage.faults import reason_for
 class Lost(Case):
     """Holds the place in a batch of a program that we failed to make."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: Reason) -> None:
         super().__init__(Module.of([]))
         self.reason = reason
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...generators.core.profiles import PROFILES
+from ...oracle.models import contracts
 from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
@@ -104,7 +105,11 @@ def _pipeline_task(pipeline: Pipeline, checks: tuple[str, ...]) -> Task:
 def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
     entries = list(CATALOGUE.values())
     if checks and set(checks) <= {"cse", "buffers"}:
-        entries = [e for e in entries if ("cse" in checks and e.name == "cse") or ("buffers" in checks and e.contract)]
+        entries = [
+            entry
+            for entry in entries
+            if ("cse" in checks and entry.name == "cse") or ("buffers" in checks and contracts.NESTED in entry.contract)
+        ]
     names = {each.name for each in target.available(entry.variants()[0] for entry in entries)}
     usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
     partners = [each for each in usable if CATALOGUE[each.name].mixes]

@@ -69,4 +69,4 @@ def _shortened(diagnostics: str) -> str:
 def lost(code: int | None) -> Outcome:
     """The reason is the same for all runs that fail alike, so that they are counted together."""
     how = "it stalls" if code is None else f"it ends with {ending(code)}" if code else "its output is empty or cut off"
-    return Outcome("lost", "", f"the target's run was lost: {how}")
+    return Outcome("lost", "", how)

@@ -10,6 +10,7 @@ from ..checks.jit import second_opinion
 from ..passes.catalogue import CATALOGUE
 from ..reduce import count_ops, reduce_finding
 from ..targets import Target
+from ..wording.reasons import words
 from .faults import reason_for
 from .identity import Identity, identify, own_key
 from .jobs import Bug, Triage, Triaged
@@ -29,7 +30,7 @@ def triage(target: Target, job: Triage) -> Triaged:
         return _reduce(job, checker, original, deadline) if original else Triaged(job, None)
     except Exception as error:
         reason = reason_for(error)
-        return Triaged(job, original and _as_it_is(target, original, reason), fault=reason)
+        return Triaged(job, original and _as_it_is(target, original, words(reason)), fault=reason)
 
 
 def _as_it_is(target: Target, finding: Finding, fault: str) -> Bug:
@@ -88,6 +89,6 @@ def _bug(
         ops=count_ops(finding.program),
         reduced=reduced,
         version=target.version,
-        signature=finding.signature,
+        signature=finding.signature.text,
     )
     return Bug(id, identity.key, sorted(identity.trigger), fields, files | {"generic.mlir": finding.program})

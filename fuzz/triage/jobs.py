@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...oracle.execution.reasons import Reason
 from ..checks.findings import Finding, Json
 from .identity import Identity, own_key
 
@@ -51,7 +52,7 @@ class Triaged:
     """How far a reduction that was cut short got."""
     guess: Identity | None = None
     """What that would be taken for, if it is small enough to tell."""
-    fault: str = ""
+    fault: Reason | None = None
     """One of ours, which kept it from being confirmed or reduced."""
 
     @property

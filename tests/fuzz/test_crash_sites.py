@@ -17,7 +17,7 @@ def report(head, *frames):
 
 
 def site(text):
-    return crash_site(crash(-6, text).diagnostics, verify.generalize)
+    return crash_site(crash(-6, text).diagnostics, lambda text: verify.generalize(text).text)
 
 
 def sanitized(kind, guilty, depth):

@@ -5,7 +5,7 @@ from support import CORPUS, cli, cli_json
 
 from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.errors import UserError
-from mlirfuzz.fuzz.inputs.commands import Reason
+from mlirfuzz.fuzz.inputs.commands import Skip
 from mlirfuzz.fuzz.inputs.pipelines import read_pipeline
 from mlirfuzz.fuzz.inputs.plans import Planner
 from mlirfuzz.fuzz.inputs.sources import Chunk, read_chunks
@@ -73,27 +73,27 @@ def test_run_lines_are_read_as_lit_reads_them(mlir, lines, expected):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("mlir-opt %s --no-such-pass", Reason.TARGET),
-        ("mlir-opt %s --canonicalize=no-such-option=1", Reason.TARGET),
-        ("mlir-opt %s -p 'builtin.module(no-such-pass)'", Reason.TARGET),
-        ("mlir-opt %s -p 'builtin.module(cse'", Reason.UNREADABLE),
-        ("mlir-opt %s '-sccp", Reason.UNREADABLE),
-        ("mlir-opt %s -sccp \\", Reason.UNREADABLE),
-        ("%if a %{ mlir-opt %s", Reason.UNREADABLE),
-        ("%if asserts %{ mlir-opt %s -sccp %}", Reason.CONFIGURATION),
-        ("mlir-opt %s %{passes}", Reason.CONFIGURATION),
-        ("%{compile} | FileCheck %s", Reason.CONFIGURATION),
-        ("mlir-opt %s @flags.rsp", Reason.CONFIGURATION),
-        ("mlir-opt %s -sccp --irdl-file=%S/missing.irdl", Reason.CONFIGURATION),
-        ("mlir-translate %s --mlir-to-llvmir", Reason.OTHER_TOOL),
-        ("sed s/a/b/ %s | mlir-opt -sccp", Reason.OTHER_TOOL),
-        ("mlir-opt %S/other.mlir -sccp | mlir-opt -inline | FileCheck %s", Reason.OTHER_FILE),
-        ("mlir-opt %s --load-dialect-plugin a.so -sccp", Reason.OUTSIDE),
-        ("mlir-opt %s --load-pass-plugin=a.so --my-pass", Reason.OUTSIDE),
-        ("mlir-opt %s --snapshot-op-locations", Reason.OUTSIDE),
-        ("mlir-opt %s --inline='default-pipeline=snapshot-op-locations'", Reason.OUTSIDE),
-        ("mlir-opt %s -p 'builtin.module(gpu-module-to-binary)'", Reason.OUTSIDE),
-        ("mlir-opt %s --my-pass='to=%t'", Reason.OUTSIDE),
+        ("mlir-opt %s --no-such-pass", Skip.TARGET),
+        ("mlir-opt %s --canonicalize=no-such-option=1", Skip.TARGET),
+        ("mlir-opt %s -p 'builtin.module(no-such-pass)'", Skip.TARGET),
+        ("mlir-opt %s -p 'builtin.module(cse'", Skip.UNREADABLE),
+        ("mlir-opt %s '-sccp", Skip.UNREADABLE),
+        ("mlir-opt %s -sccp \\", Skip.UNREADABLE),
+        ("%if a %{ mlir-opt %s", Skip.UNREADABLE),
+        ("%if asserts %{ mlir-opt %s -sccp %}", Skip.CONFIGURATION),
+        ("mlir-opt %s %{passes}", Skip.CONFIGURATION),
+        ("%{compile} | FileCheck %s", Skip.CONFIGURATION),
+        ("mlir-opt %s @flags.rsp", Skip.CONFIGURATION),
+        ("mlir-opt %s -sccp --irdl-file=%S/missing.irdl", Skip.CONFIGURATION),
+        ("mlir-translate %s --mlir-to-llvmir", Skip.OTHER_TOOL),
+        ("sed s/a/b/ %s | mlir-opt -sccp", Skip.OTHER_TOOL),
+        ("mlir-opt %S/other.mlir -sccp | mlir-opt -inline | FileCheck %s", Skip.OTHER_FILE),
+        ("mlir-opt %s --load-dialect-plugin a.so -sccp", Skip.OUTSIDE),
+        ("mlir-opt %s --load-pass-plugin=a.so --my-pass", Skip.OUTSIDE),
+        ("mlir-opt %s --snapshot-op-locations", Skip.OUTSIDE),
+        ("mlir-opt %s --inline='default-pipeline=snapshot-op-locations'", Skip.OUTSIDE),
+        ("mlir-opt %s -p 'builtin.module(gpu-module-to-binary)'", Skip.OUTSIDE),
+        ("mlir-opt %s --my-pass='to=%t'", Skip.OUTSIDE),
     ],
 )
 def test_a_line_that_cannot_be_run_does_not_cancel_the_others(mlir, line, reason):
@@ -101,18 +101,18 @@ def test_a_line_that_cannot_be_run_does_not_cancel_the_others(mlir, line, reason
 
 
 def test_a_definition_that_holds_itself_is_given_up(mlir):
-    assert planned(mlir, "DEFINE: %{a} = %{a} %{a}", "RUN: mlir-opt %s %{a}") == ([], [(2, Reason.UNREADABLE)])
+    assert planned(mlir, "DEFINE: %{a} = %{a} %{a}", "RUN: mlir-opt %s %{a}") == ([], [(2, Skip.UNREADABLE)])
 
 
 def test_a_pipe_is_checked_as_far_as_it_can_be_run(mlir):
-    assert planned(mlir, "RUN: mlir-opt %s -cse | mlir-opt -no-such-pass") == (["cse"], [(1, Reason.TARGET)])
+    assert planned(mlir, "RUN: mlir-opt %s -cse | mlir-opt -no-such-pass") == (["cse"], [(1, Skip.TARGET)])
 
 
 def test_a_skipped_line_is_named_and_counted_once_for_all_chunks(tmp_path):
     lines = "// RUN: mlir-opt %s -split-input-file -canonicalize\n// RUN: mlir-opt %s -split-input-file -mine\n"
     (tmp_path / "a.mlir").write_text(f"{lines}{FINE}// -----\n{BUG}")
     status, result = cli_json("check", "a.mlir", cwd=tmp_path)
-    assert (status, result["checks"], result["inconclusive"]) == (1, 2, {Reason.TARGET: 1})
+    assert (status, result["checks"], result["inconclusive"]) == (1, 2, {Skip.TARGET: 1})
     assert cli("check", "a.mlir", cwd=tmp_path).stderr.count("a.mlir:2: not running") == 1
 
 
@@ -131,7 +131,7 @@ def test_a_run_line_writes_no_file_and_what_is_left_out_is_said(tmp_path):
 
 def test_a_pass_that_the_program_applies_itself_is_withheld_too(mlir):
     applies = '%1 = transform.apply_registered_pass "snapshot-op-locations" to %0 :'
-    assert planned(mlir, "RUN: mlir-opt %s -transform-interpreter", applies) == ([], [(1, Reason.OUTSIDE)])
+    assert planned(mlir, "RUN: mlir-opt %s -transform-interpreter", applies) == ([], [(1, Skip.OUTSIDE)])
 
 
 DEFINITIONS = "irdl.dialect @my { irdl.operation @op { %t = irdl.is i32\n irdl.results(%t) } }"
