@@ -27,8 +27,10 @@ def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
         each.name in CATALOGUE and CATALOGUE[each.name].folds and "enable-" not in each.options for each in pipeline
     ):
         return False
+    if not target.available(_FOLD_ONLY):
+        return False
     outcome = target.run_one(_FOLDABLE, pipeline)
-    return outcome.status == "ok" and "addi" not in outcome.text and bool(target.available(_FOLD_ONLY))
+    return outcome.status == "ok" and _ops(outcome.text) == _ops(target.run_one(_FOLDABLE, _FOLD_ONLY).text)
 
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
