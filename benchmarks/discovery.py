@@ -13,13 +13,18 @@ PASSES = (
 )
 
 
-def campaign(*flags):
+def campaign(*flags, env=None):
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "mlirfuzz.fuzz.cli", "run", "--json", "--exit-zero", "--out", folder]
-        done = subprocess.run([*command, *map(str, flags)], capture_output=True, text=True)
+        done = subprocess.run([*command, *map(str, flags)], capture_output=True, text=True, env=env)
     if done.returncode:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
+
+
+def generated(result):
+    """A closed form shares most of its work with the program that it is made from, so it does not count."""
+    return result["programs"] - result["closed_forms"]
 
 
 def main():
@@ -37,7 +42,7 @@ def main():
         )
         result = campaign(*flags, "-j", 1)
         found = ", ".join(f"{finding['kind']} ({finding['ops']} ops)" for finding in result["findings"])
-        print(f"{name:30}{result['programs']:7} programs: {found or 'nothing'}", flush=True)
+        print(f"{name:30}{generated(result):7} programs: {found or 'nothing'}", flush=True)
 
 
 if __name__ == "__main__":

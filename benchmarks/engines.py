@@ -1,7 +1,7 @@
 """The three engines on campaigns of equal length over five passes, on one core each."""
 
 from common import arguments, cpu_seconds
-from discovery import campaign
+from discovery import campaign, generated
 
 PASSES = ("canonicalize", "int-range-optimizations", "remove-dead-values", "scf-for-loop-peeling", "arith-expand")
 
@@ -15,7 +15,7 @@ def main():
         result = campaign(*flags, "--engine", engine)
         hits = sum(finding["count"] for finding in result["findings"])
         print(
-            f"{engine:11}{result['programs']:7} programs, {hits:5} hits, {len(result['findings']):3} entries, "
+            f"{engine:11}{generated(result):7} programs, {hits:5} hits, {len(result['findings']):3} entries, "
             f"{cpu_seconds() - start:.0f} CPU seconds",
             flush=True,
         )

@@ -51,8 +51,9 @@ def read(target, folder, minutes):
         runs, bugs = store.runs(), store.bugs()
     for number, run in enumerate(runs, 1):
         new = [bug for bug in bugs if bug.first_run == run.id]
+        checks = sum(tally.ran for tally in run.tallies.values())
         doubts = sum(tally.inconclusive.total() for tally in run.tallies.values())
-        print(f"{target}, night {number}: {run.programs} programs, {doubts} inconclusive, {len(new)} new entries")
+        print(f"{target}, night {number}: {checks} checks, {doubts} inconclusive, {len(new)} new entries")
         for bug in new:
             if number == 1:
                 minutes[bug.key] = min(minutes.get(bug.key, 1e9), (bug.found - run.started) / 60)

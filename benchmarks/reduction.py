@@ -68,7 +68,7 @@ def unreduced(checker, name, wanted):
 
 
 def with_mlir_reduce(target_name, finding, limit):
-    """The size of its result. It leaves none if it crashes or runs out of time, so the input's size stands."""
+    """The size of its result, or why there is none."""
 
     def serve():
         with target_named(target_name, 2) as target:
@@ -90,13 +90,16 @@ def with_mlir_reduce(target_name, finding, limit):
         command = ["mlir-reduce-22", "in.mlir", f"-reduction-tree=traversal-mode=0 test={folder / 'test'}"]
         try:
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=limit)
-            text = done.stdout if done.returncode == 0 else ""
+            failure = "crashes" if done.returncode < 0 else "fails" if done.returncode or not done.stdout else ""
         except subprocess.TimeoutExpired:
-            text = ""
+            failure = "runs out of time"
         socket.create_connection(server.getsockname()).close()
         thread.join()
+    if failure:
+        return failure
     with target_named("mlir-opt-22") as printer:
-        return parse((text and printer.run_one(text).text) or finding.program).size(), bool(text)
+        printed = printer.run_one(done.stdout)
+    return parse(printed.text).size() if printed.status == "ok" else "leaves invalid IR"
 
 
 def fails(target, finding):
@@ -115,29 +118,29 @@ def main():
             start = time.monotonic()
             result = reduce_finding(checker, finding).finding
             seconds, size = time.monotonic() - start, parse(result.program).size()
-            theirs, finished = with_mlir_reduce(options.target, finding, options.rival_seconds) if rival else (0, False)
+            theirs = with_mlir_reduce(options.target, finding, options.rival_seconds) if rival else "was not run"
             fixed = not fails(later, finding)
             notes = {
                 "no longer fails": not fails(target, result),
                 "fails where its input is fixed": fixed and fails(later, result),
                 "shrinks again": reduce_finding(checker, result).finding.program != result.program,
-                "larger than mlir-reduce's": rival and size > theirs,
+                "larger than mlir-reduce's": isinstance(theirs, int) and size > theirs,
                 "input fixed later": fixed,
-                "mlir-reduce gave no result": rival and not finished,
+                f"mlir-reduce {theirs}": isinstance(theirs, str),
             }
             problems.update(name for name, applies in notes.items() if applies)
             rows.append((parse(finding.program).size(), size, seconds, theirs))
             said = ", ".join(name for name, applies in notes.items() if applies)
             print(
                 f"{finding.passes:28}{finding.kind:11}{rows[-1][0]:4} ->{size:3}{seconds:5.1f} s"
-                f"  mlir-reduce{theirs:4}  {said}",
+                f"  mlir-reduce {theirs if isinstance(theirs, int) else '-':>3}  {said}",
                 flush=True,
             )
-    before, after, seconds, theirs = (statistics.median(column) for column in zip(*rows, strict=True))
-    print(
-        f"{len(rows)} findings, medians: {before} ops -> {after} in {seconds:.1f} s; "
-        f"mlir-reduce {theirs}; {dict(problems)}"
-    )
+    before, after, seconds = (statistics.median(row[column] for row in rows) for column in range(3))
+    print(f"{len(rows)} findings, medians: {before} ops -> {after} in {seconds:.1f} s; {dict(problems)}")
+    if both := [row for row in rows if isinstance(row[3], int)]:
+        before, ours, _, theirs = map(statistics.median, zip(*both, strict=True))
+        print(f"mlir-reduce gives a result for {len(both)}. Medians on those: {before} ops -> {theirs}, ours {ours}")
 
 
 if __name__ == "__main__":

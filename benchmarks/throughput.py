@@ -1,34 +1,27 @@
-"""A campaign's rate against a bare loop that only parses, runs the pass and prints, on the same programs.
+"""A campaign's rate against a bare loop that only parses, runs the pass and prints.
 
-Both are in programs per CPU second, over all processes. Reduction is off, and so is back-off: the features
-that most often crash or hang MLIR are left out on both sides. The bare loop would die of the few programs that
-still fail, and is spared them. The two take turns, so that a busy machine slows both alike.
+Both are in programs per CPU second, over all processes. The campaign is `mlirfuzz run --pipeline P --no-reduce`
+with its start, its crashes and its hangs. Closed forms cost it time, and do not count as programs. The bare loop
+gets programs of the same profiles, but for those that it would die of. The two take turns, so that a busy machine
+slows both alike.
 """
 
-import contextlib
 import json
 import subprocess
 import time
-from concurrent.futures import ProcessPoolExecutor
 from statistics import harmonic_mean, mean
 
 from common import arguments, cpu_seconds, target_named
-from discovery import campaign
+from discovery import campaign, generated
 
-from mlirfuzz.fuzz.campaign.jobs import Setup
-from mlirfuzz.fuzz.campaign.pool import LocalPool
-from mlirfuzz.fuzz.campaign.worker import Worker
+from mlirfuzz.fuzz.passes.catalogue import profiles_for
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
-from mlirfuzz.fuzz.search.batches import Batch
-from mlirfuzz.fuzz.search.plan import largest_batch
 from mlirfuzz.fuzz.targets.bindings import Bindings
-from mlirfuzz.generators.programs import Limits
+from mlirfuzz.generators.core.choices import seeded_bytes
+from mlirfuzz.generators.programs import Limits, generate
+from mlirfuzz.oracle.ir import to_text
 
-TURNS = 3
-PROFILES = {"cse": "cse", "canonicalize": "default"}
-DAMPING = {"spin-loops": 0, "float": 0, "extended": 0, "constant-conditions": 0}
 BARE = """
-import contextlib
 import json, sys, time
 from mlir import ir, passmanager
 pipeline, texts = json.load(sys.stdin)
@@ -59,51 +52,39 @@ def bare_seconds(target, pipeline, texts):
     return cpu_seconds() - start
 
 
-def bare_turn(setup, batches):
+def bare_turn(target, pipeline, seed):
     """The bare loop's rate and a process per program's, and the mean number of ops."""
-    worker, pipeline = Worker(setup), batches[0].pipelines[0]
-    with worker.target as target:
-        texts = [case.text for batch in batches for case, _ in worker.source.draw(batch, setup.seed)]
-        outcomes = target.run(texts, pipeline)
-        sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
-        tool, start = target.beside if isinstance(target, Bindings) else target, cpu_seconds()
-        for text in sound[:10]:
-            tool.run_one(text, pipeline)
-        fresh = 10 / (cpu_seconds() - start)
-        return len(sound) / bare_seconds(target, pipeline, sound), fresh, mean(text.count('"(') for text in texts)
+    profiles, limits = profiles_for(pipeline), Limits(target.major)
+    modules = [generate(seeded_bytes(seed, n), profiles[n % len(profiles)], limits).module for n in range(500)]
+    texts = [to_text(module) for module in modules]
+    outcomes = target.run(texts, pipeline)
+    sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
+    tool, start = target.beside if isinstance(target, Bindings) else target, cpu_seconds()
+    for text in sound[:10]:
+        tool.run_one(text, pipeline)
+    fresh = 10 / (cpu_seconds() - start)
+    return len(sound) / bare_seconds(target, pipeline, sound), fresh, mean(module.size() for module in modules)
 
 
-def measure(target, name, checks, programs):
-    pipeline, setup = target.resolve(parse_pipeline(name)), Setup(target.spec, "random", 0, Limits(target.major))
-    size, turns = largest_batch(target), []
-    start, theirs = cpu_seconds(), 0
-    with contextlib.closing(LocalPool(setup, 1)) as pool:  # once it is closed, its worker's time is counted
-        for turn in range(TURNS):
-            numbers = range(turn, programs // size, TURNS)
-            batches = [Batch(n, name, (pipeline,), checks, PROFILES[name], DAMPING, size) for n in numbers]
-            theirs -= cpu_seconds()
-            with ProcessPoolExecutor(1) as other:  # which keeps this process as small as a campaign's parent
-                turns.append(other.submit(bare_turn, setup, batches).result())
-            theirs += cpu_seconds()
-            for batch in batches:
-                pool.submit(batch)
-                while not pool.results(1):
-                    pass
-    ours = programs // size * size / (cpu_seconds() - start - theirs)
-    bare, fresh, ops = map(harmonic_mean, zip(*turns, strict=True))
-    print(
-        f"{name}{' without closed forms' * bool(checks)} on {target.version}, {ops:.0f} ops: {ours:.0f}/s, "
-        f"{ours / bare:.1%} of the bare loop's {bare:.0f}/s and {ours / fresh:.0f} times a process per program",
-        flush=True,
-    )
+def our_turn(options, name, seed):
+    flags = ("--target", options.target, "--pipeline", name, "--programs", options.programs, "--seed", seed)
+    start = cpu_seconds()
+    result = campaign(*flags, "--no-reduce", "-j", 1)
+    return generated(result) / (cpu_seconds() - start)
 
 
 def main():
-    options = arguments(__doc__.partition("\n")[0], programs=12_000, cores=1)
-    with target_named(options.target, timeout=3) as target:
-        measure(target, "cse", (), options.programs)
-        measure(target, "canonicalize", (), options.programs)
-        measure(target, "canonicalize", ("semantics",), options.programs)  # the same checks, but named
+    options = arguments(__doc__.partition("\n")[0], programs=6000, turns=2, cores=1)
+    with target_named(options.target, timeout=0.5) as target:
+        for name in ("cse", "canonicalize"):
+            pipeline = target.resolve(parse_pipeline(name))
+            turns = [(our_turn(options, name, n), *bare_turn(target, pipeline, n)) for n in range(options.turns)]
+            ours, bare, fresh, ops = map(harmonic_mean, zip(*turns, strict=True))
+            print(
+                f"{name} on {target.version}, {ops:.0f} ops: {ours:.0f}/s, {ours / bare:.1%} of the bare loop's "
+                f"{bare:.0f}/s and {ours / fresh:.0f} times a process per program",
+                flush=True,
+            )
     if options.cores > 1:
         rates = []
         for jobs in (1, options.cores):

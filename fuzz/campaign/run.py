@@ -62,6 +62,8 @@ class Settings:
 class Progress:
     target: Json
     programs: int = 0
+    closed_forms: int = 0
+    """Those of `programs` that are another one with constants for its arguments."""
     seconds: float = 0
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
     findings: list[Json] = field(default_factory=list[Json])
@@ -239,6 +241,7 @@ class Campaign:
 
     def _take(self, result: BatchResult) -> None:
         self.progress.programs += result.batch.count
+        self.progress.closed_forms += result.closed_forms
         for name, tally in result.tallies.items():
             self.progress.tallies.setdefault(name, Tally()).add(tally)
         self.kept += result.kept

@@ -52,6 +52,7 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
     document = summary_of(total, target, progress.programs, progress.seconds, progress.findings)
     passes = {name: tally.to_json() for name, tally in sorted(progress.tallies.items())}
     document |= {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped}
+    document["closed_forms"] = progress.closed_forms
     new = [entry for entry in progress.findings if entry["new"] and not entry["known"]]
     if not as_json:
         print(_table(progress))

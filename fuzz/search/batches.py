@@ -31,5 +31,6 @@ class BatchResult:
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
     hits: list[Hit] = field(default_factory=list[Hit])
     costs: Costs = field(default_factory=Costs)
+    closed_forms: int = 0
     kept: list[bytes] = field(default_factory=list[bytes])
     """Inputs that the engine wants in later runs."""

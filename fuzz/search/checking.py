@@ -38,6 +38,7 @@ def check_batch(
         if observe and report.output:
             observe(index, report)
         first.append(report.without_output())
+        result.closed_forms += "closed" in features
         result.costs.add(features, cost := _cost(report))
         # Few passes but CSE are meant for a graph region's cycles.
         if len(spared) < room and not cost and features.isdisjoint(("graph-regions", "closed")):

@@ -302,3 +302,11 @@ def test_a_run_whose_only_reduction_outlasts_it_still_reports_the_failure(tmp_pa
     settings = Settings(mlir.spec, tmp_path / "out", 1, 1, ("scf-for-loop-peeling",), seconds=1000)
     campaign = Campaign(settings, on_progress, lambda entry: None)
     assert [entry["reduced"] for entry in campaign.run().findings] == [False]
+
+
+def test_closed_forms_are_counted_apart(tmp_path, mlir):
+    def closed_forms(*flags):
+        return cli_json("run", "--programs", 60, "--seed", 1, "--no-reduce", *flags, cwd=tmp_path)[1]["closed_forms"]
+
+    assert 0 < closed_forms("--pipeline", "canonicalize") <= 40
+    assert closed_forms("--pipeline", "cse") == 0
