@@ -17,8 +17,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def seconds(parent, flags):
+    settings = {"PYTHONPATH": str(parent), "PYTHONPYCACHEPREFIX": f"{parent}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
     start = cpu_seconds()
-    campaign(*flags, "--no-reduce", "-j", 1, env=os.environ | {"PYTHONPATH": str(parent)})
+    campaign(*flags, "--no-reduce", "-j", 1, env=os.environ | settings)
     return cpu_seconds() - start
 
 
