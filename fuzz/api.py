@@ -14,9 +14,9 @@ from ..generators.core.registry import builder
 from ..generators.kinds.context import Context
 from ..generators.programs import Limits
 from ..generators.strategies import ALL_HEALTH_CHECKS
-from ..oracle.dialects.control import leave, yielded
+from ..oracle.dialects.control import yielded
 from ..oracle.execution.refinement import THOROUGH
-from ..oracle.execution.registry import Effect, Flow, declare
+from ..oracle.execution.registry import Effect, Flow, declare, leave
 from ..oracle.execution.stops import Inconclusive, Undefined
 from ..oracle.execution.values import POISON, unsigned, wrap
 from ..oracle.ir import Module, Op

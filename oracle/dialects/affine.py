@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ..execution.machine import Machine
-from ..execution.registry import Effect, Execute, executes
+from ..execution.registry import Effect, Execute, executes, leave
 from ..execution.stops import (
     Limit,
     OpenOrUndefined,
@@ -16,7 +16,7 @@ from ..execution.stops import (
 from ..execution.values import POISON, Operands
 from ..ir import Op, attributes
 from ..ir.affine import Expr, Input, affine_map
-from .control import as_plain_if, carried, iterate, leave, speculated, yielded
+from .control import as_plain_if, carried, iterate, speculated, yielded
 
 executes("affine.yield", terminator=True)(leave)
 

@@ -5,15 +5,10 @@ from functools import partial
 from typing import Any
 
 from ..execution.machine import Machine
-from ..execution.registry import OPS, Flow, Simplification, is_pure
+from ..execution.registry import OPS, Flow, Simplification, is_pure, leave
 from ..execution.stops import OpenResult, PoisonOrUndefined, UndefinedByPoison
 from ..execution.values import POISON, Datum, Open, Operands
 from ..ir import Op, Value
-
-
-def leave(machine: Machine, op: Op, operands: Operands) -> Operands:
-    """The meaning of a terminator that hands its operands to the parent op."""
-    return operands
 
 
 def decided(value: Any) -> int:

@@ -2,12 +2,11 @@ from collections.abc import Sequence
 
 from ..execution import outside
 from ..execution.machine import Machine
-from ..execution.registry import Effect, Role, declare, executes
+from ..execution.registry import Effect, Role, declare, executes, leave
 from ..execution.stops import UndefinedByPoison
 from ..execution.values import POISON, Operands
 from ..ir import Op, Region, Value, attributes
 from ..ir.syntax import function_type
-from .control import leave
 
 declare("func.func", effects=Effect.UNKNOWN, isolated=True, symbol=True, function=True, role=Role.SCAFFOLD)
 executes("func.return", terminator=True)(leave)

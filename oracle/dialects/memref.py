@@ -5,12 +5,12 @@ import math
 from ..execution.heap import MAX_ELEMENTS, MemRef, Origin, defined, strided
 from ..execution.literals import dense
 from ..execution.machine import Machine
-from ..execution.registry import Effect, Execute, Role, declare, executes
+from ..execution.registry import Effect, Execute, Role, declare, executes, leave
 from ..execution.stops import Inconclusive, Limit, Undefined
 from ..execution.values import Operands
 from ..ir import Op
 from ..ir.types import MemRefType, memref_type
-from .control import leave, yielded
+from .control import yielded
 
 executes("memref.alloca_scope.return", terminator=True)(leave)
 

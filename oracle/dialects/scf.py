@@ -6,12 +6,12 @@ from ..execution.heap import Accesses
 from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.registry import Bounds, Effect, Flow, Role, Simplification, entry_of, executes
+from ..execution.registry import Bounds, Effect, Flow, Role, Simplification, entry_of, executes, leave
 from ..execution.stops import Limit, Undefined
 from ..execution.values import Open, Operands, unsigned, wrap
 from ..ir import Block, Op, Region, attributes
 from ..ir.core import erase_all
-from .control import as_plain_if, carried, decided, iterate, leave, speculated, yielded
+from .control import as_plain_if, carried, decided, iterate, speculated, yielded
 
 executes("scf.yield", terminator=True)(leave)
 executes("scf.condition", terminator=True)(leave)

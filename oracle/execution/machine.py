@@ -82,13 +82,7 @@ class Machine:
             self.run.path.append(block)
             if args:
                 values.update(zip(block.args, args, strict=False))
-            answer: Operands = ()
-            for op, operands in self.program.shortcuts.ops_left(block, values):
-                answer = self.evaluate(op, operands)
-                if len(op.results) == 1:
-                    values[op.results[0]] = answer[0]
-                elif op.results:
-                    values.update(zip(op.results, answer, strict=True))
+            answer = self.program.shortcuts.run(block, values, self.evaluate)
             if not isinstance(answer, Jump):
                 return answer
             block, args = answer

@@ -198,6 +198,11 @@ def is_pure(root: Op) -> bool:
     return all(entry_of(op.name).effects in Effect.NESTED for op in root.walk())
 
 
+def leave(machine: Any, op: Op, operands: Operands) -> Operands:
+    """The meaning of a terminator that hands its operands to the parent op."""
+    return operands
+
+
 def declare(*names: str, **traits: Unpack[Traits]) -> None:
     """Give ops their traits and effects. Without `effects`, an op is pure."""
     for name in names:

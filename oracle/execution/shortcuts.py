@@ -1,22 +1,27 @@
 """The interpreter's speed tricks. None changes what a program means, and a test holds them to that."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
 from ..ir import Block, Op, Value
 from ..ir.types import is_scalar
-from .registry import OPS, Compute
+from .registry import OPS, Compute, leave
 from .stops import Inconclusive
 from .values import Datum, Operands
 
 _FUNCTIONS: dict[tuple[object, ...], Callable[..., Any]] = {}
-_Step = tuple[Op, Any, Any, Any, Any]
-"""The op, its function, two operands and its result. Without a function, what fetches its operands comes third."""
+_NUMBERS = frozenset({int, float})
+_BINARY, _UNARY, _YIELD, _OTHER = range(4)
+_Step = tuple[int, Op, Any, Any, Any, Any]
+"""The way to run it, the op, its function, two operands and its only result.
+
+Without a function, what fetches all operands stands in place of the first.
+"""
 
 
 def function_of(op: Op, compute: Compute) -> Callable[..., Any]:
-    """Making an op's function costs ten times as much as calling it, and programs repeat the same few."""
+    """Programs repeat the same few ops, so keeping their functions saves a seventh of the time of a run."""
     key = op.name, op.results[0].type, op.operands[0].type if op.operands else ""
     for attribute in op.props.items() if op.props else ():
         key += attribute
@@ -31,53 +36,63 @@ def function_of(op: Op, compute: Compute) -> Callable[..., Any]:
 
 
 class Shortcuts:
-    """Two ops in three are constants or plain arithmetic. Doing those here halves the time of a run."""
+    """Three ops in four are constants, arithmetic or yields. Doing those here nearly halves the time of a run."""
 
     def __init__(self) -> None:
         self._blocks: dict[Block, tuple[dict[Value, Datum], list[_Step]]] = {}
 
-    def ops_left(self, block: Block, values: dict[Value, Any]) -> Iterator[tuple[Op, Operands]]:
-        """Goes through a block, and gives each op that needs the machine, with its operands."""
+    def run(self, block: Block, values: dict[Value, Any], evaluate: Callable[[Op, Operands], Operands]) -> Operands:
+        """The same as to `evaluate` each op in turn, and note its results in `values`. Gives the last one's answer."""
         constants, steps = self._blocks.get(block) or self._blocks.setdefault(block, _prepare(block))
         if constants:
             values |= constants
+        answer: Operands = ()
         try:
-            for op, function, first, second, result in steps:
-                if function is None:
-                    yield op, first(values) if first else (values[second],)
-                    continue
-                a, b = values[first], values[second]
-                if a.__class__ in _NUMBERS and b.__class__ in _NUMBERS:
-                    try:
-                        values[result] = function(a, b) if len(op.operands) == 2 else function(a)
-                        continue
-                    except Exception:  # the machine runs it again, and knows what that means
-                        pass
-                yield op, (a, b)[: len(op.operands)]
-        except KeyError:
+            for way, op, function, first, second, result in steps:
+                if way is _BINARY or way is _UNARY:
+                    a, b = values[first], values[second]
+                    if a.__class__ in _NUMBERS and b.__class__ in _NUMBERS:
+                        try:
+                            values[result] = function(a, b) if way is _BINARY else function(a)
+                            continue
+                        except Exception:  # the machine runs it again, and knows what that means
+                            pass
+                    operands = (a, b) if way is _BINARY else (a,)
+                else:
+                    operands = first(values) if first else (values[second],)
+                    if way is _YIELD:
+                        return operands
+                answer = evaluate(op, operands)
+                if result:
+                    values[result] = answer[0]
+                elif op.results:
+                    values.update(zip(op.results, answer, strict=True))
+        except KeyError as error:
+            if not isinstance(error.args[0], Value):
+                raise
             raise Inconclusive("use of a value that was never computed") from None
-
-
-_NUMBERS = frozenset({int, float})
+        return answer
 
 
 def _prepare(block: Block) -> tuple[dict[Value, Datum], list[_Step]]:
     constants: dict[Value, Datum] = {}
     steps: list[_Step] = []
     for op in block.ops:
-        definition, operands, results = OPS.get(op.name), op.operands, op.results
-        if definition and definition.compute and len(results) == 1 and len(operands) < 3 and is_scalar(results[0].type):
+        definition, operands = OPS.get(op.name), op.operands
+        result = op.results[0] if len(op.results) == 1 else None
+        if definition and definition.compute and result and len(operands) < 3 and is_scalar(result.type):
             try:
                 function = function_of(op, definition.compute)
                 if operands:
-                    steps.append((op, function, operands[0], operands[-1], results[0]))
+                    steps.append((_BINARY if operands[1:] else _UNARY, op, function, operands[0], operands[-1], result))
                 else:
-                    constants[results[0]] = function()
+                    constants[result] = function()
                 continue
             except Exception:  # which counts only if a run gets this far
                 pass
         fetch = itemgetter(*operands) if len(operands) > 1 else None if operands else _nothing
-        steps.append((op, None, fetch, operands[0] if operands else None, None))
+        way = _YIELD if definition and definition.execute is leave else _OTHER
+        steps.append((way, op, None, fetch, operands[0] if operands else None, result))
     return constants, steps
 
 

@@ -166,10 +166,13 @@ def test_the_shortcuts_change_nothing(monkeypatch):
         seen = repr([(done.results, done.buffers, done.calls, done.steps, type(done.stop)) for _, done in runs])
         return re.sub(r"Open\(.*?\)", "open", seen)
 
-    def every_op(_, block, values):
-        return ((op, [values[value] for value in op.operands]) for op in block.ops)
+    def every_op(_, block, values, evaluate):
+        for op in block.ops:
+            answer = evaluate(op, [values[value] for value in op.operands])
+            values.update(zip(op.results, answer, strict=False))
+        return answer
 
     made = programs("default", 150, 22)
     quick = list(map(observed, made))
-    monkeypatch.setattr(machine.Shortcuts, "ops_left", every_op)
+    monkeypatch.setattr(machine.Shortcuts, "run", every_op)
     assert list(map(observed, made)) == quick
