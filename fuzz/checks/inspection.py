@@ -141,7 +141,7 @@ def prepare(
             except Unreadable as error:
                 rejections.append(error)
                 continue
-            call = _call(module, chunk, request)
+            call = call_in(module, chunk, request)
             cases[target] = Case(module, request.effort, text=text, function=request.function, call=call)
         verdict = Report(inconclusive=[Obstacle.ONLY_READ.about()]) if only_read else None
         if verdict:
@@ -200,7 +200,8 @@ def _is_expected(job: Job, finding: Finding) -> bool:
     return job.meant_to_fail and finding.kind in ("crash", "invalid-ir")
 
 
-def _call(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | None:
+def call_in(module: Module, chunk: Chunk, request: Request) -> tuple[str, str] | None:
+    """The function and the arguments to try first."""
     functions = entry_points(module)
     if request.function and request.function not in functions:
         have = f"It has: {', '.join(list(functions)[:10])}" if functions else "It has none"

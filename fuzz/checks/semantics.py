@@ -36,10 +36,8 @@ def check(target: Target, trial: Trial) -> None:
     report.inconclusive += verdict.inconclusive
     report.judged = verdict.judged
     if mismatch := verdict.mismatch:
-        stop = mismatch.actual.stop
-        kind = stop.kind if isinstance(stop, HeapFault) else "leak" if mismatch.aspect == "leak" else "miscompile"
         trial.find(
-            kind,
+            kind_of(mismatch),
             "semantics",
             witness.sentence(mismatch),
             signature=Signature(_signature(mismatch), Precision.VAGUE),
@@ -47,6 +45,11 @@ def check(target: Target, trial: Trial) -> None:
             call=witness.call(mismatch),
             aliased=Alias in map(type, mismatch.after[0][2] if mismatch.after else mismatch.args),
         )
+
+
+def kind_of(mismatch: Mismatch) -> str:
+    stop = mismatch.actual.stop
+    return stop.kind if isinstance(stop, HeapFault) else "leak" if mismatch.aspect == "leak" else "miscompile"
 
 
 def _signature(mismatch: Mismatch) -> str:

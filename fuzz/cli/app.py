@@ -108,7 +108,7 @@ def run(
     """Generate programs, run them through MLIR, and report what goes wrong."""
     from ..campaign.run import Settings
     from . import run as command
-    from .output import cores
+    from .output import cores, duration
 
     settings = Settings(
         _spec(target, target_arg, timeout, memory, plugin),
@@ -117,7 +117,7 @@ def run(
         jobs or cores(),
         tuple(pipeline or ()),
         tuple(check or ()),
-        command.duration(time) if time is not None else None if programs else 60,
+        duration(time) if time is not None else None if programs else 60,
         programs,
         engine,
         corpus,
@@ -152,6 +152,33 @@ def check(
     raise typer.Exit(
         command.run(paths, _spec(target, target_arg, timeout, memory, plugin), request, json, strict=strict)
     )
+
+
+@app.command()
+def compare(
+    source: Annotated[str, Argument(metavar="SOURCE", help="The program before the rewrite.")],
+    result: Annotated[str, Argument(metavar="RESULT", help="The program after it, or - for standard input.")],
+    target: TargetName = None,
+    args: Args = None,
+    function: Function = None,
+    time: Annotated[
+        str | None, Option(metavar="3s", help="Default: 3s, and 60s for a function of which every input is tried.")
+    ] = None,
+    strict: Strict = False,
+    timeout: Timeout = 10,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    plugin: Plugins = None,
+    json: Json = False,
+) -> None:
+    """Judge a rewrite that you wrote by hand, or any tool's output."""
+    from ..checks.inspection import Request
+    from . import compare as command
+    from .output import duration
+
+    spec, request = _spec(target, target_arg, timeout, memory, plugin), Request(function=function, args=args)
+    seconds = None if time is None else duration(time)
+    raise typer.Exit(command.run((source, result), spec, request, seconds, as_json=json, strict=strict))
 
 
 @app.command()

@@ -1,13 +1,23 @@
-"""What the commands print alike."""
+"""What the commands read and print alike."""
 
 import json
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Mapping
 
 from ..checks.findings import Json
 from ..checks.tally import Tally
+from ..errors import UserError
+
+
+def duration(text: str) -> float:
+    parts = re.findall(r"(\d+\.?\d*) *([smh]?)", text)
+    seconds = sum(float(number) * {"m": 60, "h": 3600}.get(unit, 1) for number, unit in parts)
+    if not re.fullmatch(r"(\d+\.?\d* *[smh] *)+|\d+\.?\d*", text.strip()) or not seconds:
+        raise UserError(f"'{text}' is no length of time. Try: --time 90s, 20m or 1h30m")
+    return seconds
 
 
 def cores() -> int:

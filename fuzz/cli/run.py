@@ -1,6 +1,5 @@
 """`mlirfuzz run`."""
 
-import re
 import secrets
 import time
 from pathlib import Path
@@ -8,17 +7,8 @@ from pathlib import Path
 from ..campaign.run import Campaign, Progress, Settings
 from ..campaign.store import short_title
 from ..checks.findings import Json
-from ..errors import UserError
 from .output import conclude, counted, finding_text, note, summary_of
 from .status import StatusLine
-
-
-def duration(text: str) -> float:
-    parts = re.findall(r"(\d+\.?\d*) *([smh]?)", text)
-    seconds = sum(float(number) * {"m": 60, "h": 3600}.get(unit, 1) for number, unit in parts)
-    if not re.fullmatch(r"(\d+\.?\d* *[smh] *)+|\d+\.?\d*", text.strip()) or not seconds:
-        raise UserError(f"'{text}' is no length of time. Try: --time 90s, 20m or 1h30m")
-    return seconds
 
 
 def random_seed() -> int:

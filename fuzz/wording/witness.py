@@ -124,7 +124,7 @@ def call(mismatch: Mismatch) -> tuple[str, str]:
     return name, arguments_text(args, argument_types(function))
 
 
-def sentence(mismatch: Mismatch) -> str:
+def sentence(mismatch: Mismatch, change: str = "the pass") -> str:
     """It starts with the call, then gives what is right before what is wrong."""
     found, stop = to_json(mismatch), mismatch.actual.stop
     start = ", then ".join(_call_text(*each) for each in (*mismatch.after, mismatch[:3]))
@@ -140,12 +140,12 @@ def sentence(mismatch: Mismatch) -> str:
     if calls := found.get("calls"):
         return f"{start} calls {_listed(calls['expected']) or 'nothing'}, not {_listed(calls['actual']) or 'nothing'}"
     if mismatch.aspect == "diverges":
-        return f"{start} finishes, but not after the pass"
+        return f"{start} finishes, but not after {change}"
     if mismatch.aspect == "aliasing":
         return f"{start} returns a buffer that aliases an argument, though the caller is to own it"
     if mismatch.aspect == "sharing" and (position := newly_shared(mismatch.expected, mismatch.actual)) is not None:
         other = mismatch.actual.homes[position]
-        return f"{start} keeps result{position} out of the buffer of {other}, but not after the pass"
+        return f"{start} keeps result{position} out of the buffer of {other}, but not after {change}"
     right, wrong = (_listed(found[side]) or "nothing" for side in ("expected", "actual"))
     if mismatch.aspect == "ub" and stop and stop.op:
         wrong = f"undefined behaviour ({stop} in {stop.op.name})"

@@ -8,7 +8,7 @@ from ..ir.syntax import ParseError, scan_list
 from ..ir.types import float_width, int_width, memref_type, shaped_type
 from .floats import round_float
 from .runs import Alias, Argument, Arguments
-from .values import Shaped, wrap
+from .values import POISON, Shaped, wrap
 
 
 def parse_arguments(text: str, types: Sequence[str]) -> Arguments:
@@ -67,8 +67,10 @@ def _parse_value(text: str, type: str) -> Argument:
     return _parse_scalar(text, type)
 
 
-def _parse_scalar(text: str, type: str) -> int | float:
+def _parse_scalar(text: str, type: str) -> int | float | None:
     width = int_width(type)
+    if text == "poison" and (width or float_width(type)):
+        return POISON
     try:
         if float_width(type):
             return round_float(float(text), type)

@@ -62,12 +62,14 @@ def boundaries(width: int) -> list[int]:
     return [wrap(edge + step, width) for edge in edges for step in (0, -1)] + [-1, wrap(edges[0] + 1, width)]
 
 
-def choose(types: Sequence[str], constants: Sequence[float]) -> Iterator[Arguments]:
-    """Distinct argument lists: all of them where there are few, else without end."""
+def choose(types: Sequence[str], constants: Sequence[float], *, many: bool = False) -> Iterator[Arguments]:
+    """Distinct argument lists: all of them where there are few, else some thousands, or with `many` no end of them."""
     if len(types) <= 8 and all(type == "i1" for type in types):
         yield from itertools.product((0, -1), repeat=len(types))
         return
     picker = _Picker(constants, len(types))
+    if many:
+        picker.random = random.Random(0).random
     only_integers = all(map(int_width, types))
     seen: set[object] = set()
     repeats = 0

@@ -137,7 +137,7 @@ class Reference:
         size = size if len(self.functions) == 1 else len(function.walk())
         full = max(effort.fuel, 4 * size)  # a long function needs more just to reach its end
         for args in self.first.get(name, ()):
-            yield args, self._call(name, args, full, go_on=True)
+            yield args, self.call(name, args, full, go_on=True)
         useful: list[Arguments] = []
         spent = 0
         edges: set[object] = set()
@@ -145,7 +145,7 @@ class Reference:
         for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
             # A run that never ends costs all its fuel, so once that is spent each gets less.
             fuel = full if spent < full else max(full // 50, QUICK.fuel // 3, 2 * size)
-            run = self._call(name, args, fuel, go_on=len(useful) % 3 == 1 or not args)
+            run = self.call(name, args, fuel, go_on=len(useful) % 3 == 1 or not args)
             yield args, run
             if effort.scouts:
                 edges.update(itertools.pairwise(run.path))
@@ -164,7 +164,7 @@ class Reference:
         for args in itertools.islice(inputs.with_aliases(function, useful[::-1]), (len(useful) + 3) // 5):
             yield args, self.interpreter.run(function, args, full)
 
-    def _call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:
+    def call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:
         """To `go_on` is to call it again, and then the other functions, if it has used a global."""
         machine = Machine(self.interpreter.program)
         run = self.interpreter.run(self.entries[name], args, fuel, machine)
@@ -195,20 +195,22 @@ class Reference:
         return calls
 
     def judge(self, output: Module, promises: Promises | None = None) -> Verdict:
-        return _Judge(self, output, promises or Promises()).run()
+        return Judge(self, output, promises or Promises()).run()
 
 
-class _Judge:
+class Judge:
+    """Holds one output against a reference."""
+
     def __init__(self, reference: Reference, output: Module, promises: Promises) -> None:
         self.reference, self.output, self.promises = reference, output, promises
         self.interpreter = Interpreter(output, like=reference.interpreter)
         self.counterparts = defined_functions(self.interpreter.symbols)
         self.verdict = Verdict()
-        self.spare_fuel = 0
+        self.spare_fuel = 30 * reference.effort.fuel
 
     def run(self) -> Verdict:
         reference, verdict = self.reference, self.verdict
-        if self.interpreter.program.shared.keys() != reference.interpreter.program.shared.keys():
+        if self.globals_differ():
             verdict.give_up(Reason(Why.GLOBAL_CHANGED))
             return verdict
         for name, function in reference.functions.items():
@@ -223,6 +225,9 @@ class _Judge:
             verdict.give_up(Reason(Why.NO_FUNCTION))
         verdict.judged |= verdict.mismatch is not None
         return verdict
+
+    def globals_differ(self) -> bool:
+        return self.interpreter.program.shared.keys() != self.reference.interpreter.program.shared.keys()
 
     def obstacle(self, name: str) -> Reason | None:
         function, other = self.reference.entries[name], self.counterparts.get(name)
