@@ -24,3 +24,4 @@ class Setup:
     corpus: tuple[bytes, ...] = ()
     """What the atheris engine kept from earlier runs."""
     plugins: tuple[str, ...] = ()
+    baseline: str | None = None

@@ -8,7 +8,6 @@ import signal
 import time
 import traceback
 from collections.abc import Callable
-from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import NoReturn, Protocol
@@ -16,7 +15,6 @@ from typing import NoReturn, Protocol
 from ..errors import UserError
 from ..search import engines
 from ..search.batches import Batch
-from ..search.checking import check_batch
 from ..system.process import die_with_parent
 from ..system.scratch import scratch_folder
 from .jobs import Job, Result, Setup
@@ -53,7 +51,7 @@ def _hooks(worker: Worker, receive: Callable[[], Job], send: Callable[[Result], 
             send(worker.do(job))
         return job
 
-    return engines.Hooks(next_batch, worker.source.samples, partial(check_batch, worker.target), send)
+    return engines.Hooks(next_batch, worker.source.samples, worker.check, send)
 
 
 def _serve(connection: Connection, setup: Setup, scratch: str) -> None:

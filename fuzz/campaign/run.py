@@ -12,6 +12,7 @@ from pathlib import Path
 from ...generators.core.registry import BUILDERS
 from ...generators.programs import Limits
 from ..checks import Checker
+from ..checks.baseline import open_baseline
 from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
@@ -56,11 +57,13 @@ class Settings:
     known_bugs: Path | None = None
     scheduler: str | None = None
     plugins: tuple[str, ...] = ()
+    baseline: str | None = None
 
 
 @dataclass
 class Progress:
     target: Json
+    baseline: Json | None = None
     programs: int = 0
     closed_forms: int = 0
     """Those of `programs` that are another one with constants for its arguments."""
@@ -103,16 +106,21 @@ class Campaign:
                 settings.checks,
                 self.progress.skipped,
             )
-            limits = Limits(target.major, target.missing_dialects(filter(None, (b.dialect for b in BUILDERS.values()))))
+            baseline = open_baseline(settings.baseline, target) if settings.baseline else None
+            self.progress.baseline = baseline and {"name": baseline.name, "version": baseline.version}
+            limits = _limits([target, baseline] if baseline else [target])
             self.started = time.monotonic()  # installing the target and compiling the probe do not count
             self.startup = target.startup
             seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
             self.store = Store(settings.out, create=True)
-            self.memory = _memory_name(target)
+            self.memory = _memory_name(target) + (f" beside {_memory_name(baseline)}" if baseline else "")
             self.run_id = self.store.start_run(target.name, target.version, settings.seed)
-            labels = known.shipped(target.release) | users_bugs
+            # What the baseline lacks is a regression, whichever bug of the corpus it resembles.
+            labels = users_bugs if baseline else known.shipped(target.release) | users_bugs
         corpus = self.store.corpus() if settings.engine == "atheris" else ()
-        self.setup = Setup(settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins)
+        self.setup = Setup(
+            settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins, settings.baseline
+        )
         self.backoffs = self.store.recall(self.memory, BACKOFFS)
         for task in tasks:
             task.backoff = self.backoffs.setdefault(task.name, task.backoff)
@@ -275,8 +283,8 @@ class Campaign:
         # Better a moment late than passing a broken pass.
         if left_over and not (self.stopping or self.progress.broken or self.ledger.bugs):
             quickest = min(left_over, key=lambda hit: hit.finding.kind == "hang")
-            with self._noting_breakage(), Worker(self.setup).target as target:
-                self.ledger.settle(triage(target, Triage(quickest, 0)))
+            with self._noting_breakage(), (worker := Worker(self.setup)).target:
+                self.ledger.settle(triage(worker.target, Triage(quickest, 0), worker.baseline))
         if not self.stopping and not self.progress.broken:  # a worker may still be finding that out
             with self._noting_breakage():
                 open_target(self.settings.target).close()
@@ -287,6 +295,13 @@ class Campaign:
         self._checkpoint()
         self.ledger.keep_examples()
         self.progress.findings = self.ledger.entries()
+
+
+def _limits(targets: list[Target]) -> Limits:
+    """For programs that all of them read."""
+    needed = {builder.dialect for builder in BUILDERS.values() if builder.dialect}
+    missing = frozenset(name for target in targets for name in target.missing_dialects(needed))
+    return Limits(min(target.major for target in targets), missing)
 
 
 def _pipeline(target: Target, text: str) -> Pipeline:

@@ -32,7 +32,7 @@ ON_REQUEST: dict[str, Callable[[Target, Sequence[Case], Pipeline, Sequence[Repor
 }
 CHECKS = ("verify", *_ON_OUTPUT, *ON_REQUEST)
 NEEDS_NO_PIPELINE = frozenset({"dominance", "dynamic"})
-_WITNESS = QUICK._replace(fuel=THOROUGH.fuel)
+WITNESS = QUICK._replace(fuel=THOROUGH.fuel)
 _DEATHS = ("crash", "hang")
 _OPS_PER_TIMEOUT = 10_000
 _AFFINE = re.compile(r"affine_(?:map|set)<.*?\)>")
@@ -47,7 +47,7 @@ class Checker:
         self.checks = tuple(checks)
         self.timeout = timeout or target.spec.timeout
 
-    def load(self, text: str, effort: Effort = _WITNESS, call: tuple[str, str] | None = None) -> Case | None:
+    def load(self, text: str, effort: Effort = WITNESS, call: tuple[str, str] | None = None) -> Case | None:
         """A case from text in any syntax, or None if the target does not take it."""
         outcome = self.target.run_one(text)
         if outcome.status != "ok" and "dominance" not in self.checks:
@@ -163,7 +163,7 @@ class Checker:
         outcome = self.target.run([trial.case.text], (), timeout=timeout)[0]
         return replace(trial, pipeline=(), outcome=outcome) if outcome.status in _DEATHS else None
 
-    def again(self, finding: Finding, effort: Effort = _WITNESS) -> Finding | None:
+    def again(self, finding: Finding, effort: Effort = WITNESS) -> Finding | None:
         """The same failure from a run of the program alone, in the form that the target gives it."""
         case = None if finding.is_on_reading else self.load(finding.program, effort, finding.call)
         if case:
@@ -174,7 +174,7 @@ class Checker:
         alike = [other for other in found if (other.kind, other.check) == (finding.kind, finding.check)]
         return next((other for other in alike if other.signature == finding.signature), alike[0] if alike else None)
 
-    def confirm(self, finding: Finding, effort: Effort = _WITNESS) -> Finding | None:
+    def confirm(self, finding: Finding, effort: Effort = WITNESS) -> Finding | None:
         """The finding as it shows alone, marked flaky unless it shows each time. None if it never does."""
         tries = [self.again(finding, effort) for _ in range(1 if finding.kind == "hang" else 2)]
         if not all(tries) and finding.kind != "hang":

@@ -53,6 +53,11 @@ class Finding:
         return self.signature.precision is Precision.SCATTERED
 
     @property
+    def inherited(self) -> bool | None:
+        """Whether a baseline has it too: False without one, and None if that cannot run the program."""
+        return self.extra.get("inherited", False)
+
+    @property
     def is_on_reading(self) -> bool:
         """The target's parser or verifier crashes or hangs. The program may then be any text at all."""
         return self.check == "verify" and not self.pipeline

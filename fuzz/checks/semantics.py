@@ -35,16 +35,20 @@ def check(target: Target, trial: Trial) -> None:
         verdict.give_up(Reason(Why.LOOSE_CODE_CHANGED))
     report.inconclusive += verdict.inconclusive
     report.judged = verdict.judged
-    if mismatch := verdict.mismatch:
-        trial.find(
-            kind_of(mismatch),
-            "semantics",
-            witness.sentence(mismatch),
-            signature=Signature(_signature(mismatch), Precision.VAGUE),
-            witness=witness.to_json(mismatch),
-            call=witness.call(mismatch),
-            aliased=Alias in map(type, mismatch.after[0][2] if mismatch.after else mismatch.args),
-        )
+    if verdict.mismatch:
+        find(trial, verdict.mismatch)
+
+
+def find(trial: Trial, mismatch: Mismatch) -> None:
+    trial.find(
+        kind_of(mismatch),
+        "semantics",
+        witness.sentence(mismatch),
+        signature=Signature(_signature(mismatch), Precision.VAGUE),
+        witness=witness.to_json(mismatch),
+        call=witness.call(mismatch),
+        aliased=Alias in map(type, mismatch.after[0][2] if mismatch.after else mismatch.args),
+    )
 
 
 def kind_of(mismatch: Mismatch) -> str:

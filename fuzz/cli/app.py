@@ -22,7 +22,10 @@ app = typer.Typer(
 _TARGET_HELP = "An mlir-opt-like program, conda:21, or python:EXE[:PACKAGE]. Default: MLIR 19's bindings."
 _PIPELINE_HELP = "'cse,canonicalize', 'builtin.module(...)' or mlir-opt's flags."
 _CHECKS_HELP = "verify, semantics, cse, buffers, dominance, listener, threads or dynamic. Repeatable."
-TargetName = Annotated[str | None, Option("--target", metavar="T", help=_TARGET_HELP)]
+TargetName = Annotated[list[str] | None, Option("--target", metavar="T", help=_TARGET_HELP)]
+Baseline = Annotated[
+    str | None, Option(metavar="T", help="Another build. What it gets wrong too does not fail the command.")
+]
 TargetArgs = Annotated[
     list[str] | None, Option("--target-arg", metavar="ARG", help="Passed to the target. Repeatable.")
 ]
@@ -45,13 +48,18 @@ def _load(plugins: list[Path] | None) -> None:
 
 
 def _spec(
-    name: str | None, args: list[str] | None, timeout: float, memory: int, plugins: list[Path] | None
+    names: list[str] | None, args: list[str] | None, timeout: float, memory: int, plugins: list[Path] | None
 ) -> "TargetSpec":
     """Also loads the plugins, which every command that uses a target needs."""
+    from ..errors import UserError
     from ..targets import TargetSpec
 
+    if len(set(names or ())) > 1:
+        raise UserError(
+            "this command takes one --target.\nTo hold a build against another, `run` and `check` have --baseline"
+        )
     _load(plugins)
-    return TargetSpec(name, tuple(args or ()), timeout, memory)
+    return TargetSpec(names[0] if names else None, tuple(args or ()), timeout, memory)
 
 
 def _configure(context: typer.Context, path: Path | None) -> None:
@@ -83,6 +91,7 @@ def run(
         Option(metavar="FILE", callback=_configure, is_eager=True, help="A TOML file with any of these options."),
     ] = None,
     target: TargetName = None,
+    baseline: Baseline = None,
     pipeline: Annotated[
         list[str] | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: all that we know.")
     ] = None,
@@ -125,6 +134,7 @@ def run(
         known_bugs,
         scheduler,
         tuple(str(path.absolute()) for path in plugin or ()),
+        baseline,
     )
     raise typer.Exit(command.run(settings, json, strict=strict, exit_zero=exit_zero))
 
@@ -133,6 +143,7 @@ def run(
 def check(
     paths: Annotated[list[str], Argument(metavar="PATH", help="Files, folders, or - for standard input.")],
     target: TargetName = None,
+    baseline: Baseline = None,
     pipeline: OwnPipeline = None,
     check: Checks = None,
     args: Args = None,
@@ -149,9 +160,8 @@ def check(
     from . import check as command
 
     request = Request(pipeline, tuple(check or ()), function, args)
-    raise typer.Exit(
-        command.run(paths, _spec(target, target_arg, timeout, memory, plugin), request, json, strict=strict)
-    )
+    spec = _spec(target, target_arg, timeout, memory, plugin)
+    raise typer.Exit(command.run(paths, spec, request, json, strict=strict, baseline=baseline))
 
 
 @app.command()
@@ -271,7 +281,7 @@ def replay(
     """Run a campaign's bugs again, and show where each is alive, fixed or back again."""
     from . import replay as command
 
-    specs = [_spec(name, target_arg, timeout, memory, plugin) for name in target or [None]]
+    specs = [_spec(names, target_arg, timeout, memory, plugin) for names in [[name] for name in target or ()] or [[]]]
     raise typer.Exit(command.run(folder, specs, json))
 
 

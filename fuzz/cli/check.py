@@ -7,9 +7,11 @@ import traceback
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from ..checks import Checker, Report
-from ..checks.findings import Json
+from ..checks.baseline import AgainstBaseline, open_baseline
+from ..checks.findings import Finding, Json
 from ..checks.inspection import Job, NoSuchFunction, NothingToRun, Request, Unreadable, prepare, reports
 from ..checks.jit import second_opinion
 from ..checks.tally import Tally
@@ -25,12 +27,21 @@ from .output import conclude, finding_text, note, summary_of
 _BATCH = 64
 
 
-def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool, *, strict: bool = False) -> int:
+def run(
+    paths: list[str],
+    spec: TargetSpec,
+    request: Request,
+    as_json: bool,
+    *,
+    strict: bool = False,
+    baseline: str | None = None,
+) -> int:
     files = expand(paths)
     stopped = ""
     with open_target(spec) as target:
         about = {"name": target.name, "version": target.version}
-        session = _Session(target, request, as_json)
+        session = _Session(target, request, as_json, baseline)
+        other = session.baseline_of(target)
         try:
             for path in files:
                 with session.guard(path):
@@ -48,16 +59,18 @@ def run(paths: list[str], spec: TargetSpec, request: Request, as_json: bool, *, 
     for error in session.errors:
         note("error: " + error.replace("\n", "\n       "))
     document = summary_of(tally, about, session.programs, time.monotonic() - session.started, session.findings)
+    document |= {"baseline": {"name": other.name, "version": other.version}} if other else {}
     fatal = stopped or ("" if session.faulted and tally.ran else tally.emptiness())
     falls_short = conclude(tally, document | {"errors": session.errors}, fatal, as_json=as_json, strict=strict)
-    if stopped or session.findings:
+    if stopped or not all(finding.get("inherited") for finding in session.findings):
         return 2 if stopped else 1
     return 3 if session.faulted else 2 if session.errors or falls_short else 0
 
 
 class _Session:
-    def __init__(self, target: Target, request: Request, quiet: bool) -> None:
-        self.target, self.request, self.quiet = target, request, quiet
+    def __init__(self, target: Target, request: Request, quiet: bool, baseline: str | None) -> None:
+        self.target, self.request, self.quiet, self.baseline = target, request, quiet, baseline
+        self._baselines: dict[Target, Target] = {}
         self.planner = Planner(target)
         Checker(target, request.checks)  # bad usage is no fault of a file
         if request.pipeline is not None:
@@ -73,6 +86,12 @@ class _Session:
         self.passed_over: list[str] = []
         self.left_out: set[str] = set()
         self._noted: set[tuple[str, Skipped]] = set()
+
+    def baseline_of(self, target: Target) -> Target | None:
+        """A RUN line may need options of the tool, and the baseline gets them too."""
+        if self.baseline and target not in self._baselines:
+            self._baselines[target] = open_baseline(self.baseline, target)
+        return self._baselines.get(target)
 
     @contextmanager
     def guard(self, place: str) -> Generator[None]:
@@ -161,7 +180,7 @@ class _Session:
         self.left_out.update(job.left_out)
         if report.refused:
             note(f"{chunk.place}: the pass refuses this input: {report.refused}")
-        for finding in report.findings:
+        for finding in self.against_baseline(job, report.findings):
             if native := second_opinion(job.checker.target, finding):
                 finding.extra["jit"] = native
             place = {"reproducer": chunk.path, "line": chunk.line, "detail": finding.detail}
@@ -170,6 +189,16 @@ class _Session:
                 print(finding_text(self.findings[-1], chunk.place))
                 if finding.kind not in ("crash", "invalid-ir") and finding.detail:
                     print(textwrap.indent("\n".join(finding.detail.splitlines()[:60]), "    "))
+
+    def against_baseline(self, job: Job, findings: list[Finding]) -> list[Finding]:
+        try:
+            baseline = self.baseline_of(job.checker.target) if findings else None
+        except Unusable:  # it does not take the options of this RUN line
+            return [replace(finding, extra=finding.extra | {"inherited": None}) for finding in findings]
+        if not baseline:
+            return findings
+        checker = AgainstBaseline(job.checker.target, baseline, job.checker.checks)
+        return [checker.settled(finding, job.case) for finding in findings]
 
 
 def _expects_an_error(chunk: Chunk) -> bool:

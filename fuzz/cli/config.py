@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import UserError
 from ..triage.known import read_toml
 
-_REPEATABLE = ("pipeline", "check", "target_arg", "plugin")
+_REPEATABLE = ("target", "pipeline", "check", "target_arg", "plugin")
 _PATHS = ("corpus", "out", "known_bugs", "plugin")
 _SWITCHES = ("reduce", "exit_zero", "strict", "json")
 
@@ -27,7 +27,9 @@ def defaults_from(path: Path, options: Collection[str]) -> dict[str, Any]:
             raise UserError(
                 f"{path}: '{key}' must be {'true or false' if name in _SWITCHES else 'a string or a number'}"
             )
-        is_path = name in _PATHS or (name == "target" and re.match("(?!python:).*/", str(items[0])))
+        is_path = name in _PATHS or (
+            name in ("target", "baseline") and items and re.match("(?!python:).*/", str(items[0]))
+        )
         texts = [os.path.join(os.path.dirname(path), str(item)) if is_path else str(item) for item in items]
         defaults[name] = value if name in _SWITCHES else texts if name in _REPEATABLE else texts[0]
     return defaults

@@ -11,6 +11,8 @@ from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
 
+_BASELINE = {True: "inherited from the baseline", False: "not in the baseline", None: "the baseline cannot run it"}
+
 
 def duration(text: str) -> float:
     parts = re.findall(r"(\d+\.?\d*) *([smh]?)", text)
@@ -62,6 +64,8 @@ def finding_text(finding: Json, place: str) -> str:
         labels.append(" ".join(dict.fromkeys(filter(None, ("known:", finding["known"], finding.get("link"))))))
     elif finding.get("new") is False:
         labels.append("seen before")
+    if "inherited" in finding:
+        labels.append(_BASELINE[finding["inherited"]])
     if finding.get("reduced") is False:
         labels.append("not fully reduced")
     if "jit" in finding and finding["jit"]["confirms"]:

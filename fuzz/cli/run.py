@@ -43,12 +43,13 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
     passes = {name: tally.to_json() for name, tally in sorted(progress.tallies.items())}
     document |= {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped}
     document["closed_forms"] = progress.closed_forms
-    new = [entry for entry in progress.findings if entry["new"] and not entry["known"]]
+    document |= {"baseline": progress.baseline} if progress.baseline else {}
+    new = [entry for entry in progress.findings if (entry["new"] or progress.baseline) and not entry["known"]]
     if not as_json:
         print(_table(progress))
         for entry in sorted(progress.findings, key=lambda entry: entry in new):
             print(finding_text(entry, entry["reproducer"]))
-        if total.judged and not (total.changed or total.failed):
+        if total.judged and not (total.changed or total.failed or progress.baseline):
             print("No pass changed any program, so none had a chance to go wrong")
     error = progress.broken
     if not (error or progress.findings or campaign.stopping):

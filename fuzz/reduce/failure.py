@@ -73,8 +73,9 @@ def _unverified(target: Target, text: str) -> str:
 
 
 def _essence(finding: Finding) -> tuple[object, ...]:
-    """An input within a pass's contract must stay within it."""
-    return finding.kind, finding.check, finding.signature, finding.is_on_reading, "contract" in finding.extra
+    """An input within a pass's contract must stay within it, and a regression must stay one."""
+    is_outside = "contract" in finding.extra
+    return finding.kind, finding.check, finding.signature, finding.is_on_reading, is_outside, finding.inherited
 
 
 def _is_undefined(case: Case) -> bool:

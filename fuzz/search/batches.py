@@ -32,5 +32,7 @@ class BatchResult:
     hits: list[Hit] = field(default_factory=list[Hit])
     costs: Costs = field(default_factory=Costs)
     closed_forms: int = 0
+    differs: bool = False
+    """The target and its baseline did not treat all programs alike."""
     kept: list[bytes] = field(default_factory=list[bytes])
     """Inputs that the engine wants in later runs."""

@@ -1,9 +1,10 @@
 """Checks the programs of a batch, and keeps of that only counts and hits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ..checks import Case, Checker, Report, folding
+from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
 from ..checks.tally import Tally
 from ..passes.catalogue import CATALOGUE
 from ..passes.pipeline import Pipeline
@@ -23,17 +24,22 @@ Observer = Callable[[int, Report], None]
 
 
 def check_batch(
-    target: Target, batch: Batch, samples: Sequence[Sample], observe: Observer | None = None
+    target: Target,
+    batch: Batch,
+    samples: Sequence[Sample],
+    observe: Observer | None = None,
+    *,
+    baseline: Target | None = None,
 ) -> BatchResult:
     """Uses the cases up. `observe` gets each one's position and its report on the first pipeline."""
     # A hang is confirmed later with the whole timeout, so here a part of it will do.
-    checker = Checker(target, batch.checks, timeout=target.spec.timeout / 5)
+    checker = checker_for(target, baseline, batch.checks, target.spec.timeout / 5)
     result, (pipeline, *further) = BatchResult(batch), batch.pipelines
     # A few are enough for further pipelines, since their hits teach no task to back off.
     spared: list[Case] = []
     room = batch.count // 3 if further else 0
     first: list[Report] = []
-    reports = guarded_reports(checker, _after_prelude(checker, [case for case, _ in samples], pipeline), pipeline)
+    reports = _reports(checker, _after_prelude(checker, [case for case, _ in samples], pipeline), pipeline)
     for index, ((case, features), report) in enumerate(zip(samples, reports, strict=True)):
         if observe and report.output:
             observe(index, report)
@@ -45,13 +51,28 @@ def check_batch(
             spared.append(case)
         else:
             case.dispose()
+    result.differs = bool(baseline) and any(report.judged or _has_regression(report) for report in first)
     _record(result, batch.task, checker, pipeline, first)
     for pipeline in further:
-        mixed = [each.without_output() for each in guarded_reports(checker, spared, pipeline)]
+        mixed = [each.without_output() for each in _reports(checker, spared, pipeline)]
         _record(result, _MIXED, checker, pipeline, mixed)
     for case in spared:
         case.dispose()
     return result
+
+
+def _reports(checker: Checker, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
+    """Beside a baseline, only the cases on which the two builds differ are judged."""
+    shared = checker.shared(cases, pipeline) if isinstance(checker, AgainstBaseline) else [None] * len(cases)
+    shared = [None if isinstance(case, Lost) else report for case, report in zip(cases, shared, strict=True)]
+    others = guarded_reports(
+        checker, [case for case, report in zip(cases, shared, strict=True) if not report], pipeline
+    )
+    return (report or next(others) for report in shared)
+
+
+def _has_regression(report: Report) -> bool:
+    return any(finding.inherited is False for finding in report.findings)
 
 
 def _after_prelude(checker: Checker, cases: list[Case], pipeline: Pipeline) -> list[Case]:
@@ -77,6 +98,9 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it
             report.findings, report.inconclusive = [], [Obstacle.OUT_OF_CONTRACT.about()]
             report.judged = report.settled = False
+        if report.findings and not _has_regression(report):
+            report.settled = report.answered = bool(report.findings[0].inherited)
+            report.findings, report.inconclusive = [], list(filter(None, map(why_dropped, report.findings)))
         del report.inconclusive[1:]  # so that the shares of a pass add up
         tally.count(report)
     findings = [finding for report in reports for finding in report.findings]
@@ -84,7 +108,7 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         findings = checker.blame(findings)
     except Exception as error:
         reason_for(error)  # they are failures all the same, and reduction shortens their pipeline too
-    for finding in findings:
+    for finding in (each for each in findings if not why_dropped(each)):
         slim = replace(finding, output="", detail="")
         result.hits.append(Hit(slim, op_families(finding.program), checker.checks))
 

@@ -20,6 +20,8 @@ from ..targets.probe import NoProbe, probe_of
 from .backoff import Backoff, Costs
 from .batches import SEEDS, Batch, BatchResult
 
+_WHERE_BUILDS_DIFFER = 50
+
 
 @dataclass
 class Task:
@@ -38,6 +40,12 @@ class Task:
     backoff: Backoff = field(default_factory=Backoff)
     spent: float = 0
     turns: int = 0
+    differs: bool = False
+    """From a baseline. Only there can a regression be."""
+
+    def turn(self) -> float:
+        """The task with the lowest goes next."""
+        return self.spent / self.weight / (_WHERE_BUILDS_DIFFER if self.differs else 1)
 
 
 # Passes that show each driver at work: CSE's, greedy, walk and conversion.
@@ -141,15 +149,16 @@ class Plan:
         self.seeds = seeds
         self.issued = 0
         self.absorbed = 0
-        self.waiting: dict[int, tuple[str, Costs]] = {}
+        self.waiting: dict[int, tuple[str, Costs, bool]] = {}
 
     def note(self, result: BatchResult) -> None:
-        self.waiting[result.batch.number] = result.batch.task, result.costs
+        self.waiting[result.batch.number] = result.batch.task, result.costs, result.differs
 
     def absorb(self, count: int) -> bool:
         """Learn from the first `count` batches, and say whether they were all in."""
         while self.absorbed < count and self.absorbed in self.waiting:
-            name, costs = self.waiting.pop(self.absorbed)
+            name, costs, differs = self.waiting.pop(self.absorbed)
+            self.tasks[name].differs |= differs
             self.tasks[name].backoff.learn(costs)
             self.tasks[name].spent += sum(costs.per_program)
             self.absorbed += 1
@@ -162,7 +171,7 @@ class Plan:
         if self.left == 0 or not self.absorb(self.issued - distance):
             return None
         rng = random.Random(f"{self.seed} {self.issued}")
-        task = min(self.tasks.values(), key=lambda each: each.spent / each.weight)
+        task = min(self.tasks.values(), key=Task.turn)
         # One crash makes an executable do a batch again, so a task that hits often takes small ones.
         count = max(16, min(self.largest, task.largest, round(10 / (task.backoff.recent + 0.01))))
         if self.left is not None:

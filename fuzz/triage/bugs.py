@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from ..checks import Checker
+from ..checks.baseline import checker_for, why_dropped
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import Finding, stable_id
 from ..checks.jit import second_opinion
@@ -21,12 +22,14 @@ _TELLING = 12
 """Ops. Few reduced cases have more."""
 
 
-def triage(target: Target, job: Triage) -> Triaged:
+def triage(target: Target, job: Triage, baseline: Target | None = None) -> Triaged:
     deadline = time.monotonic() + job.seconds
-    checker = Checker(target, job.hit.checks)
+    checker = checker_for(target, baseline, job.hit.checks)
     original = None
     try:
         original = checker.confirm(job.hit.finding)
+        if original and (reason := why_dropped(original)):
+            return Triaged(job, None, fault=reason)
         return _reduce(job, checker, original, deadline) if original else Triaged(job, None)
     except Exception as error:
         reason = reason_for(error)
@@ -62,7 +65,9 @@ def _as_canonicalization(checker: Checker, finding: Finding) -> Finding | None:
     if finding.passes == _CANONICALIZE.name or finding.passes not in CATALOGUE or finding.check in ON_REQUEST:
         return None
     found = checker.again(replace(finding, pipeline=(_CANONICALIZE,)))
-    return found if found and (found.signature, found.witness) == (finding.signature, finding.witness) else None
+    if not found or found.inherited != finding.inherited:
+        return None
+    return found if (found.signature, found.witness) == (finding.signature, finding.witness) else None
 
 
 def _write_up(target: Target, finding: Finding, original: Finding, identity: Identity, finished: bool) -> Bug:

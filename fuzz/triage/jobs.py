@@ -53,7 +53,7 @@ class Triaged:
     guess: Identity | None = None
     """What that would be taken for, if it is small enough to tell."""
     fault: Reason | None = None
-    """One of ours, which kept it from being confirmed or reduced."""
+    """What kept it from being confirmed or reduced: a fault of ours, or the baseline's own."""
 
     @property
     def hit_to_resume(self) -> Hit:

@@ -7,7 +7,7 @@ the same external calls. Poison in the input may become anything.
 import contextlib
 import copy
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -201,7 +201,11 @@ class Reference:
 class Judge:
     """Holds one output against a reference."""
 
-    def __init__(self, reference: Reference, output: Module, promises: Promises) -> None:
+    def __init__(
+        self, reference: Reference, output: Module, promises: Promises, excuse: Callable[[Mismatch], bool] | None = None
+    ) -> None:
+        """It looks on past each mismatch that has an `excuse`."""
+        self.excuse = excuse
         self.reference, self.output, self.promises = reference, output, promises
         self.interpreter = Interpreter(output, like=reference.interpreter)
         self.counterparts = defined_functions(self.interpreter.symbols)
@@ -254,6 +258,8 @@ class Judge:
                 mismatch, steps = self.compare(name, args, expected, doubts)
                 budget -= max(0, steps - 10 * expected.steps)
                 compared += [expected] * (mismatch is not None or len(doubts) == before)
+                if mismatch and self.excuse and self.excuse(mismatch):
+                    continue
                 if mismatch and (mismatch.aspect != "leak" or not verdict.mismatch):
                     verdict.mismatch = mismatch
                     if mismatch.aspect != "leak":
