@@ -9,7 +9,7 @@ from ..ir.types import float_width, int_width, shaped_type
 from .floats import float_bits, float_from_bits, round_float
 from .heap import MAX_ELEMENTS
 from .reasons import Reason, Why
-from .stops import Inconclusive, Limit, unknown_type
+from .stops import Inconclusive, Limit, Undefined, unknown_type
 from .values import Datum, Shaped, wrap
 
 
@@ -31,7 +31,9 @@ def element_count(sizes: tuple[int, ...]) -> int:
 def literal(text: str, type: str) -> Datum:
     """The value of an attribute of this type, be that a scalar, a vector or a tensor."""
     if shaped := shaped_type(type):
-        sizes = tuple(size or 0 for size in shaped.shape)  # the verifier demands static ones
+        if None in shaped.shape:  # the parser turns this down, but a fold can make it
+            raise Undefined("a constant has a dynamic shape")
+        sizes = tuple(size or 0 for size in shaped.shape)
         return Shaped(sizes, dense(text, shaped.element, element_count(sizes)))
     return scalar(text, type)
 

@@ -176,3 +176,8 @@ def test_the_shortcuts_change_nothing(monkeypatch):
     quick = list(map(observed, made))
     monkeypatch.setattr(machine.Shortcuts, "run", every_op)
     assert list(map(observed, made)) == quick
+
+
+def test_a_constant_of_a_dynamic_shape_has_no_value():
+    with pytest.raises(Undefined):
+        literal("dense<0> : tensor<?xi32>", "tensor<?xi32>")
