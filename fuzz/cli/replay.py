@@ -17,13 +17,21 @@ from ..triage.states import ReplayState
 from ..wording.reasons import words
 from .output import counted, note, print_json, summary
 
+_FLAKY_TRIES = 20
+
 
 def _order(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)] or [10**6]
 
 
 def _state(target: Target, bug: StoredBug) -> tuple[ReplayState, str]:
-    """And why, if it is unchecked. Custom syntax changes between releases, so the generic form stands by."""
+    """And why, if it is unchecked."""
+    tries = (_try(target, bug) for _ in range(_FLAKY_TRIES if bug.fields.get("flaky") else 1))
+    return next((each for each in tries if each[0] is not ReplayState.FIXED), (ReplayState.FIXED, ""))
+
+
+def _try(target: Target, bug: StoredBug) -> tuple[ReplayState, str]:
+    """Custom syntax changes between releases, so the generic form stands by."""
     text, reason = bug.read("repro.mlir"), "its reproducer is missing"
     for body in filter(None, (text, text and bug.read("generic.mlir"))):
         try:

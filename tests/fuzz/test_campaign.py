@@ -141,6 +141,18 @@ def test_replay_tells_alive_fixed_and_back_again(tmp_path, mlir):
     assert states == [(1, "alive"), (0, "fixed"), (1, "back again")]
 
 
+def test_replay_does_not_call_a_flaky_bug_fixed_on_one_try(tmp_path, mlir):
+    run = ("run", "--pipeline", "sccp", "--programs", 16, "--seed", 1, "--no-reduce", "--out", tmp_path / "out")
+    cli(*run, "--target", wrapper(tmp_path, WRONG_XOR))
+    with contextlib.closing(sqlite3.connect(tmp_path / "out" / "campaign.sqlite")) as database, database:
+        database.execute("UPDATE bugs SET fields = json_set(fields, '$.flaky', json('true'))")
+    late = f"""if "arith.xori" in text and any("sccp" in arg for arg in args):
+    with open({str(tmp_path / "runs")!r}, "a") as runs:
+        if runs.write("x") and runs.tell() > 3:
+            real(lambda out: out.replace("arith.xori", "arith.ori"))"""
+    assert cli("replay", tmp_path / "out", "--target", wrapper(tmp_path, late)).returncode == 1
+
+
 def test_a_shipped_bug_is_known_and_does_not_fail_the_run(tmp_path, mlir):
     status, result = cli_json(*PEELING, "--programs", 64, cwd=tmp_path)
     assert status == 0 and any("llvm-project/issues/223232" in (each["link"] or "") for each in result["findings"])
