@@ -20,17 +20,20 @@ _FOLDABLE = """func.func @f(%a: i32) -> i32 {
 _INCIDENTAL = re.compile(r'(?m)^.*(?:\.constant|ub\.poison)"\(\).*$|[%^][\w#]+|//.*|\s')
 
 
-@lru_cache(maxsize=256)
 def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
     """A pass whose job is folding does not, unless it is limited to some patterns."""
     if any(
         each.name in CATALOGUE and CATALOGUE[each.name].folds and "enable-" not in each.options for each in pipeline
     ):
         return False
-    if not target.available(_FOLD_ONLY):
-        return False
-    outcome = target.run_one(_FOLDABLE, pipeline)
-    return outcome.status == "ok" and _ops(outcome.text) == _ops(target.run_one(_FOLDABLE, _FOLD_ONLY).text)
+    return bool(target.available(_FOLD_ONLY)) and any(
+        _leaves(target, (each,)) == _leaves(target, _FOLD_ONLY) for each in pipeline
+    )
+
+
+@lru_cache(maxsize=512)
+def _leaves(target: Target, pipeline: Pipeline) -> str:
+    return _ops(target.run_one(_FOLDABLE, pipeline).text)
 
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:

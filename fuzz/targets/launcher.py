@@ -64,9 +64,18 @@ class Launcher:
             return Finished(126, b"", f"cannot start it: {error.strerror}")
 
     def insist(
-        self, args: Sequence[str], data: str | bytes, timeout: float, answered: Callable[[Finished], bool] = is_answer
+        self,
+        args: Sequence[str],
+        data: str | bytes,
+        timeout: float,
+        answered: Callable[[Finished], bool] = is_answer,
+        *,
+        has_passes: bool = False,
     ) -> Finished | Outcome:
-        """A run that MLIR ended in order, or else the crash, the hang or the loss."""
+        """A run that MLIR ended in order, or else the crash, the hang or the loss.
+
+        A crash in a run that `has_passes` needs no control, since the checks run that program without them next.
+        """
         # A shorter limit only screens. A hang under the whole one is a verdict, and must show twice.
         stalls = 1 if timeout < self.spec.timeout else 2
         tries = _TRIES
@@ -75,6 +84,8 @@ class Launcher:
             finished = self.start(args, data, timeout)
             if answered(finished):
                 return finished
+            if has_passes and finished.code is not None and reports_crash(finished):
+                return crash(finished.code, finished.err)
             self.make_sure()
             code, tries = finished.code, tries - 1
             if code is None:

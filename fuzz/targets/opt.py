@@ -51,7 +51,7 @@ class Opt:
 
     def alone(self, program: str) -> Outcome:
         arguments = self._arguments(pipeline_text(self.pipeline))
-        finished = self.launcher.insist(arguments, program, self.timeout)
+        finished = self.launcher.insist(arguments, program, self.timeout, has_passes=bool(self.pipeline))
         if isinstance(finished, Outcome):
             return finished
         if finished.code == 0:

@@ -8,7 +8,7 @@ from typing import Any
 from ..execution.floats import float_bits, float_from_bits, least_normal, round_float
 from ..execution.literals import width_of
 from ..execution.registry import Compute, computes
-from ..execution.stops import Inconclusive, OpenResult, unknown_type
+from ..execution.stops import Inconclusive, OpenEachTime, OpenResult, unknown_type
 from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
 from ..ir.types import float_width
@@ -164,7 +164,7 @@ def bitcast(op: Op) -> Callable[[float], Datum]:
     def convert(a: Any) -> Datum:
         if float_width(source):
             if math.isnan(a):
-                raise OpenResult("bits of a NaN")
+                raise OpenEachTime("bits of a NaN")
             a = float_bits(a, source)
         return float_from_bits(a, target) if float_width(target) else wrap(a, width)
 

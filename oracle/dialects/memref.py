@@ -107,7 +107,7 @@ declare("memref.global", effects=Effect.UNKNOWN, symbol=True, storage=_global_st
 @executes("memref.get_global")
 def get_global(machine: Machine, op: Op, operands: Operands) -> Operands:
     memref = machine.storage(machine.lookup(op, op["name"]))
-    machine.has_state |= memref.buffer.origin != "constant"
+    machine.run.has_state |= memref.buffer.origin != "constant"
     return (memref,)
 
 

@@ -4,8 +4,6 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from ..ir import Op
-from ..ir.syntax import scan_list
 from ..ir.types import float_width, int_width, shaped_type
 from .floats import float_from_bits
 from .runs import Argument, Arguments
@@ -47,10 +45,9 @@ def _every_scalar(type: str) -> Sequence[int | float]:
     return [float_from_bits(bits, type) for bits in range(1 << float_width(type))]
 
 
-def with_poison(function: Op, args: Arguments) -> Iterator[Arguments]:
-    """The call with poison in one element, in one argument, in two, and in all. One marked `noundef` is spared."""
-    marks = scan_list(function.get("arg_attrs") or "[]", 0)[0]
-    positions = [i for i in range(len(args)) if not (marks and "noundef" in marks[i])]
+def with_poison(args: Arguments) -> Iterator[Arguments]:
+    """The call with poison in one element, in one argument, in two, and in all."""
+    positions = range(len(args))
     for position in positions:
         if isinstance(arg := args[position], Shaped):
             for index in range(min(len(arg.elements), _MOST_ELEMENTS)):

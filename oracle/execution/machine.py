@@ -17,6 +17,7 @@ from .shortcuts import Shortcuts, function_of
 from .stops import (
     Inconclusive,
     Limit,
+    OpenEachTime,
     OpenOrUndefined,
     OpenResult,
     OutOfFuel,
@@ -58,8 +59,6 @@ class Machine:
     """Of the present call from outside."""
     values: dict[Value, Datum]
     fuel = 0
-    has_state = False
-    """It has used a global that can change."""
     has_open = False
     """Some value is an `Open`."""
 
@@ -97,6 +96,8 @@ class Machine:
         except OpenResult as raised:
             if isinstance(raised, OpenOrUndefined):
                 self.run.maybe_undefined = raised.reason
+            if isinstance(raised, OpenEachTime):
+                return [self.open(raised.reason) for _ in op.results]
             return self._open_results(op, operands, raised.reason)
         except PoisonOrUndefined as raised:
             self.run.maybe_undefined = raised.reason

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..ir import Op
+from ..ir.syntax import scan_list
 from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
 from .heap import Buffer, Heap, MemRef, row_major, strided
 from .literals import element_count
 from .machine import Machine
 from .reasons import Reason, Why
 from .runs import Alias, Argument, Call, Seen
-from .stops import Inconclusive, unknown_type
+from .stops import Inconclusive, UndefinedByPoison, unknown_type
 from .values import POISON, Datum, Operands, Shaped, wrap
 
 _INVENTED = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
@@ -22,6 +23,11 @@ _MOST_WRITTEN = 4096
 def pass_in(heap: Heap, function: Op, args: Sequence[Argument]) -> Operands:
     """The arguments, with each memref in a buffer of the caller's."""
     given: list[Any] = list(args)
+    if "noundef" in (marks := function.props.get("arg_attrs", "")):
+        for arg, value, mark in zip(args, function.regions[0].entry.args, scan_list(marks, 0)[0], strict=True):
+            elements = arg.elements if isinstance(arg, Shaped) and shaped_type(value.type) else (arg,)
+            if "noundef" in mark and POISON in elements:
+                raise UndefinedByPoison("poison for an argument marked noundef")
     if Shaped in map(type, args):
         types = [memref_type(arg.type) for arg in function.regions[0].entry.args]
         for position, (arg, memref) in enumerate(zip(args, types, strict=True)):

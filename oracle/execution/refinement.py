@@ -168,7 +168,7 @@ class Reference:
         """To `go_on` is to call it again, and then the other functions, if it has used a global."""
         machine = Machine(self.interpreter.program)
         run = self.interpreter.run(self.entries[name], args, fuel, machine)
-        if go_on and machine.has_state and not run.stop:
+        if go_on and run.has_state and not run.stop:
             run.later = later = list[tuple[str, Arguments, Run]]()
             for other, given in [(name, args), *(call for call in self._first_calls if call[0] != name)]:
                 following = self.interpreter.run(self.entries[other], given, fuel, machine)
@@ -185,11 +185,8 @@ class Reference:
             if is_public(function) and len(calls) < _MOST_LATER_CALLS and len(self.entries) > 1:
                 with contextlib.suppress(Inconclusive):
                     for args in itertools.islice(inputs.choose(argument_types(function), ()), QUICK.inputs):
-                        machine = Machine(self.interpreter.program)
-                        if (
-                            not self.interpreter.run(function, args, self.effort.fuel, machine).stop
-                            and machine.has_state
-                        ):
+                        run = self.interpreter.run(function, args, self.effort.fuel)
+                        if run.has_state and not run.stop:
                             calls.append((name, args))
                             break
         return calls

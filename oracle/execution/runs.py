@@ -51,6 +51,8 @@ class Run:
     returns_argument = False
     leaks: Sequence[Buffer] = ()
     frees = 0
+    has_state = False
+    """It has used a global that can change."""
     steps = 0
     later: Sequence[tuple[str, Arguments, "Run"]] = ()
     """Further calls, which start from the globals that this one left."""

@@ -56,6 +56,10 @@ class OpenResult(_Explained):
     why = Why.OPEN
 
 
+class OpenEachTime(OpenResult):
+    """The same, where operands that we take for equal may still give two results."""
+
+
 class OpenOrUndefined(OpenResult):
     """The same, where the op's lowering may also trap."""
 

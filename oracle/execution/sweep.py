@@ -87,7 +87,7 @@ class Sweep:
     def _poisoned(self) -> Iterator[Arguments]:
         seen: set[str] = set()
         for args in itertools.islice(self._chosen(), _POISONED):
-            for poisoned in enumeration.with_poison(self.function, args):
+            for poisoned in enumeration.with_poison(args):
                 if (key := repr(poisoned)) not in seen:
                     seen.add(key)
                     yield poisoned
@@ -99,7 +99,7 @@ class Sweep:
             if number >= _FEWEST and is_late():
                 return True
             expected = reference.call(name, args, reference.effort.fuel, go_on=True)
-            self.is_closed &= not expected.calls
+            self.is_closed &= not (expected.calls or expected.has_state)
             if expected.unusable == Reason(Why.OVERSIZED_SHIFT):  # that is only poison, and a guard may discard it
                 expected.unusable = None
             doubts: list[Reason] = []

@@ -71,6 +71,7 @@ def test_a_rewrite_that_fails_only_on_poison_is_told_as_that(compare):
     assert compare(source, binary("andi", "i1"), "--args", "0, poison")[1]["findings"][0]["needs_poison"]
     marked = source.replace("%b: i1", "%b: i1 {llvm.noundef}")
     assert compare(marked, binary("andi", "i1"))[0] == 0
+    assert compare(source, marked)[1]["findings"][0]["witness"]["actual"] == "ub"
 
 
 def test_the_guard_of_a_shift_is_not_dropped(compare):
@@ -84,10 +85,28 @@ def test_the_guard_of_a_shift_is_not_dropped(compare):
     assert compare(guarded, binary("shli", "i4"))[1]["findings"][0]["witness"]["actual"] == ["poison"]
 
 
-def test_a_function_that_calls_out_is_never_said_to_be_tried_in_full(compare):
-    source = "func.func private @g() -> i1\n" + function("() -> i1", "%r = func.call @g() : () -> i1")
+@pytest.mark.parametrize(
+    ("outside", "body"),
+    [
+        ("func.func private @g() -> i1", "%r = func.call @g() : () -> i1"),
+        (
+            'memref.global "private" @g : memref<i1> = dense<0>',
+            "%g = memref.get_global @g : memref<i1>\n%r = memref.load %g[] : memref<i1>",
+        ),
+    ],
+)
+def test_a_function_that_depends_on_more_than_its_arguments_is_never_tried_in_full(compare, outside, body):
+    source = f"{outside}\n{function('() -> i1', body)}"
     code, result = compare(source, source)
     assert (code, result["exhaustive"]) == (0, False)
+
+
+def test_the_bits_of_two_nans_are_not_taken_for_equal(compare):
+    bodies = (
+        f"%n = arith.constant {bits} : f32\n%r = arith.bitcast %n : f32 to i32" for bits in ("0x7FC00000", "0xFFC00001")
+    )
+    code, result = compare(*(function("() -> i32", body) for body in bodies))
+    assert (code, result["inconclusive"]) == (2, {"bits of a NaN": 1})
 
 
 @pytest.mark.parametrize(
