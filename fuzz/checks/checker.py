@@ -157,7 +157,7 @@ class Checker:
 
     def _without_passes(self, trial: Trial) -> Trial | None:
         """The same death in the parser or the verifier, for which no pass is to blame."""
-        if trial.outcome.status not in _DEATHS:
+        if trial.outcome.status not in _DEATHS or trial.case.is_ours:  # ours are read when they are confirmed
             return None
         timeout = _scaled(max(self.timeout, self.target.spec.timeout), [trial.case])
         outcome = self.target.run([trial.case.text], (), timeout=timeout)[0]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.literals import scalar_text
 from ...oracle.execution.refinement import Reference, proves_nothing
-from ...oracle.ir import Block, Op
+from ...oracle.ir import Block
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.types import is_scalar
 
@@ -27,26 +27,46 @@ def closed_forms(reference: Reference, count: int, start: int) -> list[Closed]:
     if not count or not all(is_scalar(arg.type) for arg in entry.args) or len(reference.functions) > 1:
         return []
     runs = [(args, run) for args, run in reference.runs("main") if not (run.stop or run.calls or proves_nothing(run))]
-    forms: list[Closed] = []
-    with _constants_for_arguments(entry) as constants:
-        for index in range(start, start + min(count, len(runs))):
-            args, run = runs[index % len(runs)]
-            for constant, value in zip(constants, args, strict=True):
-                assert isinstance(value, int | float)
-                constant.props = {"value": scalar_text(value, constant.result.type)}
-            forms.append(Closed(str(reference.module), reference.narrowed("main", args, run)))
-    return forms
+    chosen = [runs[index % len(runs)] for index in range(start, start + min(count, len(runs)))]
+    if not chosen:
+        return []
+    values = [
+        [
+            scalar_text(value, arg.type)
+            for value, arg in zip(args, entry.args, strict=True)
+            if isinstance(value, int | float)
+        ]
+        for args, _ in chosen
+    ]
+    with _constants_for_arguments(entry, values[0]):
+        text = str(reference.module)
+    return [
+        Closed(_with_values(text, values[0], texts), reference.narrowed("main", args, run))
+        for texts, (args, run) in zip(values, chosen, strict=True)
+    ]
+
+
+def _with_values(text: str, old: list[str], new: list[str]) -> str:
+    """The first constants of `main` get other values. That spares printing the program again."""
+    done, mark, rest = text.partition('sym_name = "main"')
+    done += mark
+    for before, after in zip(old, new, strict=True):
+        skipped, _, rest = rest.partition(f"{{value = {before}}}")
+        done += f"{skipped}{{value = {after}}}"
+    return done + rest
 
 
 @contextmanager
-def _constants_for_arguments(entry: Block) -> Generator[list[Op]]:
+def _constants_for_arguments(entry: Block, values: list[str]) -> Generator[None]:
     """Give each argument's uses to a new constant, and then give them back. That costs far less than a copy."""
     constants = [constant_op(0, arg.type) for arg in entry.args]
+    for constant, value in zip(constants, values, strict=True):
+        constant.props = {"value": value}
     entry.insert(0, *constants)
     for arg, constant in zip(entry.args, constants, strict=True):
         arg.replace_with(constant.result)
     try:
-        yield constants
+        yield
     finally:
         for arg, constant in zip(entry.args, constants, strict=True):
             constant.result.replace_with(arg)
