@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from ...oracle.execution.differences import Promises
 from ...oracle.models import contracts
@@ -200,6 +201,7 @@ def profiles_for(pipeline: Pipeline) -> list[str]:
     return known if len(entries) == len(pipeline) and known else [*known, *CATALOGUE["canonicalize"].profiles, "calls"]
 
 
+@lru_cache(maxsize=256)
 def promises_of(pipeline: Pipeline) -> Promises:
     made = [(each, entry.promises) for each, entry in _entries(pipeline)]
     return Promises(

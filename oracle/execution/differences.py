@@ -95,7 +95,7 @@ def changed(
 
 def _same(expected: Sequence[Seen], actual: Sequence[Seen], doubts: list[Reason] | None) -> bool:
     """`refines`, with a short cut for equal integers. Equal floats may still be zeros of two signs."""
-    plain = _EXACT.issuperset(map(type, expected)) and _EXACT.issuperset(map(type, actual))
+    plain = _EXACT.issuperset(map(type, (*expected, *actual)))
     return (plain and expected == actual) or refines(expected, actual, doubts)
 
 

@@ -105,6 +105,8 @@ def _invent(machine: Machine, type: str) -> Datum:
 
 
 def _globals(machine: Machine) -> dict[str, Shaped]:
+    if not machine.program.shared:
+        return {}
     seen = {name: _contents(machine.storage(op)) for name, op in machine.program.shared.items()}
     machine.run.steps += sum(len(contents.elements) for contents in seen.values()) // 4
     return seen

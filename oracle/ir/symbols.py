@@ -1,7 +1,7 @@
 """Symbols: what a reference names, and where a module can be entered."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from . import Module, Op, attributes
@@ -65,7 +65,7 @@ def outside_functions(module: Module) -> Iterator[tuple[str, Op]]:
     """
     pending = [("", module.op)]
     for prefix, holder in pending:
-        seen: Counter[str] = Counter()
+        seen: defaultdict[str, int] = defaultdict(int)
         for op in _children(holder):
             yield prefix, op
             if op.regions and not is_function(op):
