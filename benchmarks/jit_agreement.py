@@ -13,6 +13,7 @@ from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.core.profiles import PROFILES
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.floats import least_normal
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.refinement import Effort, proves_nothing
 from mlirfuzz.oracle.ir.symbols import argument_types
@@ -32,6 +33,11 @@ def explain(target, program, args):
     divisions = [op for op in program.module.op.walk() if op.name in ("index.ceildivs", "index.floordivs")]
     if any(values.get(op.operands[0]) == -(2**63) for op in divisions):
         return "the JIT's lowering of index.ceildivs negates the minimum"
+    if any(
+        value.type == "bf16" and isinstance(x, float) and 0 < abs(x) < least_normal("bf16")
+        for value, x in values.items()
+    ):
+        return "x86's conversion to bf16 flushes a subnormal to zero"
     return "unexplained"
 
 
