@@ -19,7 +19,6 @@ from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
 from mlirfuzz.fuzz.targets.bindings import Bindings
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.ir import to_text
 
 BARE = """
 import json, sys, time
@@ -56,7 +55,7 @@ def bare_turn(target, pipeline, seed):
     """The bare loop's rate and a process per program's, and the mean number of ops."""
     profiles, limits = profiles_for(pipeline), Limits(target.major)
     modules = [generate(seeded_bytes(seed, n), profiles[n % len(profiles)], limits).module for n in range(500)]
-    texts = [to_text(module) for module in modules]
+    texts = list(map(str, modules))
     outcomes = target.run(texts, pipeline)
     sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
     tool, start = target.beside if isinstance(target, Bindings) else target, cpu_seconds()
