@@ -53,10 +53,8 @@ def main():
     options = arguments(__doc__)
     for name, make in SHAPES.items():
         (t1, m1, _, _), (t2, m2, _, done) = (check(make(ops), options.target) for ops in (10_000, 100_000))
-        print(
-            f"{name:18} time x{t2 / t1:.1f} ({t2:.1f} s), memory x{m2 / m1:.1f} ({m2:.0f} MiB); {done.stdout[-42:]}",
-            end="",
-        )
+        counts = done.stdout.rpartition(": ")[2].strip()
+        print(f"{name:18} time x{t2 / t1:.1f} ({t2:.1f} s), memory x{m2 / m1:.1f} ({m2:.0f} MiB); {counts}")
     small = min(check(function("main", 3), options.target)[2] for _ in range(5))
     starts = []
     for _ in range(5):
