@@ -20,7 +20,7 @@ from ..inputs.plans import Planner
 from ..inputs.sources import expand, read_chunks
 from ..passes.pipeline import Pipeline
 from ..search.batches import Batch, BatchResult
-from ..search.plan import Plan, largest_batch, tasks_for
+from ..search.plan import Plan, keep_to, largest_batch, tasks_for
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
 from ..triage.bugs import triage
@@ -108,6 +108,8 @@ class Campaign:
             )
             baseline = open_baseline(settings.baseline, target) if settings.baseline else None
             self.progress.baseline = baseline and {"name": baseline.name, "version": baseline.version}
+            if baseline:
+                keep_to(baseline, tasks)
             limits = _limits([target, baseline] if baseline else [target])
             self.started = time.monotonic()  # installing the target and compiling the probe do not count
             self.startup = target.startup

@@ -136,6 +136,15 @@ def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
     ]
 
 
+def keep_to(baseline: Target, tasks: Sequence[Task]) -> None:
+    """Under an option that the baseline lacks, an old bug would pass for a new one. So leave those out if we can."""
+    passes = dict.fromkeys(each for task in tasks for pipeline in (*task.variants, task.partners) for each in pipeline)
+    shared = set(baseline.available(passes))
+    for task in tasks:
+        task.variants = [pipeline for pipeline in task.variants if shared.issuperset(pipeline)] or task.variants
+        task.partners = [each for each in task.partners if each in shared]
+
+
 def largest_batch(target: Target) -> int:
     return 256 + 12 * target.batch_size
 

@@ -3,8 +3,9 @@
 import pytest
 from support import CORPUS, cli, cli_json, wrapper
 
+from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.search.batches import BatchResult
-from mlirfuzz.fuzz.search.plan import Plan, Task
+from mlirfuzz.fuzz.search.plan import Plan, Task, keep_to
 
 OLD_BUG = CORPUS / "canon-index-cast-roundtrip.mlir"
 OLD_HANG = CORPUS / "canon-branch-cycle-hang.mlir"
@@ -75,6 +76,13 @@ def test_time_goes_to_the_pass_in_which_the_builds_differ():
         turns.append(batch.task)
         plan.note(BatchResult(batch, differs=batch.task == "b"))
     assert turns.count("b") > 0.9 * len(turns) and {"a", "c"} <= set(turns[20:])
+
+
+def test_an_option_that_the_baseline_lacks_is_left_out_but_a_new_pass_is_not(mlir):
+    plain, novel, new_pass = Pass("sccp", "", ()), Pass("sccp", "novel=true", ()), Pass("my-pass", "", ())
+    tasks = [Task("old", [(plain,), (novel,)], ["default"], partners=[plain, novel]), Task("new", [(new_pass,)], [])]
+    keep_to(mlir, tasks)
+    assert [(task.variants, task.partners) for task in tasks] == [([(plain,)], [plain]), ([(new_pass,)], [])]
 
 
 @pytest.mark.parametrize("command", [("run",), ("check", OLD_BUG), ("reduce", OLD_BUG)])
