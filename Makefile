@@ -23,11 +23,13 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-# The scoreboard. It takes about 80 minutes, and needs Debian's mlir-22-tools.
+# The scoreboard. It takes about 90 minutes, and needs Debian's mlir-22-tools.
 # CAMPAIGNS=DIR keeps its campaign folders.
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/throughput.py --cores 2
 	$(BIN)/python benchmarks/throughput.py --target mlir-opt-22
+	$(BIN)/python benchmarks/against_commit.py
+	$(BIN)/python benchmarks/against_commit.py --target mlir-opt-22
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/planted_faults.py
 	$(BIN)/python benchmarks/reduction.py
