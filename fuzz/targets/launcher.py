@@ -74,7 +74,7 @@ class Launcher:
     ) -> Finished | Outcome:
         """A run that MLIR ended in order, or else the crash, the hang or the loss.
 
-        A crash in a run that `has_passes` needs no control, since the checks run that program without them next.
+        A crash in a run that `has_passes` needs no control: no finding is reported before it has run without them.
         """
         # A shorter limit only screens. A hang under the whole one is a verdict, and must show twice.
         stalls = 1 if timeout < self.spec.timeout else 2
