@@ -3,7 +3,7 @@
 // bad: 19 20
 // good: 21 22 trunk
 // source: found by mlirfuzz
-// matches: corruption verify canonicalize affine.for
+// formerly: 201c1933
 // An affine.for that only yields its induction variable is replaced by that variable.
 #map = affine_map<()[s0] -> (4)>
 module {

@@ -3,8 +3,7 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz
-// matches: corruption verify canonicalize arith.cmpf int-to-float
-// matches: miscompile semantics canonicalize arith.cmpf int-to-float
+// formerly: ea3de145 97089b80
 // The int-to-float compare pattern has no case for the predicates true and false.
 module {
   func.func @main(%arg0: i16) -> i1 {

@@ -4,7 +4,7 @@
 // good: trunk
 // witness: main(-260024064, [0]) leaves arg1 = [-260024064], not [0]
 // source: found by mlirfuzz
-// matches: miscompile semantics canonicalize (negative start) scf.for
+// formerly: cd9fa9ef
 // The distance between the bounds overflows, so a loop that runs is taken for an empty one.
 module {
   func.func @main(%arg0: index, %arg1: memref<1xindex>) {

@@ -3,7 +3,7 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: found by mlirfuzz
-// matches: corruption verify affine-loop-coalescing affine.for
+// formerly: d82fef08
 // Allocator-dependent; the inner affine.for is erased while the outer one still yields its result.
 module {
   func.func @main(%arg0: index) -> index {

@@ -4,8 +4,7 @@
 // good:
 // witness: main(0.0) = 0.0, not -0.0
 // source: found by mlirfuzz
-// matches: miscompile semantics arith-expand arith.maximumf
-// matches: miscompile semantics arith-expand arith.minimumf
+// formerly: 8ce18367 e51031ce
 // The expansion compares the operands, which takes the two zeros for equal.
 module {
   func.func @main(%arg0: f16) -> f16 {

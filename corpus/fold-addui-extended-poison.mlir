@@ -3,7 +3,7 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz
-// matches: corruption verify canonicalize arith.addui_extended ub.poison
+// formerly: 8498a5b0
 // The fold takes a poison operand for an integer attribute.
 module {
   func.func @main() -> i8 {

@@ -3,8 +3,7 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify fold-memref-alias-ops expected result type to be _ or a rank-reduced version. (mismatch of result layout), but got _
-// matches: invalid-ir verify fold-memref-alias-ops expected result type to be _ or a rank-reduced version. (mismatch of result layout)
+// formerly: 81e9488d d4a0d10f
 // Two subviews are folded into one that keeps a layout which its now constant offset contradicts.
 module {
   func.func @main(%arg0: memref<1xindex, strided<[1], offset: 2>>, %arg1: memref<1xindex>) {

@@ -4,7 +4,7 @@
 // good: trunk
 // witness: main(4294967296) = 0, not poison
 // source: found by mlirfuzz
-// matches: miscompile semantics canonicalize (flags) arith.trunci
+// formerly: c1553691
 // Two truncations fold into one that keeps the nsw of the second alone.
 module {
   func.func @main(%arg0: i64) -> i16 {

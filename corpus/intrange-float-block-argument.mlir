@@ -4,7 +4,7 @@
 // good: 21 22
 // witness: main(0, 0.0) = nothing, not diverges
 // source: found by mlirfuzz
-// matches: miscompile semantics int-range-optimizations (cycle)
+// formerly: ff51edfe
 // An argument that is no integer keeps the arguments after it from being updated.
 module {
   func.func @main(%arg0: i32, %arg1: f64) {

@@ -4,10 +4,7 @@
 // good: 22
 // witness: main(3, 1) = 3, not 0
 // source: found by mlirfuzz
-// matches: miscompile semantics int-range-optimizations (empty loop) scf.parallel
-// matches: miscompile semantics int-range-optimizations (empty loop) scf.for scf.parallel
-// matches: miscompile semantics int-range-optimizations (long steps) scf.for scf.parallel
-// matches: miscompile semantics int-range-optimizations scf.for scf.parallel
+// formerly: bdedb48c ea2430ec 347d09c2 0d93183f
 // Inside a loop, the result of an scf.parallel keeps the range that it had in the first round.
 module {
   func.func @main(%arg0: index, %arg1: index) -> index {

@@ -4,7 +4,7 @@
 // good: 19 20 21
 // witness: main(3, 0) = 3, not 0
 // source: found by mlirfuzz
-// matches: miscompile semantics int-range-optimizations (empty loop) scf.parallel
+// formerly: bdedb48c
 // The result of an scf.parallel gets no range from its initial value, so a user takes its other operand for all there is.
 module {
   func.func @main(%arg0: index, %arg1: i1) -> index {

@@ -3,8 +3,7 @@
 // bad: 19 20
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify buffer-deallocation 'bufferization.clone' op operand #_ must be ranked or unranked memref of any type values, but got _
-// matches: leak semantics buffer-deallocation (external callee) call
+// formerly: 4116f6e6 67f576c9
 // A call's integer result counts as an alias of its buffer, and is cloned.
 module {
   func.func @main(%arg0: index) {

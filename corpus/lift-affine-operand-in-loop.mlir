@@ -3,7 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify lift-cf-to-scf an affine op's operand is no valid dimension or symbol
+// formerly: f5d602bb
 // A loop of branches becomes a region, where an affine op's operand is no longer at the top level.
 #set = affine_set<(d0)[s0] : (s0 == 0)>
 module {

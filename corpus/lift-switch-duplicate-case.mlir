@@ -3,7 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify lift-cf-to-scf 'scf.index_switch' op has duplicate case value: _
+// formerly: f223e5be
 // The lifted scf.index_switch has a case value twice.
 module {
   func.func @main(%arg0: i63) {

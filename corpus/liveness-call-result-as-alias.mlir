@@ -3,9 +3,7 @@
 // bad: 20 21 22
 // good: trunk
 // source: found by mlirfuzz
-// matches: invalid-ir verify optimize-allocation-liveness 'func.return' op must be the last operation in the parent block
-// matches: corruption verify optimize-allocation-liveness (external callee) call
-// matches: invalid-ir verify optimize-allocation-liveness 'scf.parallel' op expects body to terminate with _
+// formerly: fbf0ff05 d94e7ca0 49b3be56
 // A call's integer result counts as an alias of its buffer, so the dealloc moves behind the return.
 module {
   func.func private @callee3(memref<2xi64>) -> i64

@@ -4,8 +4,7 @@
 // good:
 // witness: main() = 32768, not 6
 // source: found by mlirfuzz
-// matches: miscompile semantics arith-int-range-narrowing signed-extremum
-// matches: miscompile semantics arith-int-range-narrowing (loop) signed-extremum
+// formerly: 233520ba 853053f8
 // A signed maximum is narrowed to a type in which an operand turns negative.
 module {
   func.func @main() -> i32 {

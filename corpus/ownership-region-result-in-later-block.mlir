@@ -5,9 +5,7 @@
 // source: found by mlirfuzz
 // matches: crash bufferization::DeallocationState::getMemrefsToRetain < bufferization::deallocateBuffersOwnershipBased
 // matches: crash bufferization::DeallocationState::getLiveMemrefsIn < bufferization::deallocateBuffersOwnershipBased
-// matches: corruption verify buffer-deallocation-pipeline (branches) scf.for
-// matches: corruption verify ownership-based-buffer-deallocation (branches) scf.for
-// matches: corruption verify ownership-based-buffer-deallocation (branches) scf.while
+// formerly: 2c885eec 160ca301 e2f94f24
 // The result of a rebuilt region op is used in a later block, and liveness still names the erased one.
 module {
   func.func @main(%arg0: index) {

@@ -4,7 +4,7 @@
 // good: 22
 // witness: main(1, [[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]]) = nothing, not undefined behaviour (loop step is not positive in scf.for)
 // source: found by mlirfuzz
-// matches: miscompile semantics scf-for-loop-peeling+peel-front (negative start) scf.for
+// formerly: 368083c5
 // Every use of the upper bound in the peeled loop gives way to the split point, not only the bound itself.
 module {
   func.func @main(%arg0: index, %arg1: memref<4x4xindex>) {

@@ -4,7 +4,7 @@
 // good:
 // witness: main(127, 5) = 127, not 5
 // source: found by mlirfuzz
-// matches: miscompile semantics scf-for-loop-range-folding (loop) sum
+// formerly: a714244f
 // An addend of the induction variable is pushed into the bounds, where it overflows.
 module {
   func.func @main(%arg0: i8, %arg1: i8) -> i8 {

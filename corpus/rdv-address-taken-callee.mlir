@@ -3,10 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify remove-dead-values 'func.constant' op reference to function with mismatched type
-// matches: crash verify remove-dead-values CallOpInterface::getArgOperands (address taken)
-// matches: corruption verify remove-dead-values (address taken)
-// matches: crash verify remove-dead-values CallOpInterface::getArgOperands (address taken) call
+// formerly: f29c0701 b2c5e00c d29487e7 9d50b0e6
 // A function loses arguments although func.constant takes its address.
 module {
   func.func private @callee3(%arg0: index, %arg1: index, %arg2: index) -> index {

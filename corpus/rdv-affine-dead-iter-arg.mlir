@@ -3,8 +3,7 @@
 // bad: 22
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify remove-dead-values null operand found affine.for
-// matches: invalid-ir verify remove-dead-values null operand found (external callee) affine.for call
+// formerly: d4002bc3 38ae451e
 // The value yielded for a dead result of an affine.for is erased, and the operand stays.
 module {
   func.func @main(%arg0: index) -> index {

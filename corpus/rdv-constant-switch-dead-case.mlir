@@ -3,7 +3,7 @@
 // bad: 20 21 22
 // good: 19
 // source: found by mlirfuzz
-// matches: invalid-ir verify remove-dead-values null operand found (branches)
+// formerly: 9d7c7614
 // A block that a constant switch never takes loses a value that it still returns.
 module {
   func.func @main(%arg0: i32, %arg1: i32) -> i32 {

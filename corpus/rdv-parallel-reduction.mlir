@@ -3,7 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
-// matches: corruption verify remove-dead-values scf.parallel
+// formerly: 86019608
 // The pass crashes on a reduction whose value it takes for dead.
 module {
   func.func @main(%arg0: i32, %arg1: index, %arg2: index) -> i32 {

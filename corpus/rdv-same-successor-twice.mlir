@@ -3,9 +3,7 @@
 // bad: 20 21 22
 // good: 19
 // source: found by mlirfuzz
-// matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor (branches)
-// matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor (branches) arith.trunci
-// matches: invalid-ir verify remove-dead-values a branch's operands do not fit its successor (cycle)
+// formerly: 2fa05bb4 aa98f430 9971acca
 // A dead block argument is dropped from only some of the edges that pass it.
 module {
   func.func @main(%arg0: i32, %arg1: i32) {

@@ -4,8 +4,7 @@
 // good:
 // witness: main(0, 2) = 2, not 0
 // source: found by mlirfuzz
-// matches: miscompile semantics sccp (loop) arith.xori
-// matches: miscompile semantics sccp (loop) sum
+// formerly: 76fbc435 df45a538
 // An op that folds to another value takes that value's first constant and is not visited again.
 module {
   func.func @main(%arg0: i64, %arg1: i64) -> i64 {

@@ -2,7 +2,8 @@
 
     python tools/label_corpus.py corpus/new.mlir --target 19=default --target 22=mlir-opt-22
 
-It only adds: a version that a file lists already keeps its verdict.
+It only adds: a version that a file lists already keeps its verdict. With `--variant`, a file gains the key of another
+reproducer, which you have found to have the same cause.
 """
 
 import argparse
@@ -14,7 +15,24 @@ from mlirfuzz.fuzz.errors import UserError
 from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
-from mlirfuzz.fuzz.triage.identity import identify, own_key
+from mlirfuzz.fuzz.triage.diagnosis import diagnose
+
+
+def first_report(target, path):
+    text = path.read_text()
+    checker, _, _, report = next(inspect(target, Chunk(str(path), 1, text, text), Request()))
+    return checker, report
+
+
+def add_keys(path, checker, finding):
+    """That of the program as it is, for `check`, and that of its reduction, for campaigns."""
+    if f"// matches: {(whole := diagnose(checker, finding).identity.key)}\n" in path.read_text():
+        return
+    reduced = diagnose(checker, reduce_finding(checker, finding).finding, deadline=float("inf")).identity.key
+    for line in (f"// matches: {key}\n" for key in (reduced, whole)):
+        text = path.read_text()
+        end = [*re.finditer(r"(?m)^// (source|matches):.*\n", text)][-1].end()  # the first one gives the id
+        path.write_text(text[:end] + line * (line not in text) + text[end:])
 
 
 def label(path, version, target, with_keys):
@@ -24,7 +42,7 @@ def label(path, version, target, with_keys):
     if version in listed["good"] or (version in listed["bad"] and not with_keys):
         return
     try:
-        checker, _, _, report = next(inspect(target, chunk, Request()))
+        checker, report = first_report(target, path)
     except UserError:  # this version lacks the pass or the syntax
         return
     wanted = chunk.header("invariant") or ""  # a program can break several
@@ -32,12 +50,9 @@ def label(path, version, target, with_keys):
     verdict = "bad" if findings else None if report.refused or report.inconclusive else "good"
     if verdict and version not in listed["bad"]:
         versions = " ".join(sorted([*listed[verdict], version]))
-        text = re.sub(rf"(?m)^// {verdict}:.*", f"// {verdict}: {versions}", text)
-    for finding in findings[:1] if with_keys else ():
-        line = f"// matches: {own_key(finding) or identify(reduce_finding(checker, finding).finding).key}\n"
-        if line not in text:
-            text = re.sub(r"(?m)^// source:.*\n", lambda source, line=line: source[0] + line, text)
-    path.write_text(text)
+        path.write_text(re.sub(rf"(?m)^// {verdict}:.*", f"// {verdict}: {versions}", text))
+    if findings and with_keys:
+        add_keys(path, checker, findings[0])
 
 
 def main():
@@ -45,11 +60,17 @@ def main():
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--target", action="append", required=True, metavar="VERSION=TARGET")
     parser.add_argument("--no-keys", action="store_true", help="leave out `matches`, which takes a reduction")
+    parser.add_argument("--variant", type=Path, metavar="REPRODUCER")
     options = parser.parse_args()
     for version, _, name in (each.partition("=") for each in options.target):
         with open_target(TargetSpec(name, timeout=3)) as target:
             for path in options.files:
-                label(path, version, target, not options.no_keys)
+                if options.variant:
+                    checker, report = first_report(target, options.variant)
+                    for finding in report.findings[:1]:
+                        add_keys(path, checker, finding)
+                else:
+                    label(path, version, target, not options.no_keys)
 
 
 if __name__ == "__main__":

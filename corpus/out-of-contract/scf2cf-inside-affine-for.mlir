@@ -3,7 +3,7 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: found by mlirfuzz
-// matches: invalid-ir verify convert-scf-to-cf expects region #_ to have _ or _ blocks
+// formerly: 72661c16
 // [contract: upstream has lower-affine run first, llvm/llvm-project#217895] Branches are put into a region that takes a single block.
 module {
   func.func @main(%arg0: index) {

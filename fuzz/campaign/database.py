@@ -15,7 +15,8 @@ from filelock import FileLock
 from ..errors import UserError
 from ..system.files import write_atomically
 
-FORMAT = 1
+FORMAT = 2
+"""It has the tables of format 1. Keys rest on culprits, and a bug's fields list its `aliases`."""
 DATABASE = "campaign.sqlite"
 JOURNAL = f"{DATABASE}-journal"
 _LAST_FORMAT = 999
@@ -98,9 +99,14 @@ def verify(db: sqlite3.Connection, folder: Path) -> None:
     if FORMAT < version <= _LAST_FORMAT:
         raise UserError(f"{folder} has format {version}, and this mlirfuzz reads up to {FORMAT}. Upgrade it")
     with closing(_new()) as model:
-        if version != FORMAT or columns(db) != columns(model):
+        if not 1 <= version <= FORMAT or columns(db) != columns(model):
             raise Damaged(folder, "it does not have a campaign's tables")
     if (folder / DATABASE).stat().st_size < pragma("page_count") * pragma("page_size"):
         raise Damaged(folder, "the file is cut short")  # SQLite reads zeros there, and says nothing
     if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
         raise Damaged(folder, "it fails SQLite's integrity check")
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    """As a run starts. An earlier release then declines the folder, and misreads nothing."""
+    db.execute(f"PRAGMA user_version = {FORMAT}")

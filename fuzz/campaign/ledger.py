@@ -1,18 +1,18 @@
 """Keeps a run's books: which hits became which bugs, which of those are new, and what is left to do."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
 from ...oracle.execution.reasons import Reason
-from ..checks.findings import Json, stable_id
+from ..checks.findings import Json
 from ..passes.pipeline import parse_pipeline, pipeline_text
 from ..system.files import write_atomically
 from ..triage.groups import Group, Groups
 from ..triage.identity import own_key
 from ..triage.jobs import LONGEST_REDUCTION, Bug, Hit, Triage, Triaged
-from ..triage.known import Known
+from ..triage.naming import Named, Naming
 from ..triage.states import TriageState
 from ..wording.reasons import Obstacle
 from .learned import GROUPS, UNFINISHED, Unfinished
@@ -25,13 +25,13 @@ class Ledger:
         store: Store,
         run: int,
         target: str,
-        known: Mapping[str, Known],
+        naming: Naming,
         on_bug: Callable[[Json], None],
         *,
         reducing: bool,
         backlog: int,
     ) -> None:
-        self.store, self.run, self.target, self.known, self.on_bug = store, run, target, known, on_bug
+        self.store, self.run, self.target, self.naming, self.on_bug = store, run, target, naming, on_bug
         self.bugs = {bug.id: bug for bug in store.bugs()}
         groups = store.recall(target, GROUPS)
         for group in groups.values():
@@ -58,12 +58,14 @@ class Ledger:
         """A reduction that was cut short need not go on, if it got far enough to show a known or stored bug."""
         if not result.bug or not result.guess:
             return result
-        key, trigger = result.guess
-        id = stable_id(key)
-        if id not in self.known and id not in self.bugs:
+        named = self.naming.name(result.guess, self._stored())
+        is_stored = named.id in self.bugs and self.bugs[named.id].finished
+        if not is_stored and not self.naming.known(named):
             return result
-        bug = Bug(id, key, sorted(trigger), result.bug.fields | {"id": id}, result.bug.files, finished=True)
-        return replace(result, bug=bug)
+        return replace(result, bug=replace(result.bug, identity=result.guess, finished=True))
+
+    def _stored(self) -> list[Named]:
+        return [bug.named for bug in self.bugs.values()]
 
     def _state_of(self, result: Triaged) -> TriageState:
         name = result.job.hit.group
@@ -85,7 +87,8 @@ class Ledger:
                 self.unfinished.pop(hit.group, None)
                 self._enter(hit, bug, replaces=provisional)
             case TriageState.PROVISIONAL if bug:
-                self.unfinished[hit.group] = Unfinished(result.hit_to_resume, bug.id)
+                id = self.naming.name(bug.identity, self._stored()).id
+                self.unfinished[hit.group] = Unfinished(result.hit_to_resume, id)
                 self._enter(hit, bug, replaces=None)
             case TriageState.POSTPONED:
                 self.unfinished[hit.group] = Unfinished(result.hit_to_resume, None)
@@ -100,16 +103,33 @@ class Ledger:
     def _enter(self, hit: Hit, bug: Bug, *, replaces: str | None) -> None:
         """Store the bug and count the hit for it. It inherits the hits of the provisional id that it `replaces`."""
         self.postponed.discard(hit.group)
-        self.store.add_bug(bug, self.run, replaces)
-        is_first = bug.id not in self.bugs
+        stored = self._stored()
+        named = self.naming.name(bug.identity, stored)
+        resembles = self.naming.resembles(bug.identity, named, stored)
+        self.store.add_bug(named, replace(bug, fields=bug.fields | {"resembles": resembles}), self.run, replaces)
+        is_first = named.id not in self.bugs
         self.bugs = {each.id: each for each in self.store.bugs()}
-        if replaces and replaces != bug.id:
+        self._amend(self.bugs[named.id], {"aliases": list(named.aliases)})
+        if replaces and replaces != named.id:
             self.groups.groups[hit.group].bugs.pop(replaces, None)
-            self.counts[bug.id] += self.counts.pop(replaces, 0) + self.groups.counts.pop(replaces, 0)
-        self.groups.settle(hit, bug.id, bug.trigger)
+            self.counts[named.id] += self.counts.pop(replaces, 0) + self.groups.counts.pop(replaces, 0)
+        self.groups.settle(hit, named.id, sorted(bug.identity.trigger))
         self.save()
         if is_first:
-            self.on_bug(self.entry(self.bugs[bug.id]))
+            self.on_bug(self.entry(self.bugs[named.id]))
+
+    def _amend(self, bug: StoredBug, fields: Json) -> None:
+        if any(bug.fields.get(name) != value for name, value in fields.items()):
+            bug.fields |= fields
+            self.store.update(bug)
+
+    def wrong_patterns(self) -> dict[str, list[str]]:
+        """By pass, the labels of the guilty patterns that it can switch off."""
+        labels: dict[str, list[str]] = {}
+        for fields in (bug.fields for bug in self.bugs.values() if bug.finished):
+            if (rewrite := fields.get("rewrite")) and rewrite["confirmed"] and rewrite["label"]:
+                labels.setdefault(fields["culprit"]["pass"], []).append(rewrite["label"])
+        return labels
 
     def _provisional_id(self, group: str) -> str | None:
         return self.unfinished[group].id if group in self.unfinished else None
@@ -143,18 +163,9 @@ class Ledger:
                 write_atomically(path, header + hit.finding.program, durable=False)
 
     def entry(self, bug: StoredBug) -> Json:
-        known = self.known.get(bug.id)
-        label = {"known": known and known.name, "link": known and known.link}
-        if any(bug.fields.get(name) != value for name, value in label.items()):
-            bug.fields |= label
-            self.store.relabel(bug.id, bug.fields)
+        self._amend(bug, self.naming.label(bug.named))
         count = max(1, self.counts[bug.id] + self.groups.counts[bug.id])
-        placement = {
-            "count": count,
-            "new": bug.first_run == self.run,
-            "reproducer": str(bug.folder / "repro.mlir"),
-        }
-        return bug.fields | label | placement
+        return bug.to_json() | {"count": count, "new": bug.first_run == self.run}
 
     def entries(self) -> list[Json]:
         """All that this run met."""

@@ -15,8 +15,8 @@ from ..checks.verify import restored
 from ..errors import UserError
 from ..passes.pipeline import Pipeline, parse_pipeline
 from ..system.files import write_atomically
-from ..triage import known
 from ..triage.identity import own_key
+from ..triage.shipped import release_of, shipped
 from . import database
 from .database import DATABASE, JOURNAL, Damaged
 from .store import Store, read_file
@@ -85,8 +85,7 @@ def _fields(bug: Path) -> Json:
     groups = (replace(finding, signature=each).group for each in (finding.signature, Signature()))
     is_provisional = bug.name in map(stable_id, groups) and own_key(finding) != finding.group
     version = header.get("seen on", "unknown").removeprefix("MLIR ")
-    release = re.fullmatch(r"(\d+)\.[1-9]\d*\.\d+", version)
-    label = known.shipped(release[1] if release else None).get(bug.name)
+    label = shipped(release_of(version)).get(bug.name)
     return finding.to_json(
         bug.name,
         title=title,

@@ -6,7 +6,7 @@ import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...generators.core.registry import BUILDERS
@@ -25,11 +25,13 @@ from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
 from ..triage.bugs import triage
 from ..triage.jobs import LONGEST_REDUCTION, Triage
+from ..triage.naming import Naming
 from ..wording.reasons import Obstacle, words
 from .cluster import ClusterPool
 from .jobs import Job, Setup
 from .learned import BACKOFFS
 from .ledger import Ledger
+from .migration import migrate
 from .pool import LocalPool, Pool
 from .store import Store
 from .worker import Worker
@@ -69,6 +71,8 @@ class Progress:
     """Those of `programs` that are another one with constants for its arguments."""
     seconds: float = 0
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
+    behind: Tally = field(default_factory=Tally)
+    """Of the failing programs that were checked again with the known wrong patterns switched off."""
     findings: list[Json] = field(default_factory=list[Json])
     skipped: dict[str, str] = field(default_factory=dict[str, str])
     """Checks and seeds that could not be used, and why."""
@@ -85,7 +89,11 @@ class Progress:
 
 class Campaign:
     def __init__(
-        self, settings: Settings, on_progress: Callable[[Progress], None], on_bug: Callable[[Json], None]
+        self,
+        settings: Settings,
+        on_progress: Callable[[Progress], None],
+        on_bug: Callable[[Json], None],
+        on_note: Callable[[str], None] = lambda text: None,
     ) -> None:
         if settings.engine not in ENGINES:
             raise UserError(f"there is no engine '{settings.engine}'. Choose from: {', '.join(ENGINES)}")
@@ -118,7 +126,8 @@ class Campaign:
             self.memory = _memory_name(target) + (f" beside {_memory_name(baseline)}" if baseline else "")
             self.run_id = self.store.start_run(target.name, target.version, settings.seed)
             # What the baseline lacks is a regression, whichever bug of the corpus it resembles.
-            labels = users_bugs if baseline else known.shipped(target.release) | users_bugs
+            naming = Naming(target.release, users_bugs, trusts_corpus=not baseline)
+            self.started += migrate(self.store, target, naming, on_note)
         corpus = self.store.corpus() if settings.engine == "atheris" else ()
         self.setup = Setup(
             settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins, settings.baseline
@@ -132,7 +141,7 @@ class Campaign:
             self.store,
             self.run_id,
             self.memory,
-            labels,
+            naming,
             on_bug,
             reducing=settings.reduce,
             backlog=6 if settings.seconds else 200,
@@ -244,6 +253,8 @@ class Campaign:
         may_repeat = self.repeating <= self.fuzzing / 3
         hit = groups.next(only_first=not may_repeat) if may_start else None
         job = None if hit else self.plan.next()
+        if job and self.settings.reduce:
+            job = replace(job, wrong_patterns=self.ledger.wrong_patterns())
         if not job and (hit := hit or groups.next(only_first=False)):
             # Half of what is left, so that a reduction that is cut short still has the time to report.
             return Triage(hit, min(LONGEST_REDUCTION, left / 2) if self.settings.reduce else 0)
@@ -254,6 +265,7 @@ class Campaign:
         self.progress.closed_forms += result.closed_forms
         for name, tally in result.tallies.items():
             self.progress.tallies.setdefault(name, Tally()).add(tally)
+        self.progress.behind.add(result.behind)
         self.kept += result.kept
         self.plan.note(result)
         self.early[result.batch.number] = result

@@ -21,6 +21,7 @@ from ..checks.tally import Tally
 from ..errors import UserError
 from ..system.files import write_atomically
 from ..triage.jobs import Bug
+from ..triage.naming import Named
 from . import database
 from .database import Damaged
 from .learned import BACKOFFS, GROUPS, UNFINISHED, Learned
@@ -60,6 +61,19 @@ class StoredBug:
 
     def read(self, name: str) -> str:
         return read_file(self.folder / name)
+
+    @property
+    def named(self) -> Named:
+        return Named(self.id, self.key, self.fields.get("aliases", ()))
+
+    @property
+    def is_diagnosed(self) -> bool:
+        """Not if it comes from format 1 or from `rebuild`, until a run has seen it fail."""
+        return "culprit" in self.fields
+
+    def to_json(self) -> Json:
+        undiagnosed: Json = {"aliases": [], "culprit": None, "rewrite": None}
+        return undiagnosed | self.fields | {"reproducer": str(self.folder / "repro.mlir")}
 
 
 @dataclass
@@ -138,6 +152,7 @@ class Store:
     def start_run(self, target: str, version: str, seed: int) -> int:
         row = time.time(), target, version, str(seed)
         with self._transaction():
+            database.upgrade(self.db)
             return self.db.execute("INSERT INTO runs VALUES (NULL, ?, 0, ?, ?, ?, 0, '{}')", row).lastrowid or 0
 
     def checkpoint(
@@ -170,24 +185,27 @@ class Store:
             for row in rows
         ]
 
-    def add_bug(self, bug: Bug, run: int, replaces: str | None = None) -> None:
+    def add_bug(self, named: Named, bug: Bug, run: int, replaces: str | None = None) -> None:
         """A bug's first reproducer stays. One that `replaces` its unreduced form inherits that one's history."""
         with self._transaction():
             old = self.db.execute("SELECT found, first_run, count FROM bugs WHERE id = ?", (replaces,)).fetchone()
             if old:
                 self.db.execute("DELETE FROM bugs WHERE id = ?", (replaces,))
-            if not self.db.execute("SELECT 1 FROM bugs WHERE id = ?", (bug.id,)).fetchone():
+            if not self.db.execute("SELECT 1 FROM bugs WHERE id = ?", (named.id,)).fetchone():
                 for name, text in bug.files.items():
-                    write_atomically(self.folder / bug.id / name, text)
+                    write_atomically(self.folder / named.id / name, text)
                 found, first_run, count = old or (time.time(), run, 0)
-                row = bug.id, bug.key, json.dumps(bug.fields), bug.finished, found, first_run, run, count
+                fields = bug.fields | {"id": named.id, "aliases": list(named.aliases)}
+                row = named.id, named.key, json.dumps(fields), bug.finished, found, first_run, run, count
                 self.db.execute(database.ADD_BUG, row)
-        if old and replaces and replaces != bug.id:
+        if old and replaces and replaces != named.id:
             shutil.rmtree(self.folder / replaces, ignore_errors=True)
 
-    def relabel(self, id: str, fields: Json) -> None:
+    def update(self, bug: StoredBug) -> None:
+        """Its key and its fields."""
         with self._transaction():
-            self.db.execute("UPDATE bugs SET fields = ? WHERE id = ?", (json.dumps(fields), id))
+            row = bug.key, json.dumps(bug.fields), bug.id
+            self.db.execute("UPDATE bugs SET key = ?, fields = ? WHERE id = ?", row)
 
     def was_fixed(self, id: str, target: str) -> bool:
         """Whether a replay has ever seen the bug fixed on this target."""

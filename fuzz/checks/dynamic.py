@@ -14,8 +14,7 @@ from ...oracle.models.irdl import Definitions, is_dialect
 from ..errors import UserError
 from ..passes.pipeline import Pass, Pipeline
 from ..system.scratch import scratch_folder
-from ..targets import Outcome, Target
-from ..targets.bindings import Bindings
+from ..targets import Outcome, Target, executable_of
 from ..targets.executable import Executable
 from ..wording.reasons import Obstacle
 from .case import Case, Report
@@ -26,13 +25,8 @@ _CSE = (Pass("cse", "", ()),)
 _PER_CONTEXT = 16
 
 
-def _executable(target: Target) -> Executable | None:
-    """Only a command line can load IRDL."""
-    return target.beside if isinstance(target, Bindings) else target if isinstance(target, Executable) else None
-
-
 def obstacle(target: Target) -> str:
-    tool = _executable(target)
+    tool = executable_of(target)
     if not tool:
         return f"the dynamic check needs an mlir-opt, and {target} has none beside it"
     return (
@@ -72,7 +66,7 @@ class _Part:
 
 
 def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
-    tool = _executable(target)
+    tool = executable_of(target)
     if problem := obstacle(target):
         raise UserError(problem)
     assert tool

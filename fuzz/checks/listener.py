@@ -1,6 +1,5 @@
 """The `listener` check: the drivers inside a pass tell their listener the truth."""
 
-import re
 from collections.abc import Sequence
 
 from ...oracle.execution.registry import entry_of
@@ -8,6 +7,7 @@ from ...oracle.execution.stops import Inconclusive
 from ...oracle.ir import Module
 from ...oracle.listener import INVARIANTS, Event, Violation, check_session, erasures_outside_root, sessions
 from ...oracle.listener.prediction import unexpected_cse_events
+from ..passes.patterns import short_name
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
@@ -37,11 +37,6 @@ def against_model(target: Target, module: Module, pipeline: Pipeline, events: Se
     whole = [session for session in sessions(events) if session.events[-1]["event"] == "end"]
     pairs = zip(whole, anchors(root, pipeline[0]), strict=False)
     return [found for session, op in pairs for found in unexpected_cse_events(session, op, variant, unregistered)]
-
-
-def short_name(pattern: str) -> str:
-    """Without namespaces, and without template arguments, which name the ops of one and the same pattern."""
-    return re.sub(r"<.*", "", pattern).rpartition("::")[2].strip("{}() ") or pattern
 
 
 def _kind_of(name: str) -> str:

@@ -20,8 +20,9 @@ from ..inputs.commands import Skip, Skipped
 from ..inputs.plans import Planner
 from ..inputs.sources import Chunk, expand, read_chunks
 from ..targets import Target, TargetSpec, Unusable, open_target
-from ..triage.known import placed
+from ..triage.diagnosis import diagnose, undiagnosed
 from ..wording.reasons import Obstacle
+from .findings import placed, rewrite_text
 from .output import conclude, finding_text, note, summary_of
 
 _BATCH = 64
@@ -184,9 +185,14 @@ class _Session:
             if native := second_opinion(job.checker.target, finding):
                 finding.extra["jit"] = native
             place = {"reproducer": chunk.path, "line": chunk.line, "detail": finding.detail}
-            self.findings.append(placed(finding, self.target.release, **place))
+            diagnosis = undiagnosed(finding)
+            with self.guard(chunk.place):  # it is a finding, whatever becomes of the search for its culprit
+                diagnosis = diagnose(job.checker, finding)
+            self.findings.append(placed(finding, diagnosis, self.target.release, **place))
             if not self.quiet:
                 print(finding_text(self.findings[-1], chunk.place))
+                if rewrite := rewrite_text(self.findings[-1]):
+                    print(rewrite)
                 if finding.kind not in ("crash", "invalid-ir") and finding.detail:
                     print(textwrap.indent("\n".join(finding.detail.splitlines()[:60]), "    "))
 

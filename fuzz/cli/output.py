@@ -10,8 +10,10 @@ from collections.abc import Mapping
 from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
+from ..triage.naming import resemblance
 
 _BASELINE = {True: "inherited from the baseline", False: "not in the baseline", None: "the baseline cannot run it"}
+_CONFIRMED = {True: ". Without that step, it passes", False: ". Without that step, it still fails", None: ""}
 
 
 def duration(text: str) -> float:
@@ -72,7 +74,17 @@ def finding_text(finding: Json, place: str) -> str:
         labels.append("the JIT confirms it")
     under = f" under {finding['pipeline']}" if finding["pipeline"] != "builtin.module()" else ""
     head = f"{place}: {finding['kind']}{under}" + (f" ({'; '.join(labels)})" if labels else "")
-    return f"{head}\n{textwrap.indent(finding['message'][:1000], '    ')}"
+    lines = [finding["message"][:1000], _culprit_text(finding), resemblance(finding)]
+    return "\n".join([head, *(textwrap.indent(line, "    ") for line in lines if line)])
+
+
+def _culprit_text(finding: Json) -> str:
+    culprit = finding.get("culprit")
+    if not culprit or not culprit["pass"]:
+        return ""
+    confirmed = finding["rewrite"] and finding["rewrite"]["confirmed"]
+    parts = [f"{name} {culprit[name]}" for name in ("pass", "pattern", "op") if culprit[name]]
+    return f"The culprit: {', '.join(parts)}{_CONFIRMED[confirmed]}"
 
 
 def totals_text(document: Json) -> str:

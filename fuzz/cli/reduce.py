@@ -18,9 +18,10 @@ from ..reduce import Reducer, Subject, count_ops, reduce_finding
 from ..reduce.script import ScriptTest
 from ..system.files import fitted_name, write_atomically
 from ..targets import Target, TargetSpec, open_target
-from ..triage.identity import own_key
-from ..triage.known import placed
+from ..triage.diagnosis import diagnose
+from ..triage.identity import group_of
 from ..triage.reproducer import fenced, issue_text, reproducer_text
+from .findings import placed
 from .interrupts import interruptible
 from .output import cores, finding_text, note, print_json, summary
 from .status import StatusLine
@@ -140,8 +141,8 @@ class _Session:
 
         def leave(finding: Finding, text: str, size: int) -> None:
             self.save(text, size)
-            write_atomically(self.report, issue_text(target, finding, in_haste=True))
-            id = stable_id(own_key(finding) or finding.group)  # as in a campaign, for one that is not reduced
+            write_atomically(self.report, issue_text(target, finding))
+            id = stable_id(group_of(finding))  # as in a campaign, for one that is not reduced
             self.findings = [finding.to_json(id, reproducer=str(self.output), reduced=False)]
 
         def keep(finding: Finding) -> None:
@@ -155,8 +156,9 @@ class _Session:
         if native := second_opinion(target, best):
             best = replace(best, extra=best.extra | {"jit": native})
         self.save(reproducer_text(target, best), self.after)
-        write_atomically(self.report, issue_text(target, best))
-        self.findings = [placed(best, target.release, reproducer=str(self.output))]
+        diagnosis = diagnose(checker, best, deadline=float("inf"))
+        write_atomically(self.report, issue_text(target, best, diagnosis.culprit))
+        self.findings = [placed(best, diagnosis, target.release, reproducer=str(self.output))]
 
     def by_script(self, target: Target, chunks: list[Chunk], command: str, jobs: int) -> None:
         test = ScriptTest(command, target, fitted_name(Path(chunks[0].path).stem.strip("<>"), ".mlir"), jobs)

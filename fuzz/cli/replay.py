@@ -7,52 +7,17 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..campaign.rerun import rerun
 from ..campaign.store import ReadOnly, Store, StoredBug, short_title
 from ..checks.findings import Json
-from ..checks.inspection import Request, Unreadable, inspect
 from ..errors import UserError
-from ..inputs.sources import Chunk
-from ..targets import Target, TargetSpec, Unusable, open_target
+from ..targets import Target, TargetSpec, open_target
 from ..triage.states import ReplayState
-from ..wording.reasons import words
 from .output import counted, note, print_json, summary
-
-_FLAKY_TRIES = 20
 
 
 def _order(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)] or [10**6]
-
-
-def _state(target: Target, bug: StoredBug) -> tuple[ReplayState, str]:
-    """And why, if it is unchecked."""
-    tries = (_try(target, bug) for _ in range(_FLAKY_TRIES if bug.fields.get("flaky") else 1))
-    return next((each for each in tries if each[0] is not ReplayState.FIXED), (ReplayState.FIXED, ""))
-
-
-def _try(target: Target, bug: StoredBug) -> tuple[ReplayState, str]:
-    """Custom syntax changes between releases, so the generic form stands by."""
-    text, reason = bug.read("repro.mlir"), "its reproducer is missing"
-    for body in filter(None, (text, text and bug.read("generic.mlir"))):
-        try:
-            reports = [each.report for each in inspect(target, Chunk(bug.id, 1, body, text), Request())]
-        except Unusable:
-            raise
-        except UserError as error:
-            reason = str(error).partition("\n")[0]
-            if isinstance(error, Unreadable):
-                continue
-            break
-        for finding in (finding for report in reports for finding in report.findings):
-            # A program may break several listener invariants, and a crash may turn into invalid IR.
-            if finding.check == bug.fields["check"] and (
-                finding.check not in ("listener", "dominance") or finding.signature.text == bug.fields["signature"]
-            ):
-                return ReplayState.ALIVE, ""
-        doubts = [words(reason) for report in reports for reason in report.inconclusive]
-        doubts += [f"it now ends in a {f.kind}" for report in reports for f in report.findings if f.check == "verify"]
-        return (ReplayState.UNCHECKED, doubts[0]) if doubts else (ReplayState.FIXED, "")
-    return ReplayState.UNCHECKED, reason
 
 
 def _record(store: Store, bug: StoredBug, target: Target, state: ReplayState) -> bool:
@@ -74,7 +39,7 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
             states: dict[str, ReplayState] = {}
             was_fixed = False
             for target in targets:
-                state, reason = _state(target, bug)
+                state, reason, _ = rerun(target, bug)
                 unchecked.update([reason] if reason else [])
                 fixed_here = store.was_fixed(bug.id, target.name)
                 if state is not ReplayState.UNCHECKED and is_writable:
@@ -85,9 +50,7 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
                 was_fixed |= state is ReplayState.FIXED and was_there
                 is_back = state is ReplayState.ALIVE and (was_fixed or fixed_here)
                 states[target.name] = ReplayState.BACK if is_back else state
-            rows.append(
-                bug.fields | {"count": bug.count, "reproducer": str(bug.folder / "repro.mlir"), "states": states}
-            )
+            rows.append(bug.to_json() | {"count": bug.count, "states": states})
         about = [{"name": target.name, "version": target.version} for target in targets]
     failing = [row for row in rows if any(state.fails for state in row["states"].values())]
     checks = len(rows) * len(about) - unchecked.total()

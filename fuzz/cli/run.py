@@ -31,7 +31,7 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
         found.append(entry)
         status.say(f"found {entry['id']}: {short_title(entry)}{' (known)' * bool(entry['known'])}")
 
-    campaign = Campaign(settings, on_progress, on_bug)
+    campaign = Campaign(settings, on_progress, on_bug, note)
     target = campaign.progress.target
     note(f"Fuzzing {target['name']} (MLIR {target['version']}) with seed {settings.seed}, into {settings.out}")
     for name, reason in campaign.progress.skipped.items():
@@ -43,10 +43,14 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
     passes = {name: tally.to_json() for name, tally in sorted(progress.tallies.items())}
     document |= {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped}
     document["closed_forms"] = progress.closed_forms
+    document["behind_known"] = progress.behind.to_json()
     document |= {"baseline": progress.baseline} if progress.baseline else {}
     new = [entry for entry in progress.findings if (entry["new"] or progress.baseline) and not entry["known"]]
     if not as_json:
         print(_table(progress))
+        if behind := progress.behind.ran:
+            again = f"{counted(behind, 'failing program')} ran again with the known wrong patterns switched off"
+            print(f"{again}, and {progress.behind.failed:,} still failed")
         for entry in sorted(progress.findings, key=lambda entry: entry in new):
             print(finding_text(entry, entry["reproducer"]))
         if total.judged and not (total.changed or total.failed or progress.baseline):

@@ -15,9 +15,10 @@ from ..checks.inspection import load
 from ..errors import UserError
 from ..inputs.plans import Plan, Planner
 from ..inputs.sources import Chunk, expand, read_chunks
+from ..passes.patterns import short_name
 from ..targets import TargetSpec, open_target
 from ..targets.probe import NoProbe, probe_of
-from ..triage.identity import own_key
+from ..triage.identity import group_of
 from ..wording.reasons import words
 from .output import counted, finding_text, note, print_json, summary
 
@@ -49,9 +50,7 @@ class _Result:
                 listener.findings_of(events, [each], (), "")[0].signature == finding.signature for each in violations
             )
             self.findings.append(
-                finding.to_json(
-                    stable_id(own_key(finding) or finding.group), reproducer=path, line=line, count=count or 1
-                )
+                finding.to_json(stable_id(group_of(finding)), reproducer=path, line=line, count=count or 1)
             )
 
 
@@ -159,7 +158,7 @@ def _lines(events: Sequence[Json]) -> list[str]:
             lines.append(f"{event['driver']} driver" + " (events come after the fact)" * bool(event.get("delayed")))
             depth = 1
         elif kind == "pattern-begin":
-            lines.append(f"{'  ' * depth}{listener.short_name(event.get('pattern') or 'a pattern')} on {subject}")
+            lines.append(f"{'  ' * depth}{short_name(event.get('pattern') or 'a pattern')} on {subject}")
             depth += 1
         elif kind == "pattern-end":
             depth = max(depth - 1, 1)

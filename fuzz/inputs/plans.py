@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from ..errors import UserError
 from ..passes.pipeline import Pipeline, pipeline_text
-from ..targets import Target, Unusable, open_target
+from ..targets import Target, Unusable, executable_of, open_target
 from ..targets.base import EMPTY_MODULE
-from ..targets.bindings import Bindings
-from ..targets.executable import Executable
 from .commands import Flow, Invocation, Skip, Skipped
 from .lit import PERCENT
 from .options import Flag, Help
@@ -46,12 +44,8 @@ class Planner:
         self._last: tuple[object, tuple[list[Plan], list[Skipped]]] | None = None
         """The chunks of a file mostly ask for the same."""
 
-    def _program(self) -> Executable | None:
-        target = self.target.beside if isinstance(self.target, Bindings) else self.target
-        return target if isinstance(target, Executable) else None
-
     def _ask_for_help(self) -> str:
-        program = self._program()
+        program = executable_of(self.target)
         return program.invoke("", ["--help-hidden"], _HELP_SECONDS).text if program else ""
 
     def given(self, text: str, path: str | None = "") -> Plan:
@@ -172,7 +166,7 @@ class Planner:
 
     def _with(self, args: tuple[str, ...]) -> Target:
         if args not in self._targets:
-            program = self._program()
+            program = executable_of(self.target)
             if not program:
                 raise _CannotRun(Skip.TARGET, f"{args[0]} needs an mlir-opt. Name yours with --target")
             spec = self.target.spec

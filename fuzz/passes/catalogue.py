@@ -28,8 +28,10 @@ class Entry:
     promises: Promises = field(default_factory=Promises)
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
-    canonicalizes: bool = False
-    """It runs `canonicalize` inside itself, whose bugs are then best filed against that."""
+    without_canonicalizing: str = ""
+    """If it runs `canonicalize` inside itself, whose bugs are best filed against that: the option that stops it."""
+    is_pipeline: bool = False
+    """It stands for several passes."""
     folds: bool = False
     """Folding is its job, and so counts as a change."""
     prelude: Pipeline = ()
@@ -59,7 +61,7 @@ _OWNERSHIP = Entry(
     promises=Promises(frees_everything=True, owns_results=True),
     contract=(contracts.NESTED, contracts.REWRITES_RESULT),
 )
-_PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline")
+_PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline", is_pipeline=True)
 
 _ENTRIES = [
     Entry("cse", (), ["cse"]),
@@ -80,9 +82,15 @@ _ENTRIES = [
         ["", "canonicalize=false"],
         weight=2,
         promises=_WHOLE_PROGRAM,
-        canonicalizes=True,
+        without_canonicalizing="canonicalize=false",
     ),
-    Entry("inline", (), ["calls"], ["", "default-pipeline=cse", "max-iterations=1"], canonicalizes=True),
+    Entry(
+        "inline",
+        (),
+        ["calls"],
+        ["", "default-pipeline=cse", "max-iterations=1"],
+        without_canonicalizing="default-pipeline=",
+    ),
     Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests"]),
     Entry("control-flow-sink", FUNCTION, ["branches"]),
     Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
@@ -176,6 +184,7 @@ _ENTRIES = [
     ),
 ]
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
+CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
 
 # No campaign picks these, but users' files name them. Affine analysis takes two memrefs for two buffers.
 _DEPENDENCES = Entry("", FUNCTION, (), contract=(contracts.ALIASES,))

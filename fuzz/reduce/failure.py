@@ -1,7 +1,7 @@
 """Reduces a finding while it stays the same failure: the same kind, check, passes and signature."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.findings import Finding
 from ..passes.catalogue import modes_of
+from ..passes.patterns import is_switch
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.executable import Executable
@@ -46,6 +47,7 @@ def reduce_finding(
         failure.settle()
         smaller = Subject(parse(failure.best.program), failure.best.call).size < subject.size
         if not finished or failure.backed_off or not (smaller or failure.best.pipeline != finding.pipeline):
+            failure.switch_patterns_on()
             return Reduced(failure.best, finished)
         finding = failure.best
 
@@ -90,7 +92,7 @@ class _Failure:
         # Waiting in full for each hang would take minutes, so `settle` does that for the result only.
         timeout = min(checker.timeout, _SHORT_TIMEOUT + finding.program.count("\n") / 1000)
         self.checker = checker.with_timeout(timeout if finding.kind == "hang" else min(checker.timeout, 4 * timeout))
-        self.best = finding
+        self.best: Finding = finding
         self.history = [finding]
         self.on_progress = on_progress
         self.flaky = finding.flaky
@@ -168,13 +170,26 @@ class _Failure:
             shorter = [tuple(p for i, p in enumerate(passes) if i not in part) for part in halves(range(len(passes)))]
             if not any(pipeline and self.attempt(self.best.program, pipeline) for pipeline in shorter):
                 break
+        for option, pipeline in self.with_an_option_less():
+            if not is_switch(option):  # another bug may lie that way
+                self.attempt(self.best.program, pipeline)
+
+    def switch_patterns_on(self) -> None:
+        """Each one that makes no difference to what the pass does."""
+        for option, pipeline in self.with_an_option_less():
+            found = is_switch(option) and self.strict.again(replace(self.best, pipeline=pipeline))
+            if found and self.same([found]) and found.output == self.best.output:
+                self.best = replace(found, flaky=self.best.flaky)
+
+    def with_an_option_less(self) -> Iterator[tuple[str, Pipeline]]:
+        """Each time from the best pipeline so far."""
         for index, each in enumerate(self.best.pipeline):
             for option in each.option_list():
                 passes = list(self.best.pipeline)
                 rest = " ".join(other for other in passes[index].option_list() if other != option)
                 passes[index] = each._replace(options=rest)
                 if modes_of(passes[index]) == modes_of(each):  # in another mode, it would be another bug
-                    self.attempt(self.best.program, tuple(passes))
+                    yield option, tuple(passes)
 
     def apply_innocent_prefix(self) -> None:
         """Find the first pass that fails alone on what those before it made."""

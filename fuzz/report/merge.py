@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..campaign.store import Store, StoredBug, StoredRun, short_title
 from ..checks.tally import Tally
+from ..triage.shipped import cause_of, release_of
 from ..triage.states import ReportState
 
 
@@ -20,6 +21,12 @@ class Entry:
     """Each folder that has it found it in its latest run."""
     known: str | None = None
     link: str | None = None
+    ids: set[str] = field(default_factory=set[str])
+    """All that it goes by in any folder."""
+
+    @property
+    def aliases(self) -> list[str]:
+        return sorted(self.ids - {self.bug.id})
 
     @property
     def state(self) -> ReportState:
@@ -49,17 +56,32 @@ class Merged:
         return f"{programs:,} programs in {runs}, {minutes:,.0f} min" + f", on {targets}" * bool(targets)
 
 
+def _read(folder: Path) -> tuple[list[StoredRun], list[StoredBug]]:
+    with contextlib.closing(Store(folder)) as store:
+        return store.runs(), store.bugs()
+
+
+def _cause(bug: StoredBug) -> str:
+    """A bug keeps the id that it got in its folder, which under format 1 was another."""
+    return cause_of(bug.key, release_of(bug.fields["version"]))
+
+
 def merge(folders: Sequence[Path]) -> Merged:
     merged, entries = Merged(), dict[str, Entry]()
-    for folder in {folder.resolve(): folder for folder in folders}.values():
-        with contextlib.closing(Store(folder)) as store:
-            runs, bugs = store.runs(), store.bugs()
+    shards = [_read(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    causes = {id: _cause(bug) for _, bugs in shards for bug in bugs if bug.is_diagnosed for id in bug.named.ids}
+    for runs, bugs in shards:
         merged.runs += runs
         for name, tally in (item for run in runs for item in run.tallies.items()):
             merged.tallies.setdefault(name, Tally()).add(tally)
+        taken: set[str] = set()
         for bug in bugs:
-            entry = entries.setdefault(bug.id, Entry(bug, bug.found))
-            entry.bug = min(entry.bug, bug, key=lambda each: each.fields["ops"])
+            cause = _cause(bug) if bug.is_diagnosed else causes.get(bug.id, bug.id)
+            cause = f"{cause} {bug.id}" if cause in taken else cause  # a folder's entries all stay
+            taken.add(cause)
+            entry = entries.setdefault(cause, Entry(bug, bug.found))
+            entry.ids.update(bug.named.ids)
+            entry.bug = min(entry.bug, bug, key=lambda each: (not each.is_diagnosed, each.fields["ops"]))
             entry.found, entry.count = min(entry.found, bug.found), entry.count + max(bug.count, 1)
             entry.fresh &= not runs or bug.first_run == runs[-1].id  # a rebuilt folder cannot say that any is old
             entry.known, entry.link = (

@@ -12,6 +12,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers import get_lexer_by_name  # pyright: ignore[reportUnknownVariableType]
 
 from ...oracle.ir import ParseError, parse
+from ..triage.naming import resemblance
 from ..triage.states import ReportState
 from . import drawings
 from .merge import Entry, Merged
@@ -22,7 +23,10 @@ def _highlight(text: str, language: str = "mlir") -> Markup:
 
 
 def _diff(entry: Entry) -> str:
+    """Around the guilty rewrite, or else around the whole pass."""
     before, after = re.sub(r"(?m)^//.*\n", "", entry.bug.read("repro.mlir")), entry.bug.read("output.mlir")
+    if rewrite := entry.bug.fields.get("rewrite"):
+        before, after = rewrite["before"], rewrite["after"] or ""
     lines = difflib.unified_diff(before.splitlines(), after.splitlines(), "before", "after", n=50, lineterm="")
     return "\n".join(line for line in lines if not line.startswith("@@")) if after else ""
 
@@ -48,6 +52,7 @@ def page(merged: Merged) -> str:
         highlight=_highlight,
         diff=_diff,
         graph=_graph,
+        resemblance=resemblance,
         plain=lambda value: json.dumps(value).replace('"', ""),  # pyright: ignore[reportUnknownLambdaType]
         styles=Markup(HtmlFormatter[str](style="friendly").get_style_defs("pre")),  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
     )

@@ -3,6 +3,7 @@
 import re
 from xml.etree import ElementTree
 
+from ..triage.naming import resemblance
 from ..triage.reproducer import fenced
 from ..triage.states import ReportState
 from .merge import Entry, Merged
@@ -31,6 +32,8 @@ def junit(merged: Merged) -> str:
                 "skipped",
                 message=f"known: {entry.link or entry.known}" if entry.known else "reported before",
             )
+        if entry.aliases:
+            ElementTree.SubElement(case, "system-out").text = _also(entry)
     for name, tally in merged.tallies.items():
         case = ElementTree.SubElement(suite, "testcase", classname="passes", name=name)
         ElementTree.SubElement(
@@ -40,6 +43,10 @@ def junit(merged: Merged) -> str:
     return _NOT_XML.sub("\ufffd", ElementTree.tostring(suites, "unicode", xml_declaration=True)) + "\n"
 
 
+def _also(entry: Entry) -> str:
+    return f"Other ids: {' '.join(entry.aliases)}." if entry.aliases else ""
+
+
 def _plain(text: str) -> str:
     """So that Markdown shows it as it is."""
     return re.sub(r"([\\`*_\[\]<>|&~#])", r"\\\1", " ".join(text.split()))
@@ -47,7 +54,8 @@ def _plain(text: str) -> str:
 
 def _row(entry: Entry) -> str:
     status = f"known: {_plain(entry.link or entry.known)}" if entry.known else "seen before"
-    return f"| {entry.bug.id} | {_plain(entry.title.replace('`', ''))} | {entry.count:,} | {status} |"
+    cells = entry.bug.id, _plain(entry.title.replace("`", "")), f"{entry.count:,}", status, " ".join(entry.aliases)
+    return f"| {' | '.join(cells)} |"
 
 
 def markdown(merged: Merged) -> str:
@@ -56,11 +64,12 @@ def markdown(merged: Merged) -> str:
     for entry in new:
         parts += [
             f"## {entry.bug.id}: {_plain(entry.title.replace('`', ''))}",
+            *filter(None, [_also(entry), _plain(resemblance(entry.bug.fields))]),
             fenced(entry.bug.read("repro.mlir"), "mlir"),
         ]
     if others := [entry for entry in merged.entries if entry.state is not ReportState.NEW]:
         parts += [
             "## Not new",
-            "\n".join(["| Bug | What | Hits | Status |", "|---|---|--:|---|", *map(_row, others)]),
+            "\n".join(["| Bug | What | Hits | Status | Other ids |", "|---|---|--:|---|---|", *map(_row, others)]),
         ]
     return "\n\n".join(parts) + "\n"

@@ -1,6 +1,6 @@
 """A batch of programs as a job for a worker, and what comes back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..checks.tally import Tally
@@ -23,6 +23,8 @@ class Batch:
     profile: str
     damping: Mapping[str, float]
     count: int
+    wrong_patterns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])
+    """By pass. A program that fails is checked again without them."""
 
 
 @dataclass
@@ -31,6 +33,8 @@ class BatchResult:
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
     hits: list[Hit] = field(default_factory=list[Hit])
     costs: Costs = field(default_factory=Costs)
+    behind: Tally = field(default_factory=Tally)
+    """Of the second checks, without the wrong patterns."""
     closed_forms: int = 0
     differs: bool = False
     """The target and its baseline did not treat all programs alike."""

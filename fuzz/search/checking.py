@@ -1,17 +1,21 @@
 """Checks the programs of a batch, and keeps of that only counts and hits."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ..checks import Case, Checker, Report, folding
 from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
+from ..checks.checker import ON_REQUEST
+from ..checks.findings import Finding
 from ..checks.tally import Tally
 from ..passes.catalogue import CATALOGUE
+from ..passes.patterns import switched_off
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..triage.faults import reason_for
-from ..triage.identity import op_families
 from ..triage.jobs import Hit
+from ..triage.names import op_families
 from ..wording.reasons import Obstacle
 from .batches import SEEDS, Batch, BatchResult
 from .drawing import Sample
@@ -108,9 +112,29 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         findings = checker.blame(findings)
     except Exception as error:
         reason_for(error)  # they are failures all the same, and reduction shortens their pipeline too
-    for finding in (each for each in findings if not why_dropped(each)):
+    findings = _behind_known_patterns(result, checker, [each for each in findings if not why_dropped(each)])
+    for finding in findings:
         slim = replace(finding, output="", detail="")
         result.hits.append(Hit(slim, op_families(finding.program), checker.checks))
+
+
+def _behind_known_patterns(result: BatchResult, checker: Checker, findings: list[Finding]) -> list[Finding]:
+    """A program that still fails with the known wrong patterns switched off shows another bug.
+
+    That failure takes the place of the first, so that reduction cannot slide back to the known one.
+    """
+    positions: dict[Pipeline, list[int]] = defaultdict(list)
+    for index, finding in enumerate(findings):
+        labels = result.batch.wrong_patterns.get(finding.passes)
+        if labels and finding.check not in ON_REQUEST:
+            positions[(switched_off(finding.pipeline[0], labels),)].append(index)
+    for pipeline, indices in positions.items():
+        cases = [Case(None, text=findings[index].program, call=findings[index].call) for index in indices]
+        for index, report in zip(indices, guarded_reports(checker, cases, pipeline), strict=True):
+            result.behind.count(report.without_output())
+            reportable = (each for each in report.findings if "contract" not in each.extra and not why_dropped(each))
+            findings[index] = next(reportable, findings[index])
+    return findings
 
 
 def _cost(report: Report) -> int:

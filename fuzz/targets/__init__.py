@@ -8,7 +8,7 @@ from .base import Outcome, Target, TargetSpec, Unusable
 from .bindings import Bindings
 from .executable import Executable
 
-__all__ = ["Outcome", "Target", "TargetSpec", "Unusable", "open_target"]
+__all__ = ["Outcome", "Target", "TargetSpec", "Unusable", "executable_of", "open_target"]
 
 
 def open_target(spec: TargetSpec) -> Target:
@@ -30,3 +30,8 @@ def open_target(spec: TargetSpec) -> Target:
         target = Executable(spec, name)
     target.make_sure()
     return target
+
+
+def executable_of(target: Target) -> Executable | None:
+    """The same build as an `mlir-opt`, for what only a command line can do."""
+    return target.beside if isinstance(target, Bindings) else target if isinstance(target, Executable) else None

@@ -1,170 +1,114 @@
-"""What makes two reduced findings one bug.
+"""What makes two findings one bug: the same symptom, the same culprit and the same rewrite.
 
-The key names the kind and the guilty pass. A crash site or a verifier's message may say the rest. Otherwise
-the reduced case does: the ops that the pass rewrote, and each oddity that reduction could not take away and
-that the bug therefore needs. How the damage shows further on is chance, and is left out.
-
-A key holds nothing of a run or a machine, and a bug's id is its hash.
+A key holds nothing of a run or a machine, and a bug's id is its hash. A key that rests on experiments starts with
+its version. One that is only a crash site or a listener invariant has none, and is the same in every release.
 """
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...oracle.analysis.dominance import has_cycle
-from ...oracle.execution.registry import OPS, Role, entry_of
-from ...oracle.ir import Op, ParseError, attributes, parse
-from ...oracle.ir.syntax import STRING
-from ..checks.findings import Finding, Precision
-from ..passes.catalogue import CATALOGUE
+from ...oracle.execution.registry import entry_of, is_constant
+from ...oracle.ir import Op, parse
+from ..checks.findings import Finding, Precision, stable_id
+from ..passes.patterns import has_switches
 from ..reduce import Subject
-from ..reduce.text import without_comments
+from .changes import Change, is_bystander
+from .culprit import Culprit, Step
+from .names import family
+from .needs import Needs, has_flags, loop_traits, needs_of
 
-_CUSTOM_OP = re.compile(rf"{STRING}|(?<![\w.#!@%^$])([a-z_]\w*+(?:\.\w++)++)(?! ?[=,}}])")
+_VERSION, _SEPARATOR = "v2", " | "
 
 
 class Identity(NamedTuple):
     key: str
-    trigger: frozenset[str]
+    trigger: frozenset[str] = frozenset()
     """The ops that a program needs in order to hit this bug."""
-
-
-def family(name: str) -> str:
-    """Or "" for the scaffold."""
-    entry = entry_of(name)
-    return "" if entry.role is Role.SCAFFOLD else entry.family or name
-
-
-def op_names(generic: str) -> set[str]:
-    return set(re.findall(r'"([\w.]+)"\(', generic))
-
-
-def written_ops(text: str) -> set[str]:
-    """The names of the ops in text of any syntax, which need not parse."""
-    return op_names(text) | {found[1] for found in _CUSTOM_OP.finditer(without_comments(text)) if found[1]}
-
-
-def op_families(generic: str) -> frozenset[str]:
-    return frozenset(map(family, op_names(generic))) - {""}
+    former: str | None = None
+    """The id that this finding had under format 1, where other bugs may have shared it."""
 
 
 def own_key(finding: Finding) -> str | None:
-    """The key, where the signature alone pins the bug down and no reduction can change it."""
+    """Where the signature is so clear that no reduction can change the key: what the finding is grouped by."""
     if finding.signature.precision is not Precision.EXACT:
         return None
-    if finding.check in ("listener", "dominance") or finding.kind == "crash":
-        return f"{finding.kind} {finding.signature.text}"  # several passes may run into the same code
-    return finding.group
+    return _site(finding) or finding.group
 
 
-def identify(finding: Finding) -> Identity:
+def _site(finding: Finding) -> str | None:
+    """Several passes may run into the same code."""
+    is_site = finding.check in ("listener", "dominance") or finding.kind == "crash"
+    is_clear = finding.signature.precision is Precision.EXACT
+    return f"{finding.kind} {finding.signature.text}" if is_site and is_clear else None
+
+
+def group_of(finding: Finding) -> str:
+    """Findings that agree in this may well be one bug. Until one is reduced, it is also that one's key."""
+    return _site(finding) or finding.group + " behind known patterns" * has_switches(finding.pipeline)
+
+
+def former_id(finding: Finding) -> str:
     if key := own_key(finding):
-        return Identity(key, frozenset())
+        return stable_id(key)
     if finding.is_on_reading:
-        names = frozenset(map(family, written_ops(finding.program))) - {""}
-        return Identity(" ".join([*finding.group.split(), "(no pass)", *sorted(names)]), names)
-    subject = Subject(parse(finding.program), finding.call)
-    head = f"{finding.kind} {finding.check} {finding.modes}" if finding.check == "semantics" else finding.group
-    if finding.scattered:  # whether freed memory ends in a crash or in an error is up to the allocator
-        head = f"corruption {finding.check} {finding.modes}"
-    branches = {"branch"} if subject.graphs else set[str]()
-    # If it takes code that cannot run, what that code holds is chance.
-    if subject.unreachable_blocks:
-        return Identity(f"{head} (unreachable block)", frozenset(branches))
-    if set(subject.uncalled_functions) - {subject.function}:
-        return Identity(f"{head} (uncalled function)", frozenset())
-    traits = set(_call_traits(subject))
-    if subject.graphs:
-        traits.add("(cycle)" if any(map(has_cycle, subject.graphs)) else "(branches)")
-    trigger = _guilty_ops(finding, subject, has_shape=bool(traits))
-    if finding.kind == "miscompile" and "call" not in trigger:
-        traits.discard("(external callee)")
-    if finding.check == "semantics":
-        loops = [op for op in subject.ops if _is_loop(op)]
-        guilty_loops = [loop for loop in loops if loop.name in trigger]
-        traits.update(trait for loop in guilty_loops for trait in _loop_traits(loop, subject))
-        if loops and not guilty_loops:
-            traits.add("(loop)")
-        if any(family(op.name) in trigger and _has_flags(op) for op in subject.ops):
-            traits.add("(flags)")
-    return Identity(" ".join([head, *sorted(traits | trigger)]), frozenset(trigger | branches))
+        head = " ".join(finding.group.split())
+    elif finding.scattered or finding.check == "semantics":
+        head = f"{'corruption' if finding.scattered else finding.kind} {finding.check} {finding.modes}"
+    else:
+        head = finding.group
+    return stable_id(" ".join([head, *needs_of(finding).facts]))
 
 
-def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[str]:
-    entry = CATALOGUE.get(finding.passes)
-    if entry and (rewrites := {op.name for op in subject.ops}.intersection(entry.rewrites)):
-        return rewrites
-    is_wrong_code = finding.kind == "miscompile"
-    ops = [op for op in (_rewritten(finding, subject) if is_wrong_code else subject.ops) if family(op.name)]
-
-    def having(*roles: Role) -> list[Op]:
-        return [op for op in ops if entry_of(op.name).role in roles]
-
-    # In wrong code, a call is one more way to observe it.
-    suspects = [op for op in having(Role.SUSPECT) if not (is_wrong_code and entry_of(op.name).call)]
-    if special := suspects or having(Role.SUSPECT, Role.WRAPPER) or having(Role.PLAINEST_WRAPPER):
-        return _families(special)
-    chain = having(Role.ARITHMETIC)
-    if is_wrong_code:
-        # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.
-        # A comparison that was folded away shows a wrong belief about its operands; one that stays was rewritten.
-        left = op_names(finding.output)
-        chain = [op for op in having(Role.COMPARISON) if op.name in left] or chain[-1:]
-    return _families(chain if chain or has_shape else ops)
+def identify(finding: Finding, culprit: Culprit) -> Identity:
+    """For a finding of the guilty pass alone."""
+    if key := _site(finding):
+        return Identity(key)
+    if own_key(finding):
+        facts, trigger = [], frozenset[str]()
+    elif culprit.op and not culprit.takes_any_op:
+        facts, trigger = _rewrite(finding, culprit, culprit.op)
+    else:
+        facts, trigger = needs_of(finding)
+    where = f"{finding.modes} {culprit.name}".strip()
+    return Identity(_SEPARATOR.join([f"{_VERSION} {_symptom(finding)}", where, " ".join(facts)]).rstrip(" |"), trigger)
 
 
-def _families(ops: Iterable[Op]) -> set[str]:
-    return {family(op.name) for op in ops}
+def step_in(key: str) -> str | None:
+    """The pass with its pattern or fold, if the key names one."""
+    parts = key.split(_SEPARATOR)
+    return parts[1] if key.startswith(f"{_VERSION} ") and len(parts) > 1 and " " in parts[1] else None
 
 
-def _is_loop(op: Op) -> bool:
-    return entry_of(op.name).loop
+def _symptom(finding: Finding) -> str:
+    """Where freed memory ends, and whether in a crash or in an error, is up to the allocator."""
+    if finding.scattered or finding.kind == "crash":
+        return "corruption"
+    return finding.kind if finding.check == "semantics" else f"{finding.kind} {finding.signature.text}".strip()
 
 
-def _has_flags(op: Op) -> bool:
-    return bool(attributes.flags(op.get("overflowFlags") or op.get("fastmath"))) or op.get("isExact") is not None
+def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
+    """The op, what it takes for the rewrite to go wrong on it, and the ops that the rewrite makes."""
+    before, after = (culprit.before, culprit.after) if culprit.is_isolated else (finding.program, finding.output)
+    subject = Subject(parse(before), finding.call)
+    change = Change(subject.module, after)
+    roots = [op for op in change.rewritten if op.name == root] or [op for op in subject.ops if op.name == root]
+    facts: set[str] = set()
+    if culprit.step is Step.PATTERN and "<" not in culprit.label:  # a template serves several ops alike
+        facts.add(family(root))
+    for op in roots if finding.check == "semantics" else ():
+        facts.update(loop_traits(op, subject) if entry_of(op.name).loop else ())
+        facts.update(["(flags)"] * (has_flags(op) and finding.signature.text == "poison"))
+    feeders = {name for op in roots[-1:] for name in _feeders(op, subject)} if culprit.is_isolated else set[str]()
+    made = {op.name for op in change.made} if culprit.is_isolated and finding.check == "semantics" else set[str]()
+    listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
+    return Needs(listed, frozenset({family(root), *feeders}) - {"", "nan"})
 
 
-def _rewritten(finding: Finding, subject: Subject) -> list[Op]:
-    """The ops of which the output has fewer, at their types and depth of loops. All, if there are none."""
-
-    def form(op: Op) -> tuple[object, ...]:
-        return op.name, sum(map(_is_loop, op.ancestors())), *(value.type for value in (*op.operands, *op.results))
-
-    try:
-        output = parse(finding.output)
-    except ParseError:
-        return subject.ops
-    gone = Counter(map(form, subject.ops)) - Counter(map(form, output.op.walk()))
-    return [op for op in subject.ops if form(op) in gone and family(op.name)] or subject.ops
-
-
-def _call_traits(subject: Subject) -> Iterator[str]:
-    for function in (op for op in subject.ops if entry_of(op.name).function):
-        users = subject.users_of(function)
-        if any(entry_of(user.name).constant and user.name in OPS for user in users):
-            yield "(address taken)"
-        elif any(function in user.ancestors() for user in users):
-            yield "(recursion)"
-        elif users and not function.regions[0].blocks:
-            yield "(external callee)"
-        elif users and function.get("sym_visibility") != '"private"':
-            yield "(public callee)"
-
-
-def _loop_traits(loop: Op, subject: Subject) -> list[str]:
-    """What the witness needs of a loop. Reduction has made bounds and steps plain wherever it could."""
-    if loop.block not in subject.run.path:
-        return []
-    body = loop.regions[0].entry
-    if body not in subject.run.path:
-        return ["(empty loop)"]
-    entry = entry_of(loop.name)
-    if not entry.bounds:
-        return []
-    bounds = entry.bounds(loop)
-    lower, steps = ([subject.held(value) for value in each] for each in (bounds.lower, bounds.steps))
-    if min(lower) < 0:
-        return ["(negative start)"]
-    return ["(long steps)"] if entry.parallel and max(steps) > 1 else []
+def _feeders(op: Op, subject: Subject) -> Iterator[str]:
+    """Reduction has turned each operand that could be anything into an argument."""
+    for value in () if op.regions else op.operands:
+        if value.op and not is_bystander(value.op):
+            yield family(value.op.name)
+        elif is_constant(value) and math.isnan(subject.held(value)):
+            yield "nan"

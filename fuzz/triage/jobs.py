@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...oracle.execution.reasons import Reason
 from ..checks.findings import Finding, Json
-from .identity import Identity, own_key
+from .identity import Identity, group_of
 
 LONGEST_REDUCTION = 60
 
@@ -18,7 +18,7 @@ class Hit(NamedTuple):
     @property
     def group(self) -> str:
         """Passes that run into the same code share one, and so one reduction."""
-        return own_key(self.finding) or self.finding.group
+        return group_of(self.finding)
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,9 @@ class Triage:
 class Bug:
     """A finding as the campaign folder holds it."""
 
-    id: str
-    key: str
-    trigger: list[str]
+    identity: Identity
     fields: Json
-    """Its entry under `findings`."""
+    """Its entry under `findings`, but for its ids and labels."""
     files: dict[str, str]
     finished: bool = True
     """False if its reduction was cut short, so that its key is only its group."""

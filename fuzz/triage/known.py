@@ -1,18 +1,11 @@
-"""Bugs that need no new report: those in our `corpus/`, and those in a user's own list."""
+"""A user's own list of bugs that need no new report."""
 
 import re
 import tomllib
-from collections.abc import Iterator
-from functools import cache
-from importlib import resources
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from ... import corpus
-from ..checks.findings import Finding, Json, stable_id
 from ..errors import UserError
-from .identity import identify
 
 _ID = re.compile(r"[0-9a-f]{8}")
 
@@ -20,30 +13,6 @@ _ID = re.compile(r"[0-9a-f]{8}")
 class Known(NamedTuple):
     name: str
     link: str | None
-
-
-def _files(folder: Traversable) -> Iterator[Traversable]:
-    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
-        if entry.is_dir():
-            yield from _files(entry)
-        elif entry.name.endswith(".mlir"):
-            yield entry
-
-
-@cache
-def shipped(release: str | None) -> dict[str, Known]:
-    """By id. A bug that a release is known to have fixed is not known there: it would be a regression."""
-    known: dict[str, Known] = {}
-    for file in _files(resources.files(corpus)):
-        text = file.read_text(encoding="utf-8")
-        good = re.search(r"(?m)^// good:(.*)", text)
-        if good and (release or "trunk") in good[1].split():
-            continue
-        issue = re.search(r"(?m)^// source: ([\w-]+/[\w-]+)#(\d+)", text)
-        link = issue and f"https://github.com/{issue[1]}/issues/{issue[2]}"
-        for key in re.findall(r"(?m)^// matches: (.*)", text):
-            known.setdefault(stable_id(key), Known(file.name.removesuffix(".mlir"), link))
-    return known
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -89,10 +58,3 @@ def _problem_with(table: Any) -> str:
         slip = "upper case" if entry["id"] == entry["id"].strip() else "white space"
         return f'{called}has {slip} in its id. Write "{meant}"'
     return f"{called}has an id that is not 8 hexadecimal digits"
-
-
-def placed(finding: Finding, release: str | None, **placement: object) -> Json:
-    """A finding outside a campaign, under the id that it would have in one if it is reduced already."""
-    id = stable_id(identify(finding).key)
-    known = shipped(release).get(id)
-    return finding.to_json(id, known=known and known.name, link=known and known.link, **placement)

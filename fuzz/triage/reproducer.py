@@ -5,9 +5,11 @@ import shlex
 
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import Finding
-from ..passes.pipeline import pipeline_text
+from ..passes.patterns import switched_off
+from ..passes.pipeline import Pass, pipeline_text
 from ..targets import Target
-from .identity import family, identify, op_names, own_key, written_ops
+from .culprit import Culprit, Step
+from .names import op_names
 
 
 def readable(target: Target, generic: str) -> str:
@@ -53,15 +55,13 @@ def reproducer_text(target: Target, finding: Finding, body: str | None = None) -
     return header + (body or _program(target, finding))
 
 
-def title(finding: Finding, *, in_haste: bool = False) -> str:
+def title(finding: Finding, culprit: Culprit | None = None) -> str:
     what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
     what = what or finding.kind.replace("-", " ").capitalize()
     place = "the parser or verifier" if finding.is_on_reading else f"the {finding.check} check"
     where = f"from `{finding.passes}`" if finding.pipeline else f"in {place}"
     details = [finding.signature.text] * (finding.signature.text not in ("", what.lower()))
-    if not in_haste and not own_key(finding) and finding.program.count("\n") < 60:
-        trigger = identify(finding).trigger
-        details.append(", ".join(sorted(name for name in written_ops(finding.program) if family(name) in trigger)))
+    details += [culprit.summary] if culprit and finding.check not in ON_REQUEST else []
     return f"[mlir] {what} {where}" + (f": {'; '.join(filter(None, details))}" if any(details) else "")
 
 
@@ -70,10 +70,29 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
-def issue_text(target: Target, finding: Finding, *, in_haste: bool = False) -> str:
-    """`in_haste`, the programs stay in generic form: nothing is parsed or run."""
+def _guilty_rewrite(culprit: Culprit) -> list[str]:
+    if culprit.step is Step.PASS or not culprit.before:
+        return []
+    what = f"The culprit is {culprit.summary}, in `{culprit.passes}`."
+    if culprit.step is Step.REGIONS:
+        what += " With `region-simplify=disabled`, the failure goes away."
+    elif culprit.confirmed is not None:
+        switch = f"`{switched_off(Pass(culprit.passes), [culprit.label])}`"
+        what += f" Under {switch}, the failure {'goes away' if culprit.confirmed else 'stays, so more is wrong'}."
+    parts = ["## The guilty rewrite", what, "Just before it:", fenced(culprit.before, "mlir")]
+    if culprit.after:
+        parts += [
+            "Just after it:" if culprit.is_isolated else "After it, and any folds:",
+            fenced(culprit.after, "mlir"),
+        ]
+    return parts
+
+
+def issue_text(target: Target, finding: Finding, culprit: Culprit | None = None) -> str:
+    """Without a culprit it is written in haste: the programs stay in generic form, and nothing is parsed or run."""
+    in_haste = not culprit
     parts = [
-        f"# {title(finding, in_haste=in_haste)}",
+        f"# {title(finding, culprit)}",
         f"Found by fuzzing with mlirfuzz, on MLIR {target.version}."
         + " It does not happen on every run." * finding.flaky,
         fenced(finding.message),
@@ -95,6 +114,7 @@ def issue_text(target: Target, finding: Finding, *, in_haste: bool = False) -> s
     native = finding.extra.get("jit")
     if native and native["confirms"]:
         parts.append(f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}.")
+    parts += _guilty_rewrite(culprit) if culprit else []
     if finding.detail:
         # The arguments hold this machine's paths, and the command above says the same.
         lines = [line[:300] for line in finding.detail.splitlines() if "Program arguments:" not in line]

@@ -1,0 +1,44 @@
+"""Looks inside a pass of any released `mlir-opt`, through MLIR's actions. Each attempt of a pattern is one."""
+
+import re
+from typing import NamedTuple
+
+from ..errors import UserError
+from ..passes.pipeline import Pipeline, parse_pipeline, pipeline_text
+from .base import EMPTY_MODULE
+from .executable import Executable
+
+_ATTEMPT = re.compile(r'Action `apply-pattern pattern: (.*?) \((?:%[^=()]* = )?"?(\w+(?:\.\w+)+|\w+(?= %))')
+# The profile is there only because it flushes the stream at each action, so that a crash loses none.
+_LOG = "--log-actions-to=-", "--profile-actions-to=-"
+_DUMP = re.compile(r"Pass Manager with \d+ passes:\n(.*?)\n\n", re.DOTALL)
+
+
+class Attempt(NamedTuple):
+    label: str
+    """The pattern's name as this build spells it. An op's own `canonicalize` method has none."""
+    root: str
+    """The op that it was tried on."""
+
+
+def attempts(opt: Executable, program: str, pipeline: Pipeline, timeout: float) -> list[Attempt]:
+    """In order, whether they matched or not."""
+    log = opt.invoke(program, [*opt.flags(pipeline_text(pipeline)), *_LOG], timeout).text
+    lines = (line for line in log.split("\n") if "Action `apply-pattern pattern:" in line)
+    return [Attempt(*found.groups()) if (found := _ATTEMPT.search(line)) else Attempt("", "") for line in lines]
+
+
+def limited(opt: Executable, count: int) -> Executable:
+    """It makes only the first attempts. Folding and region simplification are no actions, and go on."""
+    return opt.with_args(f"--mlir-debug-counter=apply-pattern-skip=0,apply-pattern-count={count}")
+
+
+def expanded(opt: Executable, pipeline: Pipeline) -> Pipeline:
+    """With each registered pipeline replaced by its passes."""
+    flags = [*opt.flags(pipeline_text(pipeline)), "--dump-pass-pipeline"]
+    found = _DUMP.search(opt.invoke(EMPTY_MODULE, flags, opt.spec.timeout).err)
+    try:
+        passes = parse_pipeline(found[1]) if found else ()
+    except UserError:  # not every option prints as it is read
+        return pipeline
+    return passes if len(passes) > len(pipeline) and not opt.pipeline_error(passes) else pipeline

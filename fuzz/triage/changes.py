@@ -1,0 +1,79 @@
+"""What one rewrite did to a program, told from the program before and after it."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from ...oracle.execution.registry import Role, entry_of
+from ...oracle.ir import Module, Op, ParseError, Value, parse
+from ...oracle.ir.equality import significant
+
+Form = Callable[[Op], object]
+_BYSTANDERS = (Role.SCAFFOLD, Role.PLUMBING, Role.WRAPPER, Role.PLAINEST_WRAPPER)
+
+
+def is_bystander(op: Op) -> bool:
+    """It only holds, feeds or observes other ops."""
+    return entry_of(op.name).role in _BYSTANDERS
+
+
+def _settings(op: Op) -> object:
+    """What the op does, whatever it does it to."""
+    return op.name, *(item for item in significant(op).items() if "egment" not in item[0])
+
+
+def _typed(op: Op) -> object:
+    depth = sum(entry_of(each.name).loop for each in op.ancestors())
+    return _settings(op), depth, *(value.type for value in (*op.operands, *op.results))
+
+
+def _wired(op: Op) -> object:
+    def source(value: Value) -> object:
+        return _settings(value.op) if value.op else value.block.args.index(value)
+
+    return _typed(op), *map(source, op.operands)
+
+
+def _surplus(ops: list[Op], others: list[Op], form: Form) -> list[Op]:
+    more = Counter(map(form, ops)) - Counter(map(form, others))
+    return [op for op in ops if form(op) in more]
+
+
+def _telling(module: Module) -> list[Op]:
+    return [op for op in module.op.walk() if entry_of(op.name).role is not Role.SCAFFOLD]
+
+
+class Change:
+    def __init__(self, before: Module, after: str) -> None:
+        """`after` is in generic form, or empty after a crash."""
+        self.old = _telling(before)
+        try:
+            self.new = _telling(parse(after)) if after else None
+        except ParseError:
+            self.new = None
+
+    @cached_property
+    def rewritten(self) -> list[Op]:
+        """The ops that are gone or altered; failing that, those with other operands. All, if that is unknown."""
+        if self.new is None:
+            return self.old
+        return _surplus(self.old, self.new, _typed) or _surplus(self.old, self.new, _wired)
+
+    @cached_property
+    def suspects(self) -> list[Op]:
+        """Without the bystanders, if there are others."""
+        return [op for op in self.rewritten if not is_bystander(op)] or self.rewritten
+
+    @property
+    def suspect_names(self) -> set[str]:
+        return {op.name for op in self.suspects}
+
+    @cached_property
+    def made(self) -> list[Op]:
+        """The ops of which there are more, with these attributes."""
+        return _surplus(self.new or [], self.old, _settings)
+
+    def root(self) -> Op | None:
+        """In a reduced case. Reduction cuts a chain off where it first goes wrong, so the others only feed it."""
+        outermost = [op for op in self.suspects if sum(each in self.suspects for each in op.ancestors()) == 1]
+        return outermost[-1] if outermost else None

@@ -1,0 +1,99 @@
+"""From a finding to its culprit and its identity, the same way in a campaign, in `check` and in `reduce`."""
+
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...oracle.ir import parse
+from ..checks import Checker
+from ..checks.checker import ON_REQUEST
+from ..checks.findings import Finding
+from ..passes.catalogue import CANONICALIZE, CATALOGUE
+from ..reduce import reduce_finding
+from ..targets import Target
+from .changes import Change
+from .culprit import Blamed, Culprit, Step, blame, whole_pass
+from .identity import Identity, former_id, group_of, identify
+from .names import family, written_ops
+
+_FOLD_SEARCH = 20
+"""Seconds for the reduction that tells which of several folds is wrong."""
+_FEW_LINES = 60
+
+
+class Diagnosis(NamedTuple):
+    finding: Finding
+    """The best one to file: that of the guilty pass, if it ran inside the one that was asked for."""
+    culprit: Culprit
+    """With its programs as they are shown."""
+    identity: Identity
+
+
+def undiagnosed(finding: Finding) -> Diagnosis:
+    """Nothing is parsed or run."""
+    return Diagnosis(finding, replace(whole_pass(finding), before=""), Identity(group_of(finding)))
+
+
+def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = None) -> Diagnosis:
+    """With a `deadline`, the finding is a reduced one, and so is any other that is made from it."""
+
+    def examine(each: Finding) -> Blamed:
+        blamed = blame(checker, each)
+        if deadline is not None and blamed.finding.passes != each.passes:
+            return blame(checker, reduced(blamed.finding))
+        return _fold_pinned(checker, blamed) if deadline is None else blamed
+
+    def reduced(each: Finding) -> Finding:
+        marked = checker.again(each)  # beside a baseline, with `inherited`
+        if deadline is None or not marked or marked.inherited != finding.inherited:
+            return each
+        return reduce_finding(checker, replace(marked, flaky=each.flaky), deadline=deadline).finding
+
+    origin, culprit = examine(finding)
+    is_inner = origin.passes != finding.passes and origin.inherited == finding.inherited
+    best, former, identity = origin if is_inner else finding, former_id(finding), identify(origin, culprit)
+    if twin := _as_canonicalization(checker, finding):
+        twin = reduced(twin)
+        former = former_id(twin)
+        shared = examine(twin) if origin.passes != CANONICALIZE.name else None
+        if shared and _explains(shared.culprit, culprit):
+            identity, culprit = identify(*shared), replace(shared.culprit, passes=culprit.passes)
+    if culprit.step is Step.PASS and origin.program.count("\n") < _FEW_LINES:
+        needed = (name for name in written_ops(origin.program) if family(name) in identity.trigger)
+        culprit = replace(culprit, ops=tuple(sorted(needed)))
+    return Diagnosis(best, _readable(checker.target, culprit), identity._replace(former=former))
+
+
+def _as_canonicalization(checker: Checker, finding: Finding) -> Finding | None:
+    """The very same failure from `canonicalize`. Many passes fold ops on their way, and share its bugs."""
+    if finding.passes == CANONICALIZE.name or finding.passes not in CATALOGUE or finding.check in ON_REQUEST:
+        return None
+    found = checker.again(replace(finding, pipeline=(CANONICALIZE,)))
+    if not found or found.inherited != finding.inherited:
+        return None
+    return found if (found.signature, found.witness) == (finding.signature, finding.witness) else None
+
+
+def _explains(shared: Culprit, own: Culprit) -> bool:
+    """Any pass may fold, but it runs only the patterns that it was seen to attempt."""
+    if own.step is Step.PASS:
+        return shared.step in (Step.FOLD, Step.REGIONS)
+    return shared.name == own.name
+
+
+def _fold_pinned(checker: Checker, blamed: Blamed) -> Blamed:
+    """Folds leave no trace, so among several only a reduced case tells the guilty one."""
+    finding, culprit = blamed
+    if culprit.step is not Step.FOLD or len(Change(parse(culprit.before), culprit.after).suspect_names) < 2:
+        return blamed
+    smaller, finished = reduce_finding(checker, finding, deadline=time.monotonic() + _FOLD_SEARCH)
+    again = blame(checker, smaller) if finished else None
+    return again if again and again.culprit.step is Step.FOLD else Blamed(finding, replace(culprit, op=None))
+
+
+def _readable(target: Target, culprit: Culprit) -> Culprit:
+    """Invalid IR has only the generic form, and then both sides keep it."""
+    outcomes = target.run([text for text in (culprit.before, culprit.after) if text], (), custom=True)
+    if not outcomes or any(outcome.status != "ok" for outcome in outcomes):
+        return culprit
+    return replace(culprit, before=outcomes[0].text, after=outcomes[-1].text if culprit.after else "")

@@ -1,0 +1,130 @@
+"""What a reduced case says about its bug, where no single rewrite can be blamed.
+
+That is the ops that the pass changed, and each oddity that reduction could not take away and that the bug
+therefore needs. How the damage shows further on is chance, and is left out. Released ids rest on all of this.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...oracle.analysis.dominance import has_cycle
+from ...oracle.execution.registry import OPS, Role, entry_of
+from ...oracle.ir import Op, ParseError, attributes, parse
+from ..checks.findings import Finding
+from ..passes.catalogue import CATALOGUE
+from ..reduce import Subject
+from .names import family, op_names, written_ops
+
+
+class Needs(NamedTuple):
+    facts: list[str]
+    trigger: frozenset[str]
+    """The families of the ops that a program must have in order to hit this bug."""
+
+
+def needs_of(finding: Finding) -> Needs:
+    if finding.is_on_reading:
+        names = frozenset(map(family, written_ops(finding.program))) - {""}
+        return Needs(["(no pass)", *sorted(names)], names)
+    subject = Subject(parse(finding.program), finding.call)
+    branches = {"branch"} if subject.graphs else set[str]()
+    # If it takes code that cannot run, what that code holds is chance.
+    if subject.unreachable_blocks:
+        return Needs(["(unreachable block)"], frozenset(branches))
+    if set(subject.uncalled_functions) - {subject.function}:
+        return Needs(["(uncalled function)"], frozenset())
+    traits = set(_call_traits(subject))
+    if subject.graphs:
+        traits.add("(cycle)" if any(map(has_cycle, subject.graphs)) else "(branches)")
+    trigger = _guilty_ops(finding, subject, has_shape=bool(traits))
+    if finding.kind == "miscompile" and "call" not in trigger:
+        traits.discard("(external callee)")
+    if finding.check == "semantics":
+        loops = [op for op in subject.ops if _is_loop(op)]
+        guilty_loops = [loop for loop in loops if loop.name in trigger]
+        traits.update(trait for loop in guilty_loops for trait in loop_traits(loop, subject))
+        if loops and not guilty_loops:
+            traits.add("(loop)")
+        if any(family(op.name) in trigger and has_flags(op) for op in subject.ops):
+            traits.add("(flags)")
+    return Needs(sorted(traits | trigger), frozenset(trigger | branches))
+
+
+def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[str]:
+    entry = CATALOGUE.get(finding.passes)
+    if entry and (rewrites := {op.name for op in subject.ops}.intersection(entry.rewrites)):
+        return rewrites
+    is_wrong_code = finding.kind == "miscompile"
+    ops = [op for op in (_rewritten(finding, subject) if is_wrong_code else subject.ops) if family(op.name)]
+
+    def having(*roles: Role) -> list[Op]:
+        return [op for op in ops if entry_of(op.name).role in roles]
+
+    # In wrong code, a call is one more way to observe it.
+    suspects = [op for op in having(Role.SUSPECT) if not (is_wrong_code and entry_of(op.name).call)]
+    if special := suspects or having(Role.SUSPECT, Role.WRAPPER) or having(Role.PLAINEST_WRAPPER):
+        return _families(special)
+    chain = having(Role.ARITHMETIC)
+    if is_wrong_code:
+        # Reduction cuts a chain off where it first goes wrong, so the ops before the last only feed it.
+        # A comparison that was folded away shows a wrong belief about its operands; one that stays was rewritten.
+        left = op_names(finding.output)
+        chain = [op for op in having(Role.COMPARISON) if op.name in left] or chain[-1:]
+    return _families(chain if chain or has_shape else ops)
+
+
+def _families(ops: Iterable[Op]) -> set[str]:
+    return {family(op.name) for op in ops}
+
+
+def _is_loop(op: Op) -> bool:
+    return entry_of(op.name).loop
+
+
+def has_flags(op: Op) -> bool:
+    return bool(attributes.flags(op.get("overflowFlags") or op.get("fastmath"))) or op.get("isExact") is not None
+
+
+def _rewritten(finding: Finding, subject: Subject) -> list[Op]:
+    """The ops of which the output has fewer, at their types and depth of loops. All, if there are none."""
+
+    def form(op: Op) -> tuple[object, ...]:
+        return op.name, sum(map(_is_loop, op.ancestors())), *(value.type for value in (*op.operands, *op.results))
+
+    try:
+        output = parse(finding.output)
+    except ParseError:
+        return subject.ops
+    gone = Counter(map(form, subject.ops)) - Counter(map(form, output.op.walk()))
+    return [op for op in subject.ops if form(op) in gone and family(op.name)] or subject.ops
+
+
+def _call_traits(subject: Subject) -> Iterator[str]:
+    for function in (op for op in subject.ops if entry_of(op.name).function):
+        users = subject.users_of(function)
+        if any(entry_of(user.name).constant and user.name in OPS for user in users):
+            yield "(address taken)"
+        elif any(function in user.ancestors() for user in users):
+            yield "(recursion)"
+        elif users and not function.regions[0].blocks:
+            yield "(external callee)"
+        elif users and function.get("sym_visibility") != '"private"':
+            yield "(public callee)"
+
+
+def loop_traits(loop: Op, subject: Subject) -> list[str]:
+    """What the witness needs of a loop. Reduction has made bounds and steps plain wherever it could."""
+    if loop.block not in subject.run.path:
+        return []
+    body = loop.regions[0].entry
+    if body not in subject.run.path:
+        return ["(empty loop)"]
+    entry = entry_of(loop.name)
+    if not entry.bounds:
+        return []
+    bounds = entry.bounds(loop)
+    lower, steps = ([subject.held(value) for value in each] for each in (bounds.lower, bounds.steps))
+    if min(lower) < 0:
+        return ["(negative start)"]
+    return ["(long steps)"] if entry.parallel and max(steps) > 1 else []
