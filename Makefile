@@ -32,6 +32,7 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/against_commit.py --target mlir-opt-22
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/planted_faults.py
+	$(BIN)/python benchmarks/planted_canonicalize.py --target mlir-opt-22
 	$(BIN)/python benchmarks/reduction.py
 	$(BIN)/python benchmarks/large_reduction.py
 	$(BIN)/python benchmarks/engines.py

@@ -3,6 +3,7 @@
 // bad: 19 20
 // good: 21 22 trunk
 // source: found by mlirfuzz
+// matches: v2 corruption | canonicalize AffineForEmptyLoopFolder | affine.for
 // formerly: 201c1933
 // An affine.for that only yields its induction variable is replaced by that variable.
 #map = affine_map<()[s0] -> (4)>

@@ -3,6 +3,8 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz
+// matches: v2 miscompile | canonicalize CmpFIntToFPConst | arith.cmpf <int-to-float
+// matches: v2 corruption | canonicalize CmpFIntToFPConst | arith.cmpf <int-to-float
 // formerly: ea3de145 97089b80
 // The int-to-float compare pattern has no case for the predicates true and false.
 module {

@@ -4,6 +4,8 @@
 // good: trunk
 // witness: main(-260024064, [0]) leaves arg1 = [-260024064], not [0]
 // source: found by mlirfuzz
+// matches: v2 miscompile | canonicalize SimplifyTrivialLoops | (negative start) scf.for
+// matches: v2 miscompile | canonicalize ParallelOpSingleOrZeroIterationDimsFolder | (negative start) scf.parallel
 // formerly: cd9fa9ef
 // The distance between the bounds overflows, so a loop that runs is taken for an empty one.
 module {

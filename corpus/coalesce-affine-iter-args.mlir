@@ -3,6 +3,8 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: found by mlirfuzz
+// matches: v2 corruption | affine-loop-coalescing | affine.for
+// matches: v2 invalid-ir 'affine.yield' op types mismatch between yield op and its parent | affine-loop-coalescing
 // formerly: d82fef08
 // Allocator-dependent; the inner affine.for is erased while the outer one still yields its result.
 module {

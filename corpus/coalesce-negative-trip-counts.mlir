@@ -4,6 +4,7 @@
 // good:
 // witness: main(0) = 0, not 1
 // source: found by mlirfuzz
+// matches: v2 miscompile | affine-loop-coalescing | (empty loop) scf.for
 // formerly: 9fd797c6
 // Two empty loops have negative trip counts, whose product is positive.
 module {

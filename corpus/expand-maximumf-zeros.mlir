@@ -4,6 +4,7 @@
 // good:
 // witness: main(0.0) = 0.0, not -0.0
 // source: found by mlirfuzz
+// matches: v2 miscompile | arith-expand MaximumMinimumFOpConverter | >arith.cmpf >arith.select
 // formerly: 8ce18367 e51031ce
 // The expansion compares the operands, which takes the two zeros for equal.
 module {

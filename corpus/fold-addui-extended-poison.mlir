@@ -3,6 +3,7 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: found by mlirfuzz
+// matches: v2 corruption | canonicalize the fold of arith.addui_extended | <ub.poison
 // formerly: 8498a5b0
 // The fold takes a poison operand for an integer attribute.
 module {

@@ -3,6 +3,8 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: found by mlirfuzz
+// matches: v2 invalid-ir expected result type to be _ or a rank-reduced version. (mismatch of result layout) | fold-memref-alias-ops SubViewOfSubViewFolder
+// matches: v2 invalid-ir expected result type to be _ or a rank-reduced version. (mismatch of result layout), but got _ | fold-memref-alias-ops SubViewOfSubViewFolder
 // formerly: 81e9488d d4a0d10f
 // Two subviews are folded into one that keeps a layout which its now constant offset contradicts.
 module {

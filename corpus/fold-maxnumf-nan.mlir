@@ -4,6 +4,7 @@
 // good: 20 21 22 trunk
 // witness: main() = 0.0, not nan
 // source: found by mlirfuzz
+// matches: v2 miscompile | canonicalize the fold of arith.maxnumf | <nan
 // formerly: ac71703c
 // The fold gives NaN where the other operand is the result.
 module {

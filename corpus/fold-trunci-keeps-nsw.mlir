@@ -4,6 +4,7 @@
 // good: trunk
 // witness: main(4294967296) = 0, not poison
 // source: found by mlirfuzz
+// matches: v2 miscompile | canonicalize the fold of arith.trunci | (flags) <arith.trunci
 // formerly: c1553691
 // Two truncations fold into one that keeps the nsw of the second alone.
 module {

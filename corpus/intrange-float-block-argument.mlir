@@ -4,6 +4,7 @@
 // good: 21 22
 // witness: main(0, 0.0) = nothing, not diverges
 // source: found by mlirfuzz
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | (cycle)
 // formerly: ff51edfe
 // An argument that is no integer keeps the arguments after it from being updated.
 module {

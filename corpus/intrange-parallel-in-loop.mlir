@@ -4,6 +4,9 @@
 // good: 22
 // witness: main(3, 1) = 3, not 0
 // source: found by mlirfuzz
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | scf.parallel
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | (empty loop) scf.parallel
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | (long steps) scf.parallel
 // formerly: bdedb48c ea2430ec 347d09c2 0d93183f
 // Inside a loop, the result of an scf.parallel keeps the range that it had in the first round.
 module {

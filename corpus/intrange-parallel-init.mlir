@@ -4,6 +4,8 @@
 // good: 19 20 21
 // witness: main(3, 0) = 3, not 0
 // source: found by mlirfuzz
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | (empty loop) scf.parallel
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | scf.parallel
 // formerly: bdedb48c
 // The result of an scf.parallel gets no range from its initial value, so a user takes its other operand for all there is.
 module {

@@ -3,6 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
+// matches: v2 hang | int-range-optimizations | (recursion) call
 // formerly: 2d6efdd7
 // The range of a recursive argument grows by one at each round, and is never widened.
 module {

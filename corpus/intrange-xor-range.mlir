@@ -4,6 +4,7 @@
 // good: 20 21 22
 // witness: main(1) = 0, not 1
 // source: found by mlirfuzz
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | arith.xori
 // formerly: 821b3bdf
 // The inferred range of an xor leaves out values that it can take.
 module {

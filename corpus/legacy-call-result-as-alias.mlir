@@ -3,6 +3,8 @@
 // bad: 19 20
 // good:
 // source: found by mlirfuzz
+// matches: v2 invalid-ir 'bufferization.clone' op operand #_ must be ranked or unranked memref of any type values, but got _ | buffer-deallocation
+// matches: v2 leak | buffer-deallocation | (external callee) call
 // formerly: 4116f6e6 67f576c9
 // A call's integer result counts as an alias of its buffer, and is cloned.
 module {

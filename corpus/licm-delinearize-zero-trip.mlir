@@ -4,6 +4,7 @@
 // good:
 // witness: main(0) = nothing, not undefined behaviour (basis is not positive in affine.delinearize_index)
 // source: found by mlirfuzz
+// matches: v2 miscompile | loop-invariant-code-motion | (loop) affine.delinearize_index
 // formerly: 4f4abfe3
 // The op is undefined for a basis of zero, yet is hoisted out of a loop that never runs.
 // With its result used, native code dies of SIGFPE after the pass.

@@ -3,6 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
+// matches: v2 invalid-ir an affine op's operand is no valid dimension or symbol | lift-cf-to-scf
 // formerly: f5d602bb
 // A loop of branches becomes a region, where an affine op's operand is no longer at the top level.
 #set = affine_set<(d0)[s0] : (s0 == 0)>

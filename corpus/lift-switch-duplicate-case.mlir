@@ -3,6 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
+// matches: v2 invalid-ir 'scf.index_switch' op has duplicate case value: _ | lift-cf-to-scf
 // formerly: f223e5be
 // The lifted scf.index_switch has a case value twice.
 module {

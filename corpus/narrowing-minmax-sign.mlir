@@ -4,6 +4,8 @@
 // good:
 // witness: main() = 32768, not 6
 // source: found by mlirfuzz
+// matches: v2 miscompile | arith-int-range-narrowing NarrowElementwise | signed-extremum
+// matches: v2 miscompile | arith-int-range-narrowing NarrowElementwise | remainder
 // formerly: 233520ba 853053f8
 // A signed maximum is narrowed to a type in which an operand turns negative.
 module {

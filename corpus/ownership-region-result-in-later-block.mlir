@@ -5,6 +5,8 @@
 // source: found by mlirfuzz
 // matches: crash bufferization::DeallocationState::getMemrefsToRetain < bufferization::deallocateBuffersOwnershipBased
 // matches: crash bufferization::DeallocationState::getLiveMemrefsIn < bufferization::deallocateBuffersOwnershipBased
+// matches: v2 corruption | ownership-based-buffer-deallocation | (branches) scf.for
+// matches: v2 corruption | ownership-based-buffer-deallocation | (branches) (region)
 // formerly: 2c885eec 160ca301 e2f94f24
 // The result of a rebuilt region op is used in a later block, and liveness still names the erased one.
 module {

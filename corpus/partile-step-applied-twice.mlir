@@ -4,6 +4,7 @@
 // good:
 // witness: main(0, [1, 1, 1, 128]) leaves arg1 = [0, 1, 0, 128], not [0, 1, 1, 128]
 // source: found by mlirfuzz
+// matches: v2 miscompile | scf-parallel-loop-tiling+no-min-max-bounds | (long steps) scf.parallel
 // formerly: 6989f420
 // The tail guard multiplies by the step an index that already advances by it.
 module {

@@ -4,6 +4,7 @@
 // good: 22
 // witness: main(1, [[0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]]) = nothing, not undefined behaviour (loop step is not positive in scf.for)
 // source: found by mlirfuzz
+// matches: v2 miscompile | scf-for-loop-peeling+peel-front ForLoopPeelingPattern | (negative start) scf.for
 // formerly: 368083c5
 // Every use of the upper bound in the peeled loop gives way to the split point, not only the bound itself.
 module {

@@ -4,6 +4,7 @@
 // good:
 // witness: main(127, 5) = 127, not 5
 // source: found by mlirfuzz
+// matches: v2 miscompile | scf-for-loop-range-folding | (loop) sum
 // formerly: a714244f
 // An addend of the induction variable is pushed into the bounds, where it overflows.
 module {

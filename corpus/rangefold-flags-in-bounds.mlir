@@ -4,6 +4,8 @@
 // good:
 // witness: main(127) = 127, not poison
 // source: found by mlirfuzz
+// matches: v2 miscompile | scf-for-loop-range-folding | (flags) (loop) arith.muli
+// matches: v2 miscompile | scf-for-loop-range-folding | (flags) (loop) sum
 // formerly: 64d1227c 57889be7
 // An op keeps its overflow flags when it is folded into the bounds of a loop that never runs it.
 // Only poison shows it. Trunk folds a product only by a positive constant, but still clones a flagged sum.

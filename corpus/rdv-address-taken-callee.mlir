@@ -3,6 +3,9 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
+// matches: v2 corruption | remove-dead-values | (address taken)
+// matches: v2 corruption | remove-dead-values | (address taken) call
+// matches: v2 invalid-ir 'func.constant' op reference to function with mismatched type | remove-dead-values
 // formerly: f29c0701 b2c5e00c d29487e7 9d50b0e6
 // A function loses arguments although func.constant takes its address.
 module {

@@ -3,6 +3,8 @@
 // bad: 22
 // good:
 // source: found by mlirfuzz
+// matches: v2 invalid-ir null operand found | remove-dead-values | affine.for
+// matches: v2 invalid-ir null operand found | remove-dead-values | (external callee) affine.for call
 // formerly: d4002bc3 38ae451e
 // The value yielded for a dead result of an affine.for is erased, and the operand stays.
 module {

@@ -3,6 +3,7 @@
 // bad: 20 21 22
 // good: 19
 // source: found by mlirfuzz
+// matches: v2 corruption | remove-dead-values | (constant branch)
 // formerly: 9d7c7614
 // A block that a constant switch never takes loses a value that it still returns.
 module {

@@ -3,6 +3,7 @@
 // bad: 22
 // good: 19 20 21
 // source: found by mlirfuzz
+// matches: v2 corruption | remove-dead-values | call
 // formerly: dcdc168f
 // The pass crashes on an scf.index_switch whose result only a dead call result needs.
 module {

@@ -3,6 +3,7 @@
 // bad: 21 22
 // good: 19 20
 // source: found by mlirfuzz
+// matches: v2 corruption | remove-dead-values | (uncalled function)
 // formerly: e0c36a13
 // The pass crashes in a private function that no other calls.
 module {

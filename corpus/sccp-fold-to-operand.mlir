@@ -4,6 +4,9 @@
 // good:
 // witness: main(0, 2) = 2, not 0
 // source: found by mlirfuzz
+// matches: v2 miscompile | sccp | (loop) arith.xori
+// matches: v2 miscompile | sccp | arith.xori
+// matches: v2 miscompile | sccp | (loop) sum
 // formerly: 76fbc435 df45a538
 // An op that folds to another value takes that value's first constant and is not visited again.
 module {

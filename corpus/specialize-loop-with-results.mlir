@@ -3,6 +3,7 @@
 // bad: 19 20 21 22
 // good:
 // source: found by mlirfuzz
+// matches: v2 corruption | scf-for-loop-specialization | scf.for
 // formerly: 00b489f4
 // The specialized loop is erased while its results are still in use.
 #map = affine_map<()[s0] -> (2)>

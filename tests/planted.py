@@ -1,5 +1,6 @@
 """Targets with a planted fault. Each is the real MLIR, except for what one pass does."""
 
+import shlex
 from dataclasses import replace
 
 from mlirfuzz.fuzz.checks import Case, Checker
@@ -141,3 +142,68 @@ def programs_until_caught(real, eliminator, limit=500):
             if report.findings:
                 return index
     return None
+
+
+def _one_op(arguments, op, type):
+    return f"func.func @main({arguments}) -> {type} {{\n  %r = {op}\n  return %r : {type}\n}}"
+
+
+# Each is in the ops of a bug that corpus/ has under canonicalize: an edit of the generic output, and a program.
+CANONICALIZE_FAULTS = {
+    "index_cast loses its sign": (
+        r's/"arith\.index_cast"/"arith.index_castui"/',
+        _one_op("%a: i8", "arith.index_cast %a : i8 to index", "index"),
+    ),
+    "index_castui gains a sign": (
+        r's/"arith\.index_castui"(\(%\w+\))( <\{[^}]*\}>)?/"arith.index_cast"\1/',
+        _one_op("%a: i8", "arith.index_castui %a : i8 to index", "index"),
+    ),
+    "addi gains nsw": (
+        r'/"arith\.addi"/s/overflow<none>/overflow<nsw>/',
+        _one_op("%a: i8, %b: i8", "arith.addi %a, %b : i8", "i8"),
+    ),
+    "addi with nsw subtracts": (
+        r'/overflow<nsw>/s/"arith\.addi"/"arith.subi"/',
+        _one_op("%a: i8, %b: i8", "arith.addi %a, %b overflow<nsw> : i8", "i8"),
+    ),
+    "index.cmp forgets the sign": (
+        r"s/cmp_predicate slt/cmp_predicate ult/",
+        _one_op("%a: index, %b: index", "index.cmp slt(%a, %b)", "i1"),
+    ),
+    "index.sub swaps its operands": (
+        r's/"index\.sub"\(([^,]+), ([^)]+)\)/"index.sub"(\2, \1)/',
+        _one_op("%a: index, %b: index", "index.sub %a, %b", "index"),
+    ),
+    "sitofp loses its sign": (
+        r's/"arith\.sitofp"/"arith.uitofp"/',
+        _one_op("%a: i8", "arith.sitofp %a : i8 to f32", "f32"),
+    ),
+    "maxnumf passes NaN on": (
+        r's/"arith\.maxnumf"/"arith.maximumf"/',
+        _one_op("%a: f32, %b: f32", "arith.maxnumf %a, %b : f32", "f32"),
+    ),
+    "mulsi_extended loses its sign": (
+        r's/"arith\.mulsi_extended"/"arith.mului_extended"/',
+        _one_op("%a: i8, %b: i8", "arith.mulsi_extended %a, %b : i8", "i8").replace("%r =", "%low, %r ="),
+    ),
+    "scf.for swaps its bounds": (
+        r's/"scf\.for"\(([^,]+), ([^,]+),/"scf.for"(\2, \1,/',
+        """func.func @main(%a: index) -> index {
+          %c2 = arith.constant 2 : index
+          %r = scf.for %i = %a to %c2 step %c2 iter_args(%s = %a) -> index { scf.yield %i : index }
+          return %r : index
+        }""",
+    ),
+}
+
+
+def miscanonicalizing(folder, opt, edit):
+    """`opt`, with a sed script over what it prints after `canonicalize`."""
+    path = folder / "miscanonicalizing-opt"
+    path.write_text(f"""#!/bin/bash
+set -o pipefail
+[[ "$*" == *canonicalize* ]] || exec {shlex.quote(str(opt))} "$@"
+{shlex.quote(str(opt))} "$@" | sed -E {shlex.quote(edit)}
+""")
+    path.chmod(0o755)
+    return str(path)

@@ -9,6 +9,8 @@ from pathlib import Path
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.targets import conda
+from mlirfuzz.fuzz.triage.diagnosis import diagnose
+from mlirfuzz.fuzz.triage.naming import Naming
 from mlirfuzz.fuzz.wording.reasons import words
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
@@ -28,6 +30,16 @@ def load(target, text):
 def report_on(target, text, pipeline, *checks):
     passes = target.resolve(parse_pipeline(pipeline)) if pipeline else ()
     return Checker(target, checks).check([Case(load(target, text), THOROUGH)], passes)[0]
+
+
+def diagnosis_of(target, text, pipeline):
+    """As `check` gives it, for the first finding."""
+    return diagnose(Checker(target), report_on(target, text, pipeline).findings[0])
+
+
+def known_as(target, diagnosis):
+    naming = Naming(target.release)
+    return naming.label(naming.name(diagnosis.identity))["known"]
 
 
 def programs(profile, count, release=19, **damping):

@@ -17,6 +17,8 @@ from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.triage.diagnosis import diagnose
 
+CORPUS = Path(__file__).parents[1] / "corpus"
+
 
 def first_report(target, path):
     text = path.read_text()
@@ -24,15 +26,17 @@ def first_report(target, path):
     return checker, report
 
 
-def add_keys(path, checker, finding):
-    """That of the program as it is, for `check`, and that of its reduction, for campaigns."""
-    if f"// matches: {(whole := diagnose(checker, finding).identity.key)}\n" in path.read_text():
+def add_key(path, version, checker, finding):
+    """A key belongs to one of the files that are bad on a version."""
+    text = path.read_text()
+    others = (each.read_text() for each in CORPUS.rglob("*.mlir"))
+    listed = "".join([text, *(each for each in others if re.search(f"// bad:.*{version}", each))])
+    if f"// matches: {diagnose(checker, finding).identity.key}\n" in listed:  # that saves a reduction
         return
-    reduced = diagnose(checker, reduce_finding(checker, finding).finding, deadline=float("inf")).identity.key
-    for line in (f"// matches: {key}\n" for key in (reduced, whole)):
-        text = path.read_text()
-        end = [*re.finditer(r"(?m)^// (source|matches):.*\n", text)][-1].end()  # the first one gives the id
-        path.write_text(text[:end] + line * (line not in text) + text[end:])
+    key = diagnose(checker, reduce_finding(checker, finding).finding, deadline=float("inf")).identity.key
+    end = [*re.finditer(r"(?m)^// (source|matches):.*\n", text)][-1].end()  # the first one gives the id
+    if (line := f"// matches: {key}\n") not in listed:
+        path.write_text(text[:end] + line + text[end:])
 
 
 def label(path, version, target, with_keys):
@@ -52,7 +56,7 @@ def label(path, version, target, with_keys):
         versions = " ".join(sorted([*listed[verdict], version]))
         path.write_text(re.sub(rf"(?m)^// {verdict}:.*", f"// {verdict}: {versions}", text))
     if findings and with_keys:
-        add_keys(path, checker, findings[0])
+        add_key(path, version, checker, findings[0])
 
 
 def main():
@@ -68,7 +72,7 @@ def main():
                 if options.variant:
                     checker, report = first_report(target, options.variant)
                     for finding in report.findings[:1]:
-                        add_keys(path, checker, finding)
+                        add_key(path, version, checker, finding)
                 else:
                     label(path, version, target, not options.no_keys)
 

@@ -12,9 +12,9 @@ Form = Callable[[Op], object]
 _BYSTANDERS = (Role.SCAFFOLD, Role.PLUMBING, Role.WRAPPER, Role.PLAINEST_WRAPPER)
 
 
-def is_bystander(op: Op) -> bool:
-    """It only holds, feeds or observes other ops."""
-    return entry_of(op.name).role in _BYSTANDERS
+def is_bystander(name: str) -> bool:
+    """Such an op only holds, feeds or observes other ops."""
+    return entry_of(name).role in _BYSTANDERS
 
 
 def _settings(op: Op) -> object:
@@ -62,7 +62,7 @@ class Change:
     @cached_property
     def suspects(self) -> list[Op]:
         """Without the bystanders, if there are others."""
-        return [op for op in self.rewritten if not is_bystander(op)] or self.rewritten
+        return [op for op in self.rewritten if not is_bystander(op.name)] or self.rewritten
 
     @property
     def suspect_names(self) -> set[str]:

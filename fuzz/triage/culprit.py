@@ -61,6 +61,8 @@ class Culprit:
     """Whether the failure goes away with the pattern switched off. None where that cannot be done."""
     is_isolated: bool = False
     """Nothing else has happened between `before` and `after`."""
+    damage: Finding | None = None
+    """The invalid IR that the rewrite leaves when the pass stops right after it."""
     takes_any_op: bool = False
     """The pattern is tried on every op, as one that applies an analysis is. Its root then says little."""
 
@@ -204,7 +206,8 @@ class _Experiments:
         """Folds follow each attempt, and may be the guilty ones. Only `canonicalize` can stop short of them."""
         wrong, sound = self._try(self.opt, self._with(_ONE_REWRITE), self._case(culprit.before))
         if wrong:
-            return replace(culprit, after=wrong.output, is_isolated=True)
+            damage = wrong if wrong.kind == "invalid-ir" else None
+            return replace(culprit, after=wrong.output, is_isolated=True, damage=damage)
         later = self._try(self.opt, self.guilty, self._case(sound.texts[1]))[0] if sound.texts else None
         return later or replace(culprit, is_isolated=True)
 

@@ -13,11 +13,12 @@ from ..reduce import reduce_finding
 from ..targets import Target
 from .changes import Change
 from .culprit import Blamed, Culprit, Step, blame, whole_pass
-from .identity import Identity, former_id, group_of, identify
+from .identity import Identity, former_id, group_of, identify, own_key
 from .names import family, written_ops
+from .needs import essential_needs_of
 
-_FOLD_SEARCH = 20
-"""Seconds for the reduction that tells which of several folds is wrong."""
+_SEARCH = 20
+"""Seconds for the reduction of a finding whose culprit or key is open without one."""
 _FEW_LINES = 60
 
 
@@ -41,7 +42,7 @@ def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = Non
         blamed = blame(checker, each)
         if deadline is not None and blamed.finding.passes != each.passes:
             return blame(checker, reduced(blamed.finding))
-        return _fold_pinned(checker, blamed) if deadline is None else blamed
+        return _pinned(checker, blamed) if deadline is None else blamed
 
     def reduced(each: Finding) -> Finding:
         marked = checker.again(each)  # beside a baseline, with `inherited`
@@ -81,14 +82,18 @@ def _explains(shared: Culprit, own: Culprit) -> bool:
     return shared.name == own.name
 
 
-def _fold_pinned(checker: Checker, blamed: Blamed) -> Blamed:
-    """Folds leave no trace, so among several only a reduced case tells the guilty one."""
+def _pinned(checker: Checker, blamed: Blamed) -> Blamed:
+    """Only a reduced case tells which of several folds is wrong, and whether code that cannot run is needed."""
     finding, culprit = blamed
-    if culprit.step is not Step.FOLD or len(Change(parse(culprit.before), culprit.after).suspect_names) < 2:
+    if culprit.step is Step.FOLD:
+        is_open = len(Change(parse(culprit.before), culprit.after).suspect_names) > 1
+    else:
+        is_open = not (own_key(finding) or culprit.op) and essential_needs_of(finding).is_dead_code
+    if not is_open or finding.kind == "hang":
         return blamed
-    smaller, finished = reduce_finding(checker, finding, deadline=time.monotonic() + _FOLD_SEARCH)
+    smaller, finished = reduce_finding(checker, finding, deadline=time.monotonic() + _SEARCH)
     again = blame(checker, smaller) if finished else None
-    return again if again and again.culprit.step is Step.FOLD else Blamed(finding, replace(culprit, op=None))
+    return again if again and again.culprit.step is culprit.step else Blamed(finding, replace(culprit, op=None))
 
 
 def _readable(target: Target, culprit: Culprit) -> Culprit:

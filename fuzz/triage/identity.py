@@ -16,7 +16,7 @@ from ..reduce import Subject
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
 from .names import family
-from .needs import Needs, has_flags, loop_traits, needs_of
+from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of
 
 _VERSION, _SEPARATOR = "v2", " | "
 
@@ -62,16 +62,18 @@ def former_id(finding: Finding) -> str:
 
 def identify(finding: Finding, culprit: Culprit) -> Identity:
     """For a finding of the guilty pass alone."""
+    if finding.kind == "crash" and culprit.damage:  # where broken IR ends in a crash is chance
+        finding = culprit.damage
     if key := _site(finding):
         return Identity(key)
     if own_key(finding):
-        facts, trigger = [], frozenset[str]()
+        needs = Needs([], frozenset())
     elif culprit.op and not culprit.takes_any_op:
-        facts, trigger = _rewrite(finding, culprit, culprit.op)
+        needs = _rewrite(finding, culprit, culprit.op)
     else:
-        facts, trigger = needs_of(finding)
-    where = f"{finding.modes} {culprit.name}".strip()
-    return Identity(_SEPARATOR.join([f"{_VERSION} {_symptom(finding)}", where, " ".join(facts)]).rstrip(" |"), trigger)
+        needs = essential_needs_of(finding)
+    parts = f"{_VERSION} {_symptom(finding, needs)}", f"{finding.modes} {culprit.name}".strip(), " ".join(needs.facts)
+    return Identity(_SEPARATOR.join(parts).rstrip(" |"), needs.trigger)
 
 
 def step_in(key: str) -> str | None:
@@ -80,9 +82,12 @@ def step_in(key: str) -> str | None:
     return parts[1] if key.startswith(f"{_VERSION} ") and len(parts) > 1 and " " in parts[1] else None
 
 
-def _symptom(finding: Finding) -> str:
-    """Where freed memory ends, and whether in a crash or in an error, is up to the allocator."""
-    if finding.scattered or finding.kind == "crash":
+def _symptom(finding: Finding, needs: Needs) -> str:
+    """Where freed memory ends, and whether in a crash or in an error, is up to the allocator.
+
+    What a pass breaks in code that cannot run is chance too.
+    """
+    if finding.scattered or finding.kind == "crash" or (finding.kind == "invalid-ir" and needs.is_dead_code):
         return "corruption"
     return finding.kind if finding.check == "semantics" else f"{finding.kind} {finding.signature.text}".strip()
 
@@ -108,7 +113,7 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
 def _feeders(op: Op, subject: Subject) -> Iterator[str]:
     """Reduction has turned each operand that could be anything into an argument."""
     for value in () if op.regions else op.operands:
-        if value.op and not is_bystander(value.op):
+        if value.op and not is_bystander(value.op.name):
             yield family(value.op.name)
         elif is_constant(value) and math.isnan(subject.held(value)):
             yield "nan"

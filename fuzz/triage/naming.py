@@ -59,12 +59,12 @@ class Naming:
 
         def is_alike(ids: Sequence[str], keys: Iterable[str]) -> bool:
             step = step_in(identity.key)
-            return bug.id not in ids and (identity.former in ids or (bool(step) and step in map(step_in, keys)))
+            return identity.former in ids or (bool(step) and step in map(step_in, keys))
 
         if stable_id(identity.key) in self.corpus:
             return []
         names = [each.name for each in self.corpus.values() if is_alike(each.ids, each.keys)]
-        own = [each for each in stored if stable_id(each.key) not in self.corpus]
+        own = [each for each in stored if each.id != bug.id and stable_id(each.key) not in self.corpus]
         return list(dict.fromkeys([*names, *(each.id for each in own if is_alike(each.ids, [each.key]))]))
 
 

@@ -1,7 +1,7 @@
 """What a reduced case says about its bug, where no single rewrite can be blamed.
 
 That is the ops that the pass changed, and each oddity that reduction could not take away and that the bug
-therefore needs. How the damage shows further on is chance, and is left out. Released ids rest on all of this.
+therefore needs. How the damage shows further on is chance, and is left out. Ids rest on all of this.
 """
 
 from collections import Counter
@@ -9,18 +9,25 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...oracle.analysis.dominance import has_cycle
-from ...oracle.execution.registry import OPS, Role, entry_of
-from ...oracle.ir import Op, ParseError, attributes, parse
+from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
+from ...oracle.ir import Op, ParseError, Value, attributes, parse
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE
 from ..reduce import Subject
+from .changes import is_bystander
 from .names import family, op_names, written_ops
+
+_UNREACHABLE, _UNCALLED, _DECIDED = "(unreachable block)", "(uncalled function)", "(constant branch)"
 
 
 class Needs(NamedTuple):
     facts: list[str]
     trigger: frozenset[str]
     """The families of the ops that a program must have in order to hit this bug."""
+
+    @property
+    def is_dead_code(self) -> bool:
+        return self.facts in ([_UNREACHABLE], [_UNCALLED], [_DECIDED])
 
 
 def needs_of(finding: Finding) -> Needs:
@@ -31,9 +38,9 @@ def needs_of(finding: Finding) -> Needs:
     branches = {"branch"} if subject.graphs else set[str]()
     # If it takes code that cannot run, what that code holds is chance.
     if subject.unreachable_blocks:
-        return Needs(["(unreachable block)"], frozenset(branches))
+        return Needs([_UNREACHABLE], frozenset(branches))
     if set(subject.uncalled_functions) - {subject.function}:
-        return Needs(["(uncalled function)"], frozenset())
+        return Needs([_UNCALLED], frozenset())
     traits = set(_call_traits(subject))
     if subject.graphs:
         traits.add("(cycle)" if any(map(has_cycle, subject.graphs)) else "(branches)")
@@ -49,6 +56,50 @@ def needs_of(finding: Finding) -> Needs:
         if any(family(op.name) in trigger and has_flags(op) for op in subject.ops):
             traits.add("(flags)")
     return Needs(sorted(traits | trigger), frozenset(trigger | branches))
+
+
+def essential_needs_of(finding: Finding) -> Needs:
+    """`needs_of` is as format 1 had it. This leaves out the ops for which others would do, and adds what is made."""
+    needs = needs_of(finding)
+    if finding.is_on_reading or needs.is_dead_code:
+        return needs
+    ops = Subject(parse(finding.program)).ops
+    if finding.check == "verify" and any(map(_is_decided, ops)):
+        return Needs([_DECIDED], frozenset())
+    named = [op for op in ops if family(op.name) in needs.facts]
+    is_parallel = any(entry_of(op.name).parallel for op in named)
+    spare = {family(op.name) for op in named if _is_only_an_effect(op)} if len(_families(named)) > 1 else set[str]()
+    spare |= {op.name for op in named if is_parallel and op.regions and not entry_of(op.name).parallel}
+    wrappers = {op.name for op in named if entry_of(op.name).role in (Role.WRAPPER, Role.PLAINEST_WRAPPER)} - spare
+    facts = {*needs.facts, *["(region)"] * bool(wrappers)} - spare - wrappers
+    return Needs([*sorted(facts), *_brought_in(finding, ops)], needs.trigger - spare - wrappers)
+
+
+def _brought_in(finding: Finding, ops: list[Op]) -> list[str]:
+    """The ops that only the wrong code has. What a pass builds in place of a loop depends on the loop's types."""
+    entry = CATALOGUE.get(finding.passes)
+    if finding.kind != "miscompile" or (entry and entry.rewrites):
+        return []
+    names = op_names(finding.output) - {op.name for op in ops}
+    return [f">{name}" for name in sorted(names) if not is_bystander(name)]
+
+
+def _is_decided(op: Op) -> bool:
+    """It chooses between regions or successors by a constant, so that some cannot run."""
+
+    def is_fixed(value: Value, depth: int = 4) -> bool:
+        made = value.op
+        if not made or not depth or made.regions or not is_pure(made):
+            return False
+        return all(is_fixed(operand, depth - 1) for operand in made.operands)
+
+    chooses = len(op.successors) > 1 or (len(op.regions) > 1 and not _is_loop(op) and not entry_of(op.name).terminator)
+    return chooses and bool(op.operands) and is_fixed(op.operands[0])
+
+
+def _is_only_an_effect(op: Op) -> bool:
+    """It keeps the code around it alive."""
+    return not (op.results or op.regions or op.successors or entry_of(op.name).call)
 
 
 def _guilty_ops(finding: Finding, subject: Subject, *, has_shape: bool) -> set[str]:

@@ -10,7 +10,7 @@ from mlirfuzz.fuzz.campaign.ledger import Ledger
 from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.triage.jobs import Hit, Triage
-from mlirfuzz.fuzz.triage.known import shipped
+from mlirfuzz.fuzz.triage.naming import Naming
 from mlirfuzz.generators.programs import Limits
 
 ROUND_TRIP = (CORPUS / "canon-index-cast-roundtrip.mlir").read_text()
@@ -25,7 +25,7 @@ def night(tmp_path, mlir):
 
         def start():
             run = store.start_run("t", "19", 0)
-            ledger = Ledger(store, run, "t", shipped("19"), lambda entry: None, reducing=True, backlog=5)
+            ledger = Ledger(store, run, "t", Naming("19"), lambda entry: None, reducing=True, backlog=5)
 
             def triage(text, seconds):
                 if text:

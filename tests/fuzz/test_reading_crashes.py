@@ -10,6 +10,7 @@ from mlirfuzz.fuzz.checks.findings import Finding, Precision, Signature
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import count_ops, reduce_finding
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
+from mlirfuzz.fuzz.triage.culprit import whole_pass
 from mlirfuzz.fuzz.triage.identity import identify
 from mlirfuzz.fuzz.triage.reproducer import issue_text, reproducer_text
 
@@ -104,8 +105,9 @@ def test_a_target_that_can_skip_its_verifier_gets_a_structural_reduction(tmp_pat
 
 def test_the_id_does_not_depend_on_the_syntax(mlir):
     custom = Finding("crash", "verify", (), f"// not.this\n{XOR}", "", Signature("", Precision.SCATTERED))
-    assert identify(custom) == identify(replace(custom, program=str(load(mlir, XOR))))
-    assert identify(custom) != identify(replace(custom, program=XOR.replace("xori", "muli")))
+    findings = (replace(custom, program=each) for each in (XOR, str(load(mlir, XOR)), XOR.replace("xori", "muli")))
+    written, generic, other = (identify(finding, whole_pass(finding)) for finding in findings)
+    assert written == generic != other
 
 
 @pytest.mark.parametrize("text", [XOR, '"my.op"() ({\n^bb0(%a: i32):\n  "my.yield"(%a) : (i32) -> ()\n}) : () -> ()'])

@@ -8,11 +8,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from planted import CANONICALIZE_FAULTS, miscanonicalizing
 from support import cli, cli_json, wrapper
 
 from mlirfuzz.fuzz.campaign.learned import BACKOFFS, GROUPS, UNFINISHED
 from mlirfuzz.fuzz.campaign.run import Campaign, Settings
 from mlirfuzz.fuzz.campaign.store import Store
+from mlirfuzz.fuzz.targets import executable_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/release-0.1"
 PLUGIN = FIXTURES / "plugin.py"
@@ -127,3 +129,44 @@ def test_the_plugins_builder_makes_programs_that_are_judged(tmp_path, mlir):
     run = ["run", "--plugin", PLUGIN, "--pipeline", "cse", "--programs", 48, "--seed", 1, "-j", 1]
     status, result = cli_json(*run, cwd=tmp_path)
     assert (status, result["checks"], result["findings"], result["inconclusive"]) == (0, 48, [], {})
+
+
+def test_reading_leaves_the_folder_in_format_1(folder, tmp_path):
+    before = (folder / "campaign.sqlite").read_bytes()
+    assert cli("report", folder, "--out", tmp_path / "report").returncode == 0
+    assert (folder / "campaign.sqlite").read_bytes() == before
+
+
+def test_a_run_gives_its_bugs_their_culprits_and_they_merge_with_those_of_a_fresh_folder(folder, tmp_path, mlir):
+    files = {path: path.read_bytes() for path in folder.glob("*/repro.mlir") if path.parent.name != CUT_OFF}
+    untouched = shutil.copytree(folder, tmp_path / "untouched")
+    (tmp_path / "known.toml").write_text('[[bug]]\nid = "393e4c97"\nname = "ours"\n')
+    run = ["run", "--pipeline", "scf-for-loop-peeling", "--programs", 24, "--seed", 1, "--known-bugs", "known.toml"]
+    old, fresh = (
+        next(bug for bug in cli_json(*run, "--out", out, cwd=tmp_path)[1]["findings"] if bug["known"] == "ours")
+        for out in (folder, "fresh")
+    )
+    assert (old["id"], old["new"], old["culprit"]["pattern"]) == ("393e4c97", False, "ForLoopPeelingPattern")
+    assert fresh["id"] in old["aliases"] and old["id"] in fresh["aliases"]
+    assert {path: path.read_bytes() for path in files} == files
+    with contextlib.closing(sqlite3.connect(folder / "campaign.sqlite")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+    for stored in (folder, untouched):
+        cli("report", stored, "fresh", "--out", "report", cwd=tmp_path)
+        rows = [row for row in (tmp_path / "report/summary.md").read_text().splitlines() if old["id"] in row]
+        assert len(rows) == 1 and fresh["id"] in rows[0]
+
+
+def test_a_stored_bug_that_was_only_taken_for_a_known_one_is_known_no_longer(folder, tmp_path, mlir):
+    edit, text = CANONICALIZE_FAULTS["index_cast loses its sign"]
+    target = miscanonicalizing(tmp_path, executable_of(mlir).path, edit)
+    with contextlib.closing(sqlite3.connect(folder / "campaign.sqlite")) as db, db:
+        db.execute("DELETE FROM bugs WHERE id != '818c4693'")
+        db.execute("DELETE FROM learned")
+        key = "miscompile semantics canonicalize arith.index_cast"
+        db.execute("UPDATE bugs SET id = '21c8bda0', key = ?, fields = json_set(fields, '$.id', '21c8bda0')", (key,))
+    ((folder / "818c4693").rename(folder / "21c8bda0") / "repro.mlir").write_text(f"// pipeline: canonicalize\n{text}")
+    cli("run", "--pipeline", "cse", "--programs", 16, "--target", target, "--out", folder)
+    with contextlib.closing(Store(folder)) as store:
+        (bug,) = store.bugs()
+    assert (bug.id, bug.fields["known"], bug.fields["resembles"]) == ("21c8bda0", None, ["canon-index-cast-roundtrip"])

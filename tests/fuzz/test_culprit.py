@@ -1,0 +1,151 @@
+"""The guilty pass, pattern or fold is found by experiment, and shown."""
+
+import pytest
+from planted import CANONICALIZE_FAULTS, miscanonicalizing
+from support import CORPUS, cli, cli_json, diagnosis_of, report_on
+
+from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.search.batches import Batch
+from mlirfuzz.fuzz.search.checking import check_batch
+from mlirfuzz.fuzz.targets import TargetSpec, executable_of, open_target
+from mlirfuzz.fuzz.triage.diagnosis import diagnose
+
+# Sound rewrites come before the wrong one and after it.
+AMONG_OTHERS = """func.func @main(%a: index, %b: i8) -> (index, i8, i8) {
+  %c1 = arith.constant 1 : i8
+  %p = arith.addi %b, %c1 : i8
+  %q = arith.addi %p, %c1 : i8
+  %n = arith.index_cast %a : index to i8
+  %r = arith.index_cast %n : i8 to index
+  %s = arith.subi %b, %c1 : i8
+  %t = arith.subi %s, %c1 : i8
+  return %r, %q, %t : index, i8, i8
+}"""
+TWO_BUGS = """func.func @main(%a: index, %x: i8) -> (index, f32) {
+  %n = arith.index_cast %a : index to i8
+  %r = arith.index_cast %n : i8 to index
+  %m = arith.sitofp %x : i8 to f32
+  return %r, %m : index, f32
+}"""
+
+
+def corpus(name):
+    return (CORPUS / f"{name}.mlir").read_text()
+
+
+def named(diagnosis):
+    return tuple(diagnosis.culprit.to_json()["culprit"].values())
+
+
+def test_the_one_wrong_rewrite_is_named_confirmed_and_shown(any_mlir):
+    diagnosis = diagnosis_of(any_mlir, AMONG_OTHERS, "canonicalize")
+    culprit = diagnosis.culprit
+    assert named(diagnosis) == ("canonicalize", "IndexCastOfIndexCast", "arith.index_cast") and culprit.confirmed
+    assert [(side.count("arith.addi"), side.count("arith.subi")) for side in (culprit.before, culprit.after)] == [
+        (1, 2)
+    ] * 2
+    assert (culprit.before.count("index_cast"), culprit.after.count("index_cast")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "pipeline", "culprit"),
+    [
+        ("canon-index-cmp-sub-zero", "cse,canonicalize,cse", ("canonicalize", "(unnamed)", "index.cmp")),
+        ("canon-affine-for-yields-iv", "canonicalize", ("canonicalize", "AffineForEmptyLoopFolder", "affine.for")),
+        ("canon-mulsi-extended-index", "canonicalize", ("canonicalize", "MulSIExtendedRHSOne", "arith.mulsi_extended")),
+        ("fold-addui-extended-poison", "canonicalize", ("canonicalize", None, "arith.addui_extended")),
+        (
+            "canon-block-merge-arg-escapes",
+            "canonicalize{region-simplify=aggressive}",
+            ("canonicalize", "(region simplification)", None),
+        ),
+        (
+            "scf2cf-index-switch-trunc",
+            "convert-scf-to-cf",
+            ("convert-scf-to-cf", "IndexSwitchLowering", "scf.index_switch"),
+        ),
+        ("licm-remsi-zero-trip", "loop-invariant-code-motion", ("loop-invariant-code-motion", None, "arith.remsi")),
+        (
+            "pipeline-shifted-view",
+            "buffer-deallocation-pipeline",
+            ("bufferization-lower-deallocations", "DeallocOpConversion", "bufferization.dealloc"),
+        ),
+    ],
+)
+def test_culprit(mlir, name, pipeline, culprit):
+    assert named(diagnosis_of(mlir, corpus(name), pipeline)) == culprit
+
+
+def test_a_cycle_of_rewrites_is_pinned_on_a_pattern_that_it_needs():
+    with open_target(TargetSpec(timeout=0.5)) as target:
+        assert diagnosis_of(target, corpus("canon-dead-loop-self-use-hang"), "canonicalize").culprit.confirmed
+
+
+def test_a_sound_pattern_that_leads_up_to_a_wrong_fold_is_not_blamed(mlir):
+    text = """func.func @main(%x: f64) -> f64 {
+      %nan = arith.constant 0x7FF8000000000000 : f64
+      %zero = arith.constant 0.0 : f64
+      %c = scf.execute_region -> f64 { scf.yield %nan : f64 }
+      %m = arith.maxnumf %c, %zero : f64
+      return %m : f64
+    }"""
+    assert named(diagnosis_of(mlir, text, "canonicalize")) == ("canonicalize", None, "arith.maxnumf")
+
+
+def test_the_wrong_fold_is_told_from_the_sound_ones_after_it(mlir):
+    text = corpus("fold-maxnumf-nan").replace("return %0", "%1 = arith.negf %0 : f64\nreturn %1")
+    assert named(diagnosis_of(mlir, text, "canonicalize")) == ("canonicalize", None, "arith.maxnumf")
+
+
+def test_a_bug_that_shows_only_after_inlining_is_that_of_canonicalize(mlir):
+    text = """func.func private @narrow(%a: index) -> i8 {
+      %n = arith.index_cast %a : index to i8
+      return %n : i8
+    }
+    func.func @main(%a: index) -> index {
+      %n = call @narrow(%a) : (index) -> i8
+      %r = arith.index_cast %n : i8 to index
+      return %r : index
+    }"""
+    inlined = diagnose(Checker(mlir), report_on(mlir, text, "inline").findings[0], deadline=float("inf"))
+    assert inlined.identity.key == diagnosis_of(mlir, AMONG_OTHERS, "canonicalize").identity.key
+    assert inlined.finding.passes == "canonicalize" and "func.call" not in inlined.finding.program
+
+
+def test_check_and_reduce_name_it(tmp_path, mlir):
+    (tmp_path / "case.mlir").write_text(AMONG_OTHERS)
+    said = cli("check", "case.mlir", "--pipeline", "canonicalize", cwd=tmp_path).stdout
+    assert "pattern IndexCastOfIndexCast" in said and "known: canon-index-cast-roundtrip" in said
+    (finding,) = cli_json("reduce", "case.mlir", "--pipeline", "canonicalize", cwd=tmp_path)[1]["findings"]
+    assert finding["culprit"] == {"pass": "canonicalize", "pattern": "IndexCastOfIndexCast", "op": "arith.index_cast"}
+    title, *rest = (tmp_path / "case.reduced.md").read_text().split("\n## ")
+    assert "IndexCastOfIndexCast" in title.partition("\n")[0] and finding["rewrite"]["after"].strip() in rest[-1]
+
+
+@pytest.fixture
+def wrong_conversion(tmp_path, mlir):
+    edit = CANONICALIZE_FAULTS["sitofp loses its sign"][0]
+    with open_target(TargetSpec(miscanonicalizing(tmp_path, executable_of(mlir).path, edit))) as target:
+        yield target
+
+
+def test_a_bug_behind_a_known_pattern_is_reported_in_its_place(mlir, wrong_conversion):
+    label = diagnosis_of(mlir, AMONG_OTHERS, "canonicalize").culprit.label
+    pipeline = mlir.resolve(parse_pipeline("canonicalize"))
+    batch = Batch(0, "task", (pipeline,), (), "default", {}, 2, {"canonicalize": [label]})
+    samples = [(Case(None, text=mlir.run_one(text).text), frozenset()) for text in (AMONG_OTHERS, TWO_BUGS)]
+    result = check_batch(wrong_conversion, batch, samples)
+    known, hidden = result.hits
+    assert (result.behind.ran, result.behind.failed) == (2, 1) and known.group != hidden.group
+    reduced = reduce_finding(Checker(wrong_conversion), hidden.finding).finding
+    assert "sitofp" in reduced.program and "index_cast" not in reduced.program and reduced.pipeline == pipeline
+
+
+def test_a_known_pattern_is_not_taken_for_all_that_is_wrong_in_a_program(tmp_path, mlir):
+    text = corpus("canon-index-cmp-sub-zero").rpartition("func.func")[2].replace("@main", "@other")
+    (tmp_path / "case.mlir").write_text(f"{AMONG_OTHERS}\nfunc.func{text}")
+    (finding,) = cli_json("check", "case.mlir", "--pipeline", "canonicalize", cwd=tmp_path)[1]["findings"]
+    assert finding["rewrite"]["confirmed"] is False
+    assert (finding["known"], finding["resembles"]) == (None, ["canon-index-cast-roundtrip"])
