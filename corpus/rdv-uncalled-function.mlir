@@ -4,6 +4,7 @@
 // good: 19 20
 // source: found by mlirfuzz
 // matches: v2 corruption | remove-dead-values | (uncalled function)
+// matches: crash constantTripCount < PatternApplicator::matchAndRewrite
 // formerly: e0c36a13
 // The pass crashes in a private function that no other calls.
 module {

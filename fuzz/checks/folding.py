@@ -1,9 +1,11 @@
 """Tells a pass's own work from the folding that its greedy driver does to any program."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
+from ...oracle.execution.registry import entry_of
 from ...oracle.ir.aliases import inline_aliases
 from ..passes.catalogue import CATALOGUE
 from ..passes.pipeline import Pass, Pipeline
@@ -18,6 +20,7 @@ _FOLDABLE = """func.func @f(%a: i32) -> i32 {
 }"""
 # Where constants end up, and so how values are numbered, depends on the driver's order.
 _INCIDENTAL = re.compile(r'(?m)^.*(?:\.constant|ub\.poison)"\(\).*$|[%^][\w#]+|//.*|\s')
+_NAME = re.compile(r'"([\w.]+)"\(')
 
 
 def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
@@ -38,7 +41,7 @@ def _leaves(target: Target, pipeline: Pipeline) -> str:
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
     """Take back `changed` where the input and the output fold to the same ops."""
-    changed = [report for report in reports if report.changed and report.texts]
+    changed = [report for report in reports if report.changed and report.texts and not _gains_ops(*report.texts)]
     if not changed or not _folds_in_passing(target, pipeline):
         return
     texts = [text for report in changed for text in report.texts]
@@ -46,6 +49,12 @@ def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], time
     for report, before, after in zip(changed, folded[::2], folded[1::2], strict=True):
         if before.status == after.status == "ok":
             report.changed = _ops(before.text) != _ops(after.text)
+
+
+def _gains_ops(before: str, after: str) -> bool:
+    """Folds make nothing but constants."""
+    gained = Counter(_NAME.findall(after)) - Counter(_NAME.findall(before))
+    return any(not (entry_of(name).constant or entry_of(name).poison) for name in gained)
 
 
 def _ops(text: str) -> str:

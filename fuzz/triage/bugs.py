@@ -50,7 +50,8 @@ def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -
     diagnosis = diagnose(checker, finding, deadline=deadline) if is_telling else undiagnosed(finding)
     if finished:
         return Triaged(job, _write_up(checker.target, diagnosis, original, finished))
-    provisional = diagnosis if own_key(finding) else diagnosis._replace(identity=Identity(group_of(finding)))
+    is_clear = finding.kind == "invalid-ir" and own_key(finding)
+    provisional = diagnosis if is_clear else diagnosis._replace(identity=Identity(group_of(finding)))
     bug = _write_up(checker.target, provisional, original, finished)
     return Triaged(job, bug, replace(finding, detail=""), diagnosis.identity if is_telling else None)
 

@@ -13,7 +13,7 @@ from ...oracle.execution.refinement import QUICK
 from ...oracle.ir import parse
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS
-from ..checks.findings import Finding, Json
+from ..checks.findings import Finding, Json, Precision
 from ..passes.catalogue import CANONICALIZE, CATALOGUE
 from ..passes.patterns import short_name, switched_off
 from ..passes.pipeline import Pass
@@ -206,7 +206,7 @@ class _Experiments:
         """Folds follow each attempt, and may be the guilty ones. Only `canonicalize` can stop short of them."""
         wrong, sound = self._try(self.opt, self._with(_ONE_REWRITE), self._case(culprit.before))
         if wrong:
-            damage = wrong if wrong.kind == "invalid-ir" else None
+            damage = wrong if wrong.kind == "invalid-ir" and wrong.signature.precision is Precision.EXACT else None
             return replace(culprit, after=wrong.output, is_isolated=True, damage=damage)
         later = self._try(self.opt, self.guilty, self._case(sound.texts[1]))[0] if sound.texts else None
         return later or replace(culprit, is_isolated=True)

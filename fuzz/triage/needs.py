@@ -63,8 +63,11 @@ def essential_needs_of(finding: Finding) -> Needs:
     needs = needs_of(finding)
     if finding.is_on_reading or needs.is_dead_code:
         return needs
-    ops = Subject(parse(finding.program)).ops
-    if finding.check == "verify" and any(map(_is_decided, ops)):
+    subject = Subject(parse(finding.program))
+    ops = subject.ops
+    # Reduction turns the constants that are not needed into arguments, but not in a callee or beside a witness.
+    roots = (op for op in ops if entry_of(op.name).function and not subject.users_of(op))
+    if finding.check == "verify" and any(_is_decided(op) for function in roots for op in function.walk()):
         return Needs([_DECIDED], frozenset())
     named = [op for op in ops if family(op.name) in needs.facts]
     is_parallel = any(entry_of(op.name).parallel for op in named)

@@ -32,7 +32,11 @@ def test_a_known_bug_keeps_its_id(request, case):
     text = path.read_text()
     checker, _, _, report = next(inspect(target, Chunk("case", 1, text, text), Request()))
     assert [former_id(finding) for finding in report.findings] == old["found"]
-    if not old["reduced"] or "// matches:" not in text or (release == "22" and f"{name} on 19" in RELEASED):
+    if (
+        not old["reduced"]
+        or old["reduced"] not in shipped(release)
+        or (release == "22" and f"{name} on 19" in RELEASED)
+    ):
         return  # once is enough, and 19 is the quicker
     first = report.findings[0]
     reduced = first if own_key(first) else reduce_finding(checker, first).finding

@@ -122,7 +122,7 @@ def test_what_an_arm_that_is_never_taken_holds_is_no_part_of_the_key(mlir22):
       return
     }"""
     other = (CORPUS / "rdv-constant-switch-dead-case.mlir").read_text()
-    assert key_of(mlir22, text, "remove-dead-values") == key_of(mlir22, other, "remove-dead-values")
+    assert len({key_of(mlir22, each, "remove-dead-values{canonicalize=false}") for each in (text, other)}) == 1
 
 
 def test_an_old_id_in_a_users_list_excuses_the_bug_that_had_it_and_no_other(mlir):

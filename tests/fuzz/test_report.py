@@ -3,7 +3,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from support import cli, cli_json
+from support import cli, cli_json, wrapper
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -19,12 +19,23 @@ def report(tmp_path_factory, mlir):
       %k = arith.constant 5 : i16
       cf.cond_br %c, ^divide, ^end(%a : i16)
     ^divide:
-      %q = arith.ceildivsi %a, %k : i16
+      %q = arith.xori %a, %k : i16
       cf.br ^end(%q : i16)
     ^end(%r: i16):
       return %r : i16
     }}""")
-    first = ["--pipeline", "arith-expand", "--corpus", "seeds", "--no-reduce", "--out", "one"]
+    wrong = "if any('sccp' in arg for arg in args): real(lambda out: out.replace('arith.xori', 'arith.ori'))"
+    first = [
+        "--target",
+        wrapper(folder, wrong),
+        "--pipeline",
+        "sccp",
+        "--corpus",
+        "seeds",
+        "--no-reduce",
+        "--out",
+        "one",
+    ]
     second = ["--pipeline", "scf-for-loop-peeling", "--out", "two"]
     results = [cli_json("run", *shard, "--programs", 16, "--seed", 1, cwd=folder)[1] for shard in (first, second)]
     assert cli("report", "one", "two", "--out", "report", cwd=folder).returncode == 0
@@ -56,9 +67,7 @@ def test_the_page_in_a_browser(report):
         assert bugs.count() == len(findings) and bugs.first.locator(".tag").inner_text() == "new"
         assert HOSTILE in bugs.first.locator("pre").first.inner_text() and page.locator("img").count() == 0
         assert bugs.first.locator(".graph rect").count() >= 3 and bugs.first.locator(".gi").count() > 0
-        assert (
-            page.locator("#timeline polyline").count() == 1 and "arith-expand" in page.locator("#passes").inner_text()
-        )
+        assert page.locator("#timeline polyline").count() == 1 and "sccp" in page.locator("#passes").inner_text()
         bugs.first.locator(".issue summary").click()
         bugs.first.locator("button").click()
         assert page.evaluate("getSelection().toString()").startswith("# [mlir] Wrong code")
