@@ -6,6 +6,7 @@
 // source: found by mlirfuzz
 // matches: v2 miscompile | arith-int-range-narrowing NarrowElementwise | signed-extremum
 // matches: v2 miscompile | arith-int-range-narrowing NarrowElementwise | remainder
+// matches: v2 miscompile | arith-int-range-narrowing NarrowElementwise | arith.floordivsi
 // formerly: 233520ba 853053f8
 // A signed maximum is narrowed to a type in which an operand turns negative.
 module {

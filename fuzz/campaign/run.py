@@ -147,6 +147,7 @@ class Campaign:
             backlog=6 if settings.seconds else 200,
         )
         self.stopping = False
+        self.reserve = 0.0
         self.running: dict[int | str, tuple[Job, float]] = {}
         self.fuzzing = self.triaging = self.repeating = 0.0
         self.next_in_order = 0
@@ -216,15 +217,16 @@ class Campaign:
     def _step(self, pool: Pool) -> bool:
         """Hand out jobs and take in results. False when the run is over."""
         # The last moments go to confirming hits that would otherwise be left unreported.
-        reserve = min((self.settings.seconds or 0) / 10, 5)
-        closing = self._left() <= reserve
+        if self._left() > self.reserve:
+            self.reserve = min((self.settings.seconds or 0) / 10, 5 + self.ledger.groups.waiting())
+        closing = self._left() <= self.reserve
         # However slow the target is to start, the first batch is waited for.
         overtime = 1 if self.progress.programs else 1 + _STARTS * self.startup
         if self.stopping or self._left() <= -overtime:
             return False
         if closing:
             self._take_early()
-        while pool.idle() and (job := self._next_job(self._left() - reserve)):
+        while pool.idle() and (job := self._next_job(self._left() - self.reserve)):
             self.running[_name(job)] = job, time.monotonic()
             pool.submit(job)
         if not self.running or (self._left() <= 0 and self.progress.programs and not self.ledger.groups.busy):

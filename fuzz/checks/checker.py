@@ -157,9 +157,9 @@ class Checker:
 
     def _without_passes(self, trial: Trial) -> Trial | None:
         """The same death in the parser or the verifier, for which no pass is to blame."""
-        if trial.outcome.status not in _DEATHS or trial.case.is_ours:  # ours are read when they are confirmed
+        if trial.outcome.status not in _DEATHS or self.target.spec.screens(self.timeout):
             return None
-        timeout = _scaled(max(self.timeout, self.target.spec.timeout), [trial.case])
+        timeout = _scaled(self.timeout, [trial.case])
         outcome = self.target.run([trial.case.text], (), timeout=timeout)[0]
         return replace(trial, pipeline=(), outcome=outcome) if outcome.status in _DEATHS else None
 

@@ -97,6 +97,8 @@ class _Failure:
         self.on_progress = on_progress
         self.flaky = finding.flaky
         self.backed_off = False
+        self.is_fragile = finding.check == "verify"
+        """Candidates crash the pass or break its output. Each that does costs a process, so few are tried at once."""
         self.size: Size = ()
         # A witness is a defined run, so only a failure without one needs watching.
         self.must_be_defined = not (
@@ -122,13 +124,14 @@ class _Failure:
         for _ in range(_FLAKY_TRIES if self.flaky else 1):
             index = 0
             while index < len(cases):
-                stop = len(cases)
+                stop = 3 * index + 2 if self.is_fragile else len(cases)
                 if self.best.kind in ("crash", "hang"):  # each costs a process, so stop at the first
                     texts = [case.text for case in cases[index:]]
                     index += self.checker.target.survivors(texts, pipeline, self.checker.timeout)
                     stop = index + 1
                 for report in self.checker.reports(cases[index:stop], pipeline):
                     found = self.same(report.without_output().findings)
+                    self.is_fragile |= any(each.check == "verify" for each in report.findings)
                     if found and not (self.must_be_defined and _is_undefined(cases[index])):
                         return index, found
                     index += 1

@@ -59,6 +59,10 @@ class TargetSpec:
     memory: int = 4096
     """MiB; 0 for no cap."""
 
+    def screens(self, timeout: float) -> bool:
+        """A run with less time only picks out suspects, which are confirmed with the whole before they count."""
+        return timeout < self.timeout
+
 
 class Target(ABC):
     name: str

@@ -142,9 +142,13 @@ class _Driver:
 
     def _refused_or_invalid(self, failed: dict[int, Answer], *, are_valid: bool) -> list[_Part]:
         """A start without the verifier tells the two apart, for inputs that are known to be valid."""
-        unverified = self._answers(self.opt, failed, NO_VERIFIER)
-        if not unverified or not are_valid:
+        if not are_valid:
             return _each_alone(failed)
+        if not (unverified := self._answers(self.opt, failed, NO_VERIFIER)):  # invalid IR often crashes the printer
+            for index, answer in failed.items():
+                if answer.has_error:
+                    self.done[index] = self.opt.refused_or_invalid(self.programs[index], answer.diagnostics)
+            return _each_alone(index for index in failed if index not in self.done)
         for index, answer in failed.items():
             self.done[index] = pass_failure(answer.diagnostics, *unverified[index])
         # The verifier gives its reasons. Output that is missing without one, and then is there, was cut off.

@@ -69,22 +69,21 @@ class Launcher:
         data: str | bytes,
         timeout: float,
         answered: Callable[[Finished], bool] = is_answer,
-        *,
-        has_passes: bool = False,
     ) -> Finished | Outcome:
         """A run that MLIR ended in order, or else the crash, the hang or the loss.
 
-        A crash in a run that `has_passes` needs no control: no finding is reported before it has run without them.
+        A shorter limit than the user's only screens. Under the whole one it is a verdict, so a crash needs the
+        control, and a hang must show twice.
         """
-        # A shorter limit only screens. A hang under the whole one is a verdict, and must show twice.
-        stalls = 1 if timeout < self.spec.timeout else 2
+        screens = self.spec.screens(timeout)
+        stalls = 1 if screens else 2
         tries = _TRIES
         while True:
             allowed = 2 * self.startup
             finished = self.start(args, data, timeout)
             if answered(finished):
                 return finished
-            if has_passes and finished.code is not None and reports_crash(finished):
+            if screens and finished.code is not None and reports_crash(finished):
                 return crash(finished.code, finished.err)
             self.make_sure()
             code, tries = finished.code, tries - 1

@@ -51,7 +51,7 @@ class Opt:
 
     def alone(self, program: str) -> Outcome:
         arguments = self._arguments(pipeline_text(self.pipeline))
-        finished = self.launcher.insist(arguments, program, self.timeout, has_passes=bool(self.pipeline))
+        finished = self.launcher.insist(arguments, program, self.timeout)
         if isinstance(finished, Outcome):
             return finished
         if finished.code == 0:
@@ -61,10 +61,15 @@ class Opt:
         read = replace(self, pipeline=(), custom=False, timeout=self.launcher.spec.timeout).alone(program)
         if read.status != "ok":
             return read if read.status == "lost" else Outcome("rejected", "", finished.err)
-        unverified = self.launcher.insist([*arguments, NO_VERIFIER], program, self.timeout)
+        return self.refused_or_invalid(program, finished.err)
+
+    def refused_or_invalid(self, program: str, diagnostics: str) -> Outcome:
+        """For a valid program on which the pipeline has failed with these errors."""
+        arguments = [*self._arguments(pipeline_text(self.pipeline)), NO_VERIFIER]
+        unverified = self.launcher.insist(arguments, program, self.timeout)
         if isinstance(unverified, Finished):
-            return pass_failure(finished.err, module_in(unverified.text), unverified.err)
-        return unverified if unverified.status == "lost" else pass_failure(finished.err, "", unverified.diagnostics)
+            return pass_failure(diagnostics, module_in(unverified.text), unverified.err)
+        return unverified if unverified.status == "lost" else pass_failure(diagnostics, "", unverified.diagnostics)
 
     @property
     def shared_pipeline(self) -> str:

@@ -79,6 +79,10 @@ class Groups:
         self.busy.add(name)
         return self.queues[name].popleft()
 
+    def waiting(self) -> int:
+        """How many groups have hits and no bug yet."""
+        return sum(bool(queue) and not self.groups[name].bugs for name, queue in self.queues.items())
+
     def _rank(self, name: str) -> tuple[bool, bool, int, int]:
         """Lowest first. A hang takes long to reduce."""
         group = self.groups[name]

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import Finding
@@ -12,6 +13,7 @@ from .culprit import Culprit, Step
 from .names import op_names
 
 
+@lru_cache(maxsize=4)  # a write-up shows each program twice
 def readable(target: Target, generic: str) -> str:
     """In custom syntax, unless the target turns the text down."""
     outcome = target.run_one(generic, custom=True) if generic else None
