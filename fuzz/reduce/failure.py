@@ -106,7 +106,8 @@ class _Failure:
         )
         # The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
         steps = Subject(parse(finding.program), finding.call).run.steps if finding.call else 0
-        self.effort = QUICK._replace(fuel=max(QUICK.fuel // 3, 2 * steps))
+        # Little fuel to spare, or a loop's step is halved again and again, and each run takes twice as long.
+        self.effort = QUICK._replace(fuel=steps + QUICK.fuel // 3)
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
         return next((found for found in findings if _essence(found) == _essence(self.best)), None)
