@@ -37,6 +37,7 @@ class Ledger:
         for group in groups.values():
             group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
+        self._note_patterns()
         self.counts: Counter[str] = Counter()
         self.doubts: Counter[Reason] = Counter()
         self.postponed: set[str] = set()
@@ -75,9 +76,9 @@ class Ledger:
             return TriageState.FINISHED
         if self._provisional_id(name):
             return TriageState.PROVISIONAL
-        if self.groups.groups[name].bugs:
-            return TriageState.DROPPED
-        return TriageState.POSTPONED if self._may_be_old(result.job) else TriageState.PROVISIONAL
+        if self.groups.is_fresh(result.job.hit) and self._may_be_old(result.job):
+            return TriageState.POSTPONED
+        return TriageState.DROPPED if self.groups.groups[name].bugs else TriageState.PROVISIONAL
 
     def _act(self, state: TriageState, result: Triaged) -> None:
         hit, bug = result.job.hit, result.bug
@@ -109,6 +110,7 @@ class Ledger:
         self.store.add_bug(named, replace(bug, fields=bug.fields | {"resembles": resembles}), self.run, replaces)
         is_first = named.id not in self.bugs
         self.bugs = {each.id: each for each in self.store.bugs()}
+        self._note_patterns()
         self._amend(self.bugs[named.id], {"aliases": list(named.aliases)})
         if replaces and replaces != named.id:
             self.groups.groups[hit.group].bugs.pop(replaces, None)
@@ -123,12 +125,17 @@ class Ledger:
             bug.fields |= fields
             self.store.update(bug)
 
+    def _note_patterns(self) -> None:
+        rewrites = {id: bug.fields.get("rewrite") for id, bug in self.bugs.items() if bug.finished}
+        self.groups.labels = {
+            id: each["label"] for id, each in rewrites.items() if each and each["confirmed"] and each["label"]
+        }
+
     def wrong_patterns(self) -> dict[str, list[str]]:
         """By pass, the labels of the guilty patterns that it can switch off."""
         labels: dict[str, list[str]] = {}
-        for fields in (bug.fields for bug in self.bugs.values() if bug.finished):
-            if (rewrite := fields.get("rewrite")) and rewrite["confirmed"] and rewrite["label"]:
-                labels.setdefault(fields["culprit"]["pass"], []).append(rewrite["label"])
+        for id, label in self.groups.labels.items():
+            labels.setdefault(self.bugs[id].fields["culprit"]["pass"], []).append(label)
         return labels
 
     def _provisional_id(self, group: str) -> str | None:

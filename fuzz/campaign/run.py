@@ -238,26 +238,26 @@ class Campaign:
                 self.fuzzing += took
                 self._take(result)
             else:
-                if self.ledger.groups.groups[result.job.hit.group].bugs:
-                    self.repeating += took
-                else:
+                if self.ledger.groups.is_fresh(result.job.hit):
                     self.triaging += took
+                else:
+                    self.repeating += took
                 self.ledger.settle(result)
         return True
 
     def _next_job(self, left: float) -> Job | None:
-        """Triage goes first, up to as much time as fuzzing has had, and a third as much for a group's further hits."""
+        """Triage goes first, for as long as fuzzing has had, and a third as long for hits that a bug explains."""
         groups = self.ledger.groups
         if left <= 0 and self.plan.issued:
             hit = groups.next(only_first=True)
             return hit and Triage(hit, 0)
         may_start = self.plan.issued and self.triaging <= self.fuzzing + 10
         may_repeat = self.repeating <= self.fuzzing / 3
-        hit = groups.next(only_first=not may_repeat) if may_start else None
+        hit = groups.next(only_fresh=not may_repeat) if may_start else None
         job = None if hit else self.plan.next()
         if job and self.settings.reduce:
             job = replace(job, wrong_patterns=self.ledger.wrong_patterns())
-        if not job and (hit := hit or groups.next(only_first=False)):
+        if not job and (hit := hit or groups.next()):
             # Half of what is left, so that a reduction that is cut short still has the time to report.
             return Triage(hit, min(LONGEST_REDUCTION, left / 2) if self.settings.reduce else 0)
         return job
@@ -294,7 +294,7 @@ class Campaign:
         self._take_early()
         groups = self.ledger.groups
         cut_off = [job.hit for job, _ in self.running.values() if isinstance(job, Triage)]
-        left_over = [hit for hit in cut_off if not groups.groups[hit.group].bugs] + groups.flush()
+        left_over = [hit for hit in cut_off if groups.is_fresh(hit)] + groups.flush()
         self.ledger.postpone(left_over)
         # Better a moment late than passing a broken pass.
         if left_over and not (self.stopping or self.progress.broken or self.ledger.bugs):

@@ -1,10 +1,11 @@
 """Groups hits as they come, and picks the few that are worth reducing.
 
-A group works through its hits in order, one at a time, so what it picks does not depend on timing.
+A group works through its hits in order, one at a time. When time is short, those that no bug explains go first.
 """
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from .identity import own_key
 from .jobs import Hit
@@ -20,15 +21,11 @@ class Group:
     """Reductions in a row that gave nothing new."""
     skipped: int = 0
 
-    def explanation(self, hit: Hit) -> str | None:
-        fitting = [id for id, trigger in self.bugs.items() if hit.ops.issuperset(trigger)]
-        return max(fitting, key=lambda id: len(self.bugs[id]), default=None)
-
-    def wants(self, hit: Hit) -> bool:
-        """A hit that lacks the ops of each known bug is another bug. Any other gets ever fewer chances."""
+    def wants(self, hit: Hit, *, is_fresh: bool) -> bool:
+        """A hit that no bug explains is another bug. Any other gets ever fewer chances."""
         if self.bugs and own_key(hit.finding):
             return False
-        patience = self.fruitless // 2 if self.explanation(hit) is None else 2 + self.fruitless
+        patience = self.fruitless // 2 if is_fresh else 2 + self.fruitless
         if hit.finding.kind == "hang" and self.bugs:
             patience += 1
         return self.skipped >= min(2**patience, 2000) - 1
@@ -42,51 +39,73 @@ class Groups:
         self.reducing = reducing
         self.queues: dict[str, deque[Hit]] = {}
         self.busy: set[str] = set()
+        self.labels: dict[str, str] = {}
+        """Per bug, the pattern without which it goes away."""
         self.examples: dict[str, list[Hit]] = {}
         """Per bug, the smallest of the hits that were counted for it without being reduced."""
         self.counts: Counter[str] = Counter()
         """Hits per bug, since the caller last cleared this."""
+        self.unexplained: dict[str, deque[Hit]] = {}
+        """Per group, the latest fresh hits that were passed over."""
+
+    def explanation(self, hit: Hit) -> str | None:
+        """A bug whose ops it has, and whose pattern was not switched off."""
+        bugs, options = self.groups[hit.group].bugs, " ".join(each.options for each in hit.finding.pipeline)
+        off = {id for id in bugs if id in self.labels and self.labels[id] in options}
+        fitting = [id for id, trigger in bugs.items() if hit.ops.issuperset(trigger) and id not in off]
+        return max(fitting, key=lambda id: len(bugs[id]), default=None)
+
+    def is_fresh(self, hit: Hit) -> bool:
+        """It may well be a bug that has no entry yet."""
+        if not self.groups[hit.group].bugs:
+            return True
+        return self.reducing and not (own_key(hit.finding) or self.explanation(hit))
 
     def add(self, hits: list[Hit]) -> None:
         for hit in sorted(hits, key=lambda hit: len(hit.finding.program)):
-            name = hit.group
-            group, queue = self.groups.setdefault(name, Group()), self.queues.setdefault(name, deque())
-            if len(queue) < self.backlog:
-                queue.append(hit)
-            else:
-                self._pass_over(group, hit)
+            self.groups.setdefault(hit.group, Group())
+            queue = self.queues.setdefault(hit.group, deque())
+            queue.append(hit)
+            if len(queue) > self.backlog:
+                self._pass_over(next(filterfalse(self.is_fresh, reversed(queue)), hit))
 
-    def _pass_over(self, group: Group, hit: Hit) -> None:
+    def _pass_over(self, hit: Hit) -> None:
+        group = self.groups[hit.group]
+        self.queues[hit.group].remove(hit)
         group.skipped += 1
-        if id := group.explanation(hit) or next(iter(group.bugs), None):
+        if self.is_fresh(hit):
+            self.unexplained.setdefault(hit.group, deque(maxlen=_EXAMPLES)).append(hit)
+        else:
+            id = self.explanation(hit) or next(iter(group.bugs))
             self.counts[id] += 1
             kept = self.examples.setdefault(id, [])
             kept[:] = sorted([*kept, hit], key=lambda each: len(each.finding.program))[:_EXAMPLES]
 
-    def next(self, *, only_first: bool) -> Hit | None:
+    def next(self, *, only_first: bool = False, only_fresh: bool = False) -> Hit | None:
         """The most promising hit to triage. With `only_first`, from a group that has no bug yet."""
-        ready: list[str] = []
+        ready: list[Hit] = []
         for name, queue in self.queues.items():
             group = self.groups[name]
             while name not in self.busy and queue:
-                if group.wants(queue[0]) and (self.reducing or not group.bugs):
-                    ready += [name] * (not only_first or not group.bugs)
+                hit = next(filter(self.is_fresh, queue), queue[0]) if only_fresh else queue[0]
+                is_fresh = self.is_fresh(hit)
+                if group.wants(hit, is_fresh=is_fresh) and (self.reducing or not group.bugs):
+                    ready += [hit] * (not (only_first and group.bugs) and (is_fresh or not only_fresh))
                     break
-                self._pass_over(group, queue.popleft())
-        if not ready:
-            return None
-        name = min(ready, key=self._rank)
-        self.busy.add(name)
-        return self.queues[name].popleft()
+                self._pass_over(hit)
+        if hit := min(ready, key=self._rank, default=None):
+            self.busy.add(hit.group)
+            self.queues[hit.group].remove(hit)
+        return hit
 
     def waiting(self) -> int:
         """How many groups have hits and no bug yet."""
         return sum(bool(queue) and not self.groups[name].bugs for name, queue in self.queues.items())
 
-    def _rank(self, name: str) -> tuple[bool, bool, int, int]:
+    def _rank(self, hit: Hit) -> tuple[int, ...]:
         """Lowest first. A hang takes long to reduce."""
-        group = self.groups[name]
-        return bool(group.bugs), self.queues[name][0].finding.kind == "hang", group.fruitless, -group.skipped
+        group = self.groups[hit.group]
+        return bool(group.bugs), hit.finding.kind == "hang", not self.is_fresh(hit), group.fruitless, -group.skipped
 
     def settle(self, hit: Hit, id: str | None, trigger: list[str]) -> None:
         name = hit.group
@@ -99,9 +118,9 @@ class Groups:
             self.counts[id] += 1
 
     def flush(self) -> list[Hit]:
-        """Count what is still queued. Gives a hit of each group that has no bug to count it for."""
-        unexplained = [queue[0] for name, queue in self.queues.items() if queue and not self.groups[name].bugs]
-        for name, queue in self.queues.items():
+        """Count what is still queued. Gives a hit of each group that has one for which no bug accounts."""
+        for queue in self.queues.values():
             while queue:
-                self._pass_over(self.groups[name], queue.popleft())
-        return unexplained
+                self._pass_over(queue[-1])
+        left = (next(filter(self.is_fresh, reversed(hits)), None) for hits in self.unexplained.values())
+        return list(filter(None, left))

@@ -15,7 +15,7 @@ class TriageState(Enum):
     POSTPONED = auto()
     """Unreduced, it cannot be told from the stored bugs of its pass. It has no entry until the next run reduces it."""
     DROPPED = auto()
-    """It is unreduced, and its group has a bug already."""
+    """It is unreduced, and a bug of its group accounts for it."""
 
 
 class ReplayState(StrEnum):

@@ -30,7 +30,7 @@ def night(tmp_path, mlir):
             def triage(text, seconds):
                 if text:
                     ledger.groups.add([Hit(report_on(mlir, text, "canonicalize").findings[0], frozenset(), ())])
-                ledger.settle(worker.do(Triage(ledger.groups.next(only_first=False), seconds)))
+                ledger.settle(worker.do(Triage(ledger.groups.next(), seconds)))
                 ledger.save()
 
             return ledger, triage
