@@ -76,6 +76,7 @@ def _switches(profile: str, limits: Limits) -> Switches:
 def _start(choices: Choices, profile: Profile, switches: Switches, release: int) -> Unit:
     enabled = switches.draw(choices)
     unit = Unit(choices, enabled, switches.menu(enabled), switches.rivals(enabled), release)
+    unit.tuning = profile.tuning
     for name in profile.kinds:
         unit.add_kind(KINDS[name](unit))
     unit.budget = choices.between(1 + profile.statements // 2, profile.statements * 3 // 2)

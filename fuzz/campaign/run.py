@@ -20,7 +20,7 @@ from ..inputs.plans import Planner
 from ..inputs.sources import expand, read_chunks
 from ..passes.pipeline import Pipeline
 from ..search.batches import Batch, BatchResult
-from ..search.plan import Plan, keep_to, largest_batch, tasks_for
+from ..search.plan import Plan, keep_to, largest_batch, tasks_for, with_profiles
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
 from ..triage.bugs import triage
@@ -60,6 +60,7 @@ class Settings:
     scheduler: str | None = None
     plugins: tuple[str, ...] = ()
     baseline: str | None = None
+    profiles: tuple[str, ...] = ()
 
 
 @dataclass
@@ -114,6 +115,8 @@ class Campaign:
                 settings.checks,
                 self.progress.skipped,
             )
+            if settings.profiles:
+                tasks = with_profiles(tasks, settings.profiles, keep_all=bool(settings.pipelines or settings.checks))
             baseline = open_baseline(settings.baseline, target) if settings.baseline else None
             self.progress.baseline = baseline and {"name": baseline.name, "version": baseline.version}
             if baseline:

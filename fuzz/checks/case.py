@@ -7,7 +7,7 @@ from typing import Any
 
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.reasons import Reason
-from ...oracle.execution.refinement import QUICK, Effort, Reference
+from ...oracle.execution.refinement import QUICK, Effort, Mismatch, Reference
 from ...oracle.ir import Module, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -126,13 +126,12 @@ class Trial:
         """A quick way to see most changes to a program of ours. Each op has one `"(`, after its name."""
         return not self.case.is_ours or self.case.text.count('"(') == self.outcome.text.count('"(')
 
-    def find(self, kind: str, check: str, message: str, *, aliased: bool = False, **fields: Any) -> None:
-        """`aliased`: the witness passes one buffer twice."""
+    def find(self, kind: str, check: str, message: str, *, mismatch: Mismatch | None = None, **fields: Any) -> None:
         fields.setdefault("output", self.outcome.text)
         finding = Finding(kind, check, self.pipeline, self.case.text, message, **fields)
         excuses = contracts.excuses(contract_of(self.pipeline), is_invalid=kind == "invalid-ir")
         excusable = excuses and (check == "semantics" or kind == "invalid-ir")
-        if excusable and (terms := contracts.broken(self.case.module.op, excuses, aliased=aliased)):
+        if excusable and (terms := contracts.broken(self.case.module.op, excuses, mismatch)):
             finding.extra["contract"] = terms
             finding.message += f". This is outside the pass's contract: {'; '.join(terms)}"
         self.report.findings.append(finding)

@@ -20,7 +20,7 @@ from .findings import Finding, Json
 def interpreted(module: Module, name: str, args: Arguments) -> list[Seen] | None:
     """What `run_natively` should give for one input, or None if the run does not finish."""
     run = Interpreter(module).run(entry_points(module)[name], args, THOROUGH.fuel)
-    buffers = [contents for key, contents in run.buffers.items() if key.startswith("arg")]
+    buffers = run.buffers.values()
     return None if run.stop else [*run.results, *(value for contents in buffers for value in contents.elements)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...oracle.execution.heap import HeapFault
 from ...oracle.execution.reasons import Reason, Why
 from ...oracle.execution.refinement import Mismatch
-from ...oracle.execution.runs import Alias, Seen
+from ...oracle.execution.runs import Seen
 from ...oracle.execution.stops import OutOfBounds, Undefined, UndefinedByPoison
 from ...oracle.execution.values import POISON
 from ...oracle.ir.symbols import loose_code
@@ -47,7 +47,7 @@ def find(trial: Trial, mismatch: Mismatch) -> None:
         signature=Signature(_signature(mismatch), Precision.VAGUE),
         witness=witness.to_json(mismatch),
         call=witness.call(mismatch),
-        aliased=Alias in map(type, mismatch.after[0][2] if mismatch.after else mismatch.args),
+        mismatch=mismatch,
     )
 
 

@@ -95,6 +95,9 @@ def run(
     pipeline: Annotated[
         list[str] | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: all that we know.")
     ] = None,
+    profile: Annotated[
+        list[str] | None, Option(metavar="NAME", help="The kind of programs, such as affine. Repeatable.")
+    ] = None,
     check: Checks = None,
     time: Annotated[str | None, Option(metavar="60s", help="How long to run, in s, m or h. Default: 60s.")] = None,
     programs: Annotated[int | None, Option(min=1, metavar="N", help="How many programs to run.")] = None,
@@ -135,6 +138,7 @@ def run(
         scheduler,
         tuple(str(path.absolute()) for path in plugin or ()),
         baseline,
+        tuple(profile or ()),
     )
     raise typer.Exit(command.run(settings, json, strict=strict, exit_zero=exit_zero))
 

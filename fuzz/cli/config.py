@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import UserError
 from ..triage.known import read_toml
 
-_REPEATABLE = ("target", "pipeline", "check", "target_arg", "plugin")
+_REPEATABLE = ("target", "pipeline", "profile", "check", "target_arg", "plugin")
 _PATHS = ("corpus", "out", "known_bugs", "plugin")
 _SWITCHES = ("reduce", "exit_zero", "strict", "json")
 

@@ -42,6 +42,8 @@ class Entry:
     """The boolean options that make it run other code, and so have other bugs."""
     rewrites: Sequence[str] = ()
     """The only ops that it looks at. What else a failing program holds then tells no bugs apart."""
+    moves_accesses: bool = False
+    """It transforms affine loops and accesses, so its bugs are told apart by the shape of those."""
 
     def variants(self) -> list[Pass]:
         return [Pass(self.name, options, self.nesting) for options in self.options]
@@ -62,6 +64,14 @@ _OWNERSHIP = Entry(
     contract=(contracts.NESTED, contracts.REWRITES_RESULT),
 )
 _PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline", is_pipeline=True)
+# Affine analysis takes two memref arguments for two buffers.
+_DEPENDENCES = (contracts.ALIASES,)
+_ALLOCATES = Promises(may_leak=True)
+_FUSION = [
+    f"{mode}{option}".strip()
+    for option in ("", "maximal", "compute-tolerance=4", "fusion-maximal", "fusion-compute-tolerance=4")
+    for mode in ("", "mode=producer ", "mode=sibling ")
+]
 
 _ENTRIES = [
     Entry("cse", (), ["cse"]),
@@ -146,6 +156,98 @@ _ENTRIES = [
         rewrites=["scf.parallel"],
     ),
     Entry("scf-parallel-loop-fusion", FUNCTION, ["parallel"]),
+    Entry("scf-forall-to-for", FUNCTION, ["forall"], weight=0.2),
+    Entry("scf-forall-to-parallel", FUNCTION, ["forall"], weight=0.2),
+    Entry(
+        "affine-loop-fusion",
+        FUNCTION,
+        ["affine"],
+        _FUSION,
+        promises=_ALLOCATES,
+        contract=_DEPENDENCES,
+        moves_accesses=True,
+    ),
+    Entry(
+        "affine-loop-tile",
+        FUNCTION,
+        ["affine-bands"],
+        ["tile-size=2", "tile-size=3", "tile-sizes=3,2", "tile-size=2 separate"],
+        weight=0.5,
+        contract=_DEPENDENCES,
+        moves_accesses=True,
+    ),
+    Entry(
+        "affine-loop-unroll",
+        FUNCTION,
+        ["affine-carried", "affine-carried", "affine"],
+        [
+            *("unroll-factor=2", "unroll-factor=3", "unroll-factor=4", "unroll-factor=3 cleanup-unroll"),
+            *(
+                "unroll-factor=-1",
+                "unroll-full",
+                "unroll-factor=4 unroll-up-to-factor",
+                "unroll-factor=2 unroll-num-reps=2",
+            ),
+        ],
+        weight=0.5,
+        moves_accesses=True,
+    ),
+    Entry(
+        "affine-loop-unroll-jam",
+        FUNCTION,
+        ["affine-independent"],
+        ["unroll-jam-factor=2", "unroll-jam-factor=3"],
+        weight=0.3,
+        mixes=False,
+        contract=(*_DEPENDENCES, contracts.DEPENDENT_TRIPS),
+        moves_accesses=True,
+    ),
+    Entry(
+        "affine-loop-normalize",
+        FUNCTION,
+        ["affine", "affine-carried"],
+        ["", "promote-single-iter"],
+        weight=0.3,
+        moves_accesses=True,
+    ),
+    Entry(
+        "affine-loop-invariant-code-motion",
+        FUNCTION,
+        ["affine-bodies", "affine"],
+        weight=0.5,
+        contract=_DEPENDENCES,
+        moves_accesses=True,
+    ),
+    Entry("affine-scalrep", FUNCTION, ["affine-bodies"], weight=0.5, moves_accesses=True),
+    Entry(
+        "affine-parallelize",
+        FUNCTION,
+        ["affine", "affine-carried"],
+        ["", "parallel-reductions", "max-nested=1"],
+        weight=0.4,
+        contract=_DEPENDENCES,
+        moves_accesses=True,
+    ),
+    Entry(
+        "affine-data-copy-generate",
+        FUNCTION,
+        ["affine"],
+        ["generate-dma=false fast-mem-space=0"],
+        weight=0.3,
+        promises=_ALLOCATES,
+        contract=_DEPENDENCES,
+        moves_accesses=True,
+    ),
+    Entry("affine-simplify-structures", FUNCTION, ["affine-maps"], weight=0.5),
+    Entry("affine-simplify-min-max", FUNCTION, ["affine-maps"], weight=0.2),
+    Entry("affine-expand-index-ops", FUNCTION, ["affine-indices"], weight=0.2),
+    Entry("affine-raise-from-memref", FUNCTION, ["affine-foreign", "views"], weight=0.2),
+    Entry("lower-affine", FUNCTION, ["affine", "affine-maps", "affine-indices", "affine-carried"], weight=0.3),
+    Entry("normalize-memrefs", (), ["affine-layouts"], weight=0.2, mixes=False, moves_accesses=True),
+    Entry("expand-strided-metadata", FUNCTION, ["views", "memrefs"], weight=0.4),
+    Entry("flatten-memref", (), ["views", "memrefs"], weight=0.3),
+    Entry("expand-realloc", FUNCTION, ["memrefs"], ["", "emit-deallocs=false"], weight=0.2, promises=_ALLOCATES),
+    Entry("memref-expand", FUNCTION, ["memrefs"], weight=0.2),
     Entry("buffer-hoisting", FUNCTION, ["buffers"], mixes=False, contract=_HOISTING),
     Entry("buffer-loop-hoisting", FUNCTION, ["buffer-loops"], mixes=False, contract=_HOISTING),
     Entry(
@@ -186,14 +288,10 @@ _ENTRIES = [
 CATALOGUE = {entry.name: entry for entry in _ENTRIES}
 CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
 
-# No campaign picks these, but users' files name them. Affine analysis takes two memrefs for two buffers.
-_DEPENDENCES = Entry("", FUNCTION, (), contract=(contracts.ALIASES,))
-_ALLOCATING = Entry("", (), (), promises=Promises(may_leak=True))
+# No campaign picks these, but users' files name them.
 _OTHERS = {
-    "affine-loop-fusion": replace(_DEPENDENCES, promises=_ALLOCATING.promises),
-    **dict.fromkeys(("affine-loop-tile", "affine-loop-unroll-jam", "affine-loop-invariant-code-motion"), _DEPENDENCES),
-    **dict.fromkeys(("affine-parallelize", "affine-super-vectorize", "affine-data-copy-generate"), _DEPENDENCES),
-    **dict.fromkeys(("one-shot-bufferize", "expand-realloc"), _ALLOCATING),
+    "affine-super-vectorize": Entry("", FUNCTION, (), contract=_DEPENDENCES),
+    "one-shot-bufferize": Entry("", (), (), promises=_ALLOCATES),
 }
 
 
@@ -227,6 +325,10 @@ def contract_of(pipeline: Pipeline) -> list[str]:
 
 def closed_forms_for(pipeline: Pipeline) -> int:
     return min((CATALOGUE[each.name].closed_forms if each.name in CATALOGUE else 0 for each in pipeline), default=0)
+
+
+def moves_accesses(pipeline: Pipeline) -> bool:
+    return any(entry.moves_accesses for _, entry in _entries(pipeline))
 
 
 def modes_of(each: Pass) -> list[str]:

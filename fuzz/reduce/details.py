@@ -32,23 +32,6 @@ def attributes_and_flags(subject: Subject) -> Iterator[Edit]:
                 if text.startswith("#arith.") and len(flags := attributes.flags(text)) > 1:
                     for flag in sorted(flags):
                         yield partial(_set, op, holder, name, f"{text.partition('<')[0]}<{flag}>")
-                if text.startswith(("affine_map", "affine_set")):
-                    for simpler in _simpler_maps(text):
-                        yield partial(_set, op, holder, name, simpler)
-
-
-def _simpler_maps(text: str) -> Iterator[str]:
-    """Leave out one term, one operation with a constant, or one of several results."""
-    head, arrow, body = re.split(r"( -> | : )", text, maxsplit=1)
-    patterns = (
-        r" (?:[-+*]|mod|floordiv|ceildiv) -?\w+",
-        r"\w+ [-+] ",
-        r", [^,]*(?=,|\)>$)",
-        r"(?<=^\()[^,]*, ",
-    )
-    for pattern in patterns:
-        for match in re.finditer(pattern, body):
-            yield head + arrow + body[: match.start()] + body[match.end() :]
 
 
 def _mapped(argument: Shaped, function: Callable[[Any], float]) -> tuple[float, ...]:

@@ -8,7 +8,7 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 
-from . import details, functions, graphs, nests, ops, regions
+from . import details, functions, graphs, maps, nests, ops, regions, shapes
 from .subject import Draft, Edit, Impossible, ReductionPass, Subject
 
 Test = Callable[[Sequence[Subject]], Subject | None]
@@ -19,8 +19,8 @@ TIERS: list[list[ReductionPass]] = [
     [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
     [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
     [nests.nests],
-    [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, details.types],
-    [details.numbers],
+    [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, maps.compositions, maps.maps, details.types],
+    [shapes.shapes, details.numbers],
 ]
 # A candidate costs as much as the program is long, so a large one first gets the edits that take most of it away.
 BIG_CUTS: list[ReductionPass] = [functions.symbols, graphs.straighten, ops.big_chunks]
@@ -37,8 +37,13 @@ class Reducer:
         on_progress: Callable[[Subject], None] = lambda subject: None,
         deadline: float = float("inf"),
         legal_only: bool = True,
+        extra: Sequence[ReductionPass] = (),
     ) -> None:
-        """`deadline` is on the monotonic clock. `legal_only` spares the test candidates with illegal uses."""
+        """`deadline` is on the monotonic clock. `legal_only` spares the test candidates with illegal uses.
+
+        The `extra` passes join the second tier.
+        """
+        self.tiers = [TIERS[0], [*TIERS[1], *extra], *TIERS[2:]]
         self.given = self.best = subject
         self.test = test
         self.batch_size = batch_size
@@ -53,11 +58,12 @@ class Reducer:
             while self.best.size[0] > _LARGE and self.apply([each]):
                 pass
         tier = 0
-        while tier < len(TIERS) and time.monotonic() < self.deadline:
+        while tier < len(self.tiers) and time.monotonic() < self.deadline:
             # A small program has few edits, so a whole tier's share one batch.
             together = self.best.size[0] <= self.batch_size
             progressed = [
-                self.apply(passes) for passes in ([TIERS[tier]] if together else zip(TIERS[tier], strict=True))
+                self.apply(passes)
+                for passes in ([self.tiers[tier]] if together else zip(self.tiers[tier], strict=True))
             ]
             tier = 0 if any(progressed) else tier + 1
         return time.monotonic() < self.deadline

@@ -10,11 +10,12 @@ from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.findings import Finding
-from ..passes.catalogue import modes_of
+from ..passes.catalogue import modes_of, moves_accesses
 from ..passes.patterns import is_switch
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.executable import Executable
+from . import maps
 from .driver import Reducer
 from .subject import Size, Subject, halves
 from .text import reduce_text
@@ -141,7 +142,8 @@ class _Failure:
     def reduce(self, subject: Subject, deadline: float, *, legal_only: bool) -> bool:
         self.size = subject.size
         batch_size = self.checker.target.batch_size
-        return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only).run()
+        extra = [maps.affine_accesses] if moves_accesses(self.best.pipeline) else []
+        return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, extra=extra).run()
 
     def test_texts(self, texts: Sequence[str]) -> str | None:
         hit = self.first_failing([Case(None, text=text) for text in texts], ())

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ...oracle.analysis.dominance import Dominance, postorder, successors
 from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.arguments import parse_arguments
-from ...oracle.execution.inputs import choose
+from ...oracle.execution.inputs import choose, distinct
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.refinement import THOROUGH
 from ...oracle.execution.registry import OPS, Effect, Simplification, entry_of, is_constant
@@ -18,10 +18,11 @@ from ...oracle.execution.runs import Alias, Argument, Run
 from ...oracle.execution.stops import Inconclusive
 from ...oracle.execution.values import Shaped
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
+from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import argument_types, entry_points, is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
-from ...oracle.ir.types import OtherType, float_width, int_width, is_scalar, parse_type
+from ...oracle.ir.types import OtherType, float_width, int_width, is_scalar, memref_type, parse_type
 from ..wording.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
@@ -53,7 +54,7 @@ class Subject:
         values = [value for block in blocks for value in block.values()]
         edges = sum(len(op.operands) + len(op.successors) for op in self.ops)
         texts = [
-            f"{name} {text}"
+            f"{name} {affine_map(text) if is_map(text) else text}"
             for op in (self.module.op, *self.ops)
             for name, text in (*op.props.items(), *op.attrs.items())
         ]
@@ -62,8 +63,10 @@ class Subject:
         odd = sum(int_width(type) not in (0, 1, 8, 16, 32, 64) for type in types)
         numbers = re.findall(r"(?<![\w.])-?\d{1,30}", " ".join([*texts, self.call[1] if self.call else ""]))
         magnitude = sum(2 * abs(int(number)).bit_length() + (number[0] == "-") for number in numbers)
+        magnitude += sum(size or 0 for type in map(memref_type, types) if type for size in type.shape)
+        hidden = sum(bool(entry_of(op.name).affine_form) for op in self.ops)
         wording = sum(len(re.sub(r"[-\d]", "", text)) for text in texts) + len(self.module.resources)
-        return len(self.ops) + 1, len(blocks), len(values) + edges, len(types) + odd, wording, magnitude
+        return len(self.ops) + 1, len(blocks), len(values) + edges, len(types) + odd, hidden, wording, magnitude
 
     @cached_property
     def is_legal(self) -> bool:
@@ -155,7 +158,7 @@ class Draft:
         datum = self.subject.run.values.get(value)
         if isinstance(datum, Shaped) and all(isinstance(element, int | float) for element in datum.elements):
             return datum
-        return next(choose([value.type], ()))[0]
+        return distinct([value.type], next(choose([value.type], ())))[0]
 
     def constant(self, value: Value, datum: float | None = None) -> Value:
         """A constant to stand for one of the subject's values, placed where that is defined."""

@@ -136,6 +136,28 @@ def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
     ]
 
 
+def with_profiles(tasks: Sequence[Task], names: Sequence[str], *, keep_all: bool) -> list[Task]:
+    """A name stands for its variants too, as `affine` does for `affine-bands`.
+
+    Unless it is to `keep_all`, only the passes that these profiles are made for stay, if the target has any.
+    """
+    for name in names:
+        require_profile(name)
+
+    def own(task: Task) -> list[str]:
+        return [each for each in task.profiles if any(f"{each}-".startswith(f"{name}-") for name in names)]
+
+    generated = [task for task in tasks if task.profiles[0] in PROFILES]
+    suited = [] if keep_all else [task for task in generated if own(task)]
+    chosen = [replace(task, profiles=own(task) or names) for task in suited or generated]
+    return chosen + [task for task in tasks if keep_all and task.profiles[0] not in PROFILES]
+
+
+def require_profile(name: str) -> None:
+    if name not in PROFILES:
+        raise UserError(f"there is no profile '{name}'. Choose from: {', '.join(PROFILES)}")
+
+
 def keep_to(baseline: Target, tasks: Sequence[Task]) -> None:
     """Under an option that the baseline lacks, an old bug would pass for a new one. So leave those out if we can."""
     passes = dict.fromkeys(each for task in tasks for pipeline in (*task.variants, task.partners) for each in pipeline)

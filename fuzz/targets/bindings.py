@@ -19,6 +19,7 @@ from ..system.process import kill, run_process, spawn
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
 from .endings import HANG, crash, is_from_outside, lost
 from .executable import Executable, pipeline_complaint
+from .numbering import Numbering
 
 _WORKER = Path(__file__).with_name("worker.py")
 # The worker's folder is no place to import from. One thread keeps it safe to fork.
@@ -159,6 +160,14 @@ class Bindings(Target):
         return "threads are left behind" if counts[-1] > counts[-2] else ""
 
     def request(self, programs: Sequence[str], pipeline: Pipeline, **options: object) -> list[Outcome]:
+        numbering = self._numbering
+        return numbering.inward(self._insist(numbering.outward(programs), pipeline, options))
+
+    @cached_property
+    def _numbering(self) -> Numbering:
+        return Numbering(lambda probes: self._insist(probes, (), {}))
+
+    def _insist(self, programs: Sequence[str], pipeline: Pipeline, options: dict[str, object]) -> list[Outcome]:
         """A program whose fork is killed from outside is tried again."""
         outcomes = self._request(programs, pipeline, options)
         for _ in range(_TRIES - 1):

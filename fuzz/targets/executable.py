@@ -14,6 +14,7 @@ from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloadin
 from .batch import count_survivors, run_at_once, run_batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
+from .numbering import Numbering
 from .opt import Opt, flags_for
 from .output import PROGRESS_PASS, PROGRESS_TEXT, module_in
 
@@ -37,6 +38,7 @@ class Executable(Target):
         self.launcher = self._launcher({})
         self._failures: dict[Pipeline, float] = {}
         """Per batch, of late."""
+        self._numbering = Numbering(lambda probes: run_batch(self._opt((), spec.timeout), probes, may_nest=False))
         self._shows_progress: bool | None = None
 
     @property
@@ -47,6 +49,7 @@ class Executable(Target):
         return Launcher(self.name, self.path, self.spec, [*self.spec.args, *self.flags(pipeline_text(()))], env)
 
     def invoke(self, data: str | bytes, flags: Sequence[str], timeout: float, beats: int = 0) -> Finished:
+        data = self._numbering.outward([data])[0] if isinstance(data, str) else data
         return self.launcher.start([*self.spec.args, *flags], data, timeout, beats)
 
     def insist(
@@ -87,10 +90,12 @@ class Executable(Target):
         """Each chunk of a split file gets a context of its own, and the contexts share one thread pool."""
         if self._shows_progress is None:
             self.make_sure()
-        return run_batch(self._opt(pipeline, timeout, threaded=mode != "off"), programs, may_nest=False)
+        opt = self._opt(pipeline, timeout, threaded=mode != "off")
+        return self._numbering.inward(run_batch(opt, self._numbering.outward(programs), may_nest=False))
 
     def through_bytecode(self, program: str) -> Outcome:
         flags = [*self.flags(pipeline_text(())), "--emit-bytecode"]
+        (program,) = self._numbering.outward([program])
         finished = self.insist(
             program, flags, self.spec.timeout, lambda run: _BYTECODE in run.out if run.code == 0 else is_answer(run)
         )
@@ -127,7 +132,8 @@ class Executable(Target):
         finished = self.insist(data, self.flags(pipeline_text(())), self.spec.timeout)
         if isinstance(finished, Outcome):
             return finished
-        return Outcome("rejected" if finished.code else "ok", module_in(finished.text), finished.err)
+        outcome = Outcome("rejected" if finished.code else "ok", module_in(finished.text), finished.err)
+        return self._numbering.inward([outcome])[0]
 
     def run(
         self,
@@ -138,6 +144,7 @@ class Executable(Target):
         timeout: float | None = None,
     ) -> list[Outcome]:
         opt = self._opt(pipeline, timeout or self.spec.timeout, custom=custom)
+        programs = self._numbering.outward(programs)
         # A batch tends to fare as the last ones did. A failure spoils a nested one; progress costs a sixth more.
         failures = self._failures.get(pipeline, 0.25)
         should_pass = failures < 0.15 and len(programs) > 1 and not self.launcher.env
@@ -149,12 +156,12 @@ class Executable(Target):
             spoilers = sum(outcome.status in ("rejected", "refused", "invalid-ir") for outcome in outcomes)
             needs_progress = any(outcome.status in ("crash", "hang") or outcome.complaint() for outcome in outcomes)
             self._failures[pipeline] = (failures + max(spoilers, needs_progress)) / 2
-        return outcomes
+        return self._numbering.inward(outcomes)
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
         if not self._shows_progress or len(programs) < 2:
             return 0
-        return count_survivors(self._opt(pipeline, timeout), programs)
+        return count_survivors(self._opt(pipeline, timeout), self._numbering.outward(programs))
 
 
 def pipeline_complaint(diagnostics: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...generators.builders.harness import ENTRY, Harness, Unavailable
 from ...oracle.execution.floats import float_from_bits
+from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.runs import Alias, Arguments
 from ...oracle.execution.values import Datum, wrap
 from ...oracle.ir import Module
@@ -20,10 +21,18 @@ _LOWERING = (
     *(
         "convert-bufferization-to-memref",
         "affine-expand-index-ops",
+        "expand-realloc",
+        "memref-expand",
         "expand-strided-metadata",
         "lower-affine",
     ),
-    *("convert-scf-to-cf", "arith-expand", "finalize-memref-to-llvm", "convert-arith-to-llvm"),
+    *(
+        "convert-scf-to-cf",
+        "convert-vector-to-llvm",
+        "arith-expand",
+        "finalize-memref-to-llvm",
+        "convert-arith-to-llvm",
+    ),
     *("convert-index-to-llvm", "convert-ub-to-llvm", "convert-func-to-llvm", "convert-cf-to-llvm"),
     "reconcile-unrealized-casts",
 )
@@ -40,7 +49,7 @@ def _lowering(target: Target) -> tuple[Pass, ...]:
 
 
 def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arguments]) -> list[list[Datum]] | str:
-    """Per input, the results and then the elements of each memref argument; or `crashes` or `diverges`."""
+    """Per input, the results and the elements of the memref arguments and public globals; or `crashes`, `diverges`."""
     runner = runner_of(target)
     if not runner:
         raise Unavailable("the target has no JIT")
@@ -49,10 +58,13 @@ def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arg
         raise Unavailable("the program calls external functions")
     if any(isinstance(arg, Alias) and arg.shift for args in inputs for arg in args):
         raise Unavailable("one argument lies within another")
-    harness = Harness(entry_points(module)[name])
+    harness = Harness(entry_points(module)[name], Interpreter(module).program.shared)
     counts = [harness.call(args) for args in inputs]
     module.body.insert(0, *harness.finish())
-    lowered = target.run_one(str(module), _lowering(target))
+    text = str(module)
+    # The lowering of vectors also folds other ops, and so would share the bugs of their folders.
+    passes = tuple(each for each in _lowering(target) if "vector" not in each.name or "vector<" in text)
+    lowered = target.run_one(text, passes)
     if lowered.status != "ok":
         raise Unavailable(f"the program does not lower: {lowered.first_error()}")
     libraries = sorted((runner.parent.parent / "lib").glob("libmlir_c_runner_utils.so*"))[:1]

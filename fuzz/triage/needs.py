@@ -12,8 +12,9 @@ from ...oracle.analysis.dominance import has_cycle
 from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
 from ..checks.findings import Finding
-from ..passes.catalogue import CATALOGUE
+from ..passes.catalogue import CATALOGUE, moves_accesses
 from ..reduce import Subject
+from .accesses import oddity_of
 from .changes import is_bystander
 from .names import family, op_names, written_ops
 
@@ -63,6 +64,9 @@ def essential_needs_of(finding: Finding) -> Needs:
     needs = needs_of(finding)
     if finding.is_on_reading or needs.is_dead_code:
         return needs
+    if moves_accesses(finding.pipeline):
+        oddity, trigger = oddity_of(finding)
+        return Needs([oddity] * bool(oddity), trigger)
     subject = Subject(parse(finding.program))
     ops = subject.ops
     # Reduction turns the constants that are not needed into arguments, but not in a callee or beside a witness.

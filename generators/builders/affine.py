@@ -118,10 +118,15 @@ def if_(ctx: Context) -> None:
         for _ in range(ctx.choices.between(1, 2))
     ]
     regions, types = two_arms(ctx, "affine.yield")
-    condition = {"condition": f"affine_set<{head} : ({', '.join(constraints)})>"}
-    op = ctx.emit("affine.if", operands, types, condition, regions)
+    affine_if(ctx, f"affine_set<{head} : ({', '.join(constraints)})>", operands, regions, types)
+
+
+def affine_if(
+    ctx: Context, condition: str, operands: Sequence[Value], regions: Sequence[Region], types: Sequence[str]
+) -> None:
+    op = ctx.emit("affine.if", operands, types, {"condition": condition}, regions)
     if ctx.unit.release < 20:
-        op.props, op.attrs = {}, condition
+        op.props, op.attrs = {}, op.props
 
 
 @builder("affine-access", writes=True, needs="affine")

@@ -18,7 +18,7 @@ def function(unit: Unit, name: str, statements: int, *, public: bool = True, dep
     ctx.offer([ctx.block.add_argument(type) for type in types])
     region = Region(ctx.block)
     results = body(ctx, region, statements, "func.return", graph=ctx.option("graphs", 0.4 if depth else 0.95))
-    return function_op(name, types, results, region, public=public)
+    return function_op(name, [arg.type for arg in region.entry.args], results, region, public=public)
 
 
 def body(ctx: Context, region: Region, statements: int, terminator: str, *, graph: bool) -> list[str]:

@@ -1,7 +1,7 @@
 """An entry point that lets a JIT run a function on given arguments."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...oracle.dialects.func import function_op
@@ -23,7 +23,9 @@ class Unavailable(Exception):
 class Harness:
     """An entry point that calls the function, and writes each value to standard output as eight bytes."""
 
-    def __init__(self, function: Op) -> None:
+    def __init__(self, function: Op, shared: Mapping[str, Op] | None = None) -> None:
+        """The `shared` globals, by `@name`, are written out too."""
+        self.shared = shared or {}
         self.callee = {"callee": "@" + function["sym_name"]}
         self.inputs, self.results, _ = scan_function_type(function["function_type"])
         self.block = Block()
@@ -78,6 +80,11 @@ class Harness:
             operands.append(self.emit("memref.cast", (buffer,), text))
         for result in self.block.append(Op("func.call", operands, self.results, self.callee)).results:
             self.write(result)
+        for name, op in self.shared.items():
+            type = memref_type(op["type"])
+            assert type
+            buffer = self.emit("memref.get_global", (), op["type"], {"name": name})
+            cells += [(address, type.element) for address in self.cells(buffer, [size or 0 for size in type.shape])]
         for address, element in cells:
             self.write(self.emit("memref.load", address, element))
         return len(self.types) - start

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ...oracle.ir import Block, Region, Value, attributes
+from ...oracle.execution.registry import is_constant
+from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.types import int_width
 from ..core.registry import builder
 from ..kinds.context import Context
@@ -158,7 +159,32 @@ def reduction(ctx: Context) -> None:
 
 @builder("parallel", nests=True, writes=True)
 def parallel(ctx: Context) -> None:
-    """Loops in a row over one range. Each iteration writes an element of its own."""
+    def finish(axes: Sequence[Bounds], body: Block) -> None:
+        body.append(Op("scf.reduce"))
+        _parallel(ctx, axes, (), body)
+
+    _in_a_row(ctx, finish)
+
+
+@builder("forall", nests=True, writes=True)
+def forall(ctx: Context) -> None:
+    def finish(axes: Sequence[Bounds], body: Block) -> None:
+        body.append(Op("scf.forall.in_parallel", regions=[Region(Block())]))
+        operands: list[list[Value]] = []
+        lists: dict[str, str] = {}
+        for name, values in zip(("LowerBound", "UpperBound", "Step"), zip(*axes, strict=True), strict=True):
+            known = {v: v.op["value"] for v in values if v.op and is_constant(v) and ctx.choices.chance(0.7)}
+            items = [attributes.integer(known[value]) if value in known else attributes.DYNAMIC for value in values]
+            lists[f"static{name}"] = attributes.array_text(items, "i64")
+            operands.append([value for value in values if value not in known])
+        props = attributes.segment_sizes(*operands, ()) | dict(sorted(lists.items()))
+        ctx.emit("scf.forall", [value for group in operands for value in group], (), props, [Region(body)])
+
+    _in_a_row(ctx, finish)
+
+
+def _in_a_row(ctx: Context, finish: Callable[[Sequence[Bounds], Block], None]) -> None:
+    """Loops over one range. Each iteration writes an element of its own."""
     choices = ctx.choices
     shape = choices.pick(((4,), (4,), (2, 2)))
     element = ctx.int_type()
@@ -181,7 +207,6 @@ def parallel(ctx: Context) -> None:
             ctx.emit("memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,))
             ctx.statements(choices.between(0, 1))
             ctx.emit("memref.store", (*ctx.gather([element], mark), target, *own))
-            ctx.emit("scf.reduce")
-        _parallel(ctx, axes, (), body)
+        finish(axes, body)
     for buffer in buffers:
         memory.load_from(ctx, buffer)

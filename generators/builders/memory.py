@@ -78,10 +78,13 @@ def new_buffer(
         shape = ctx.choices.pick(((), (), (1,), (2,), (2,), (None,), (4,), (2, 2), (1, 2)))
     type = MemRefType(shape, element or ctx.scalar_type())
     sizes = [ctx.constant(LEAST_DYNAMIC_SIZE, "index") for size in shape if size is None]
-    memref = allocate(ctx, name, type, sizes)
+    return fill(ctx, allocate(ctx, name, type, sizes))
+
+
+def fill(ctx: Context, memref: Value) -> Value:
     numbers = [ctx.constant(i, "index") for i in range(max(extents(memref), default=0))]
     for position in itertools.product(*map(range, extents(memref))):
-        ctx.emit("memref.store", (ctx.value(type.element), memref, *(numbers[i] for i in position)))
+        ctx.emit("memref.store", (ctx.value(type_of(memref).element), memref, *(numbers[i] for i in position)))
     return memref
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ...oracle.execution.refinement import Effort
+from .kind import Tuning
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -15,6 +18,8 @@ class Profile:
     statements: int = 14
     kinds: tuple[str, ...] = ("scalar",)
     """The kinds of type that flow through it. Scalars come first."""
+    tuning: Tuning = Tuning()  # noqa: RUF009 (it is immutable)
+    """Unless one of its kinds has another."""
 
     def essentials(self) -> set[str]:
         return {*self.core, *(name for name, chance in self.options.items() if chance == 1)}
@@ -81,6 +86,24 @@ _PLAIN: dict[str, float] = {
     **dict.fromkeys(("wide-loops", "unsigned-loops", "affine-bounds"), 0.0),
     **{"unreachable": 0.1, "constant-conditions": 0.1},
 }
+_NEST_OPTIONS: dict[str, float] = {
+    **dict.fromkeys(("graphs", "odd-widths", "narrow-types", "dead-values", "flags"), 0.0),
+    **{"index-type": 0.1, "deep-nests": 0.4, "imperfect-nests": 0.3, "long-bodies": 0.3, "guards": 0.15},
+    **{"carried-values": 0.2, "in-place": 0.5, "loose-accesses": 0.2, "parallel-loops": 0.06},
+    **{"lower-bounds": 0.4, "long-steps": 0.2, "empty-loops": 0.1},
+    **{"symbolic-bounds": 0.2, "min-max-bounds": 0.12, "triangular-bounds": 0.15},
+    **{"invariant-subscripts": 0.35, "permuted-subscripts": 0.3, "scaled-subscripts": 0.25},
+    **{"skewed-subscripts": 0.2, "symbolic-subscripts": 0.15, "divided-subscripts": 0.2},
+    **{"local-arrays": 0.6, "temporaries": 0.7, "global-arrays": 0.1, "layout-maps": 0.03},
+    # What affine analysis overlooks. Such misses come so easily that they would drown the rest.
+    **{"aliased-views": 0.04, "foreign-accesses": 0.05, "accesses-in-callees": 0.3, "vector-accesses": 0.03},
+}
+_ARRAYS = Tuning(Effort(4, 20_000, 6_000, distinct=True, aliases=False), plain_memrefs=False)
+
+
+def _nests(options: Mapping[str, float], builder: str = "loop-nests") -> Profile:
+    return Profile({builder: 250}, {}, {**_NEST_OPTIONS, **options}, 1, tuning=_ARRAYS)
+
 
 PROFILES = {
     "default": Profile({"binary": 4, "if": 1}, _EVERYTHING),
@@ -151,5 +174,33 @@ PROFILES = {
         _PLAIN | {"graphs": 0.2},
         8,
         kinds=("scalar", "buffer"),
+    ),
+    "affine": _nests({}),
+    "affine-bands": _nests({"deep-nests": 0.9, "imperfect-nests": 0.1, "carried-values": 0.05, "local-arrays": 0.2}),
+    "affine-bodies": _nests(
+        {"long-bodies": 1.0, "loose-accesses": 0.6, "invariant-subscripts": 0.7, "guards": 0.3, "vector-accesses": 0.1}
+    ),
+    "affine-carried": _nests({"carried-values": 1.0, "local-arrays": 0.1, "long-steps": 0.35, "symbolic-bounds": 0.35}),
+    "affine-foreign": _nests({"foreign-accesses": 1.0}),
+    "affine-layouts": _nests({"local-arrays": 1.0, "layout-maps": 1.0, "foreign-accesses": 0.3}),
+    "affine-independent": _nests(
+        {"dynamic-trips": 0.3, "carried-values": 0.4, "aliased-views": 0, "vector-accesses": 0}
+        | dict.fromkeys(("symbolic-bounds", "min-max-bounds", "symbolic-subscripts"), 0.0),
+        "independent-nest",
+    ),
+    "affine-maps": Profile(
+        {"deep-maps": 250},
+        {},
+        _NEST_OPTIONS | {"index-type": 0.0, "symbolic-factors": 0.7, "extrema": 0.4},
+        1,
+        tuning=Tuning(Effort(3, 3_000, 10_000, grid=100), plain_memrefs=False),
+    ),
+    "affine-indices": Profile({"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0}, 4),
+    "forall": Profile({"binary": 2, "forall": 3}, _LOOP_BODY, _FLAT, 3),
+    "memrefs": Profile(
+        {"binary": 1, "view": 2, "reshape": 2, "realloc": 2, "atomic": 2},
+        _MEMORY | _VIEWS | {"byte-view": 1, "dynamic-view": 3, "affine-access": 2, "for": 1, "float": 1},
+        _FLAT | {"memref-arguments": 0.8},
+        5,
     ),
 }

@@ -20,7 +20,7 @@ class Scope(ABC):
     def __init__(self, unit: Unit, block: Block, depth: int = 0) -> None:
         self.unit = unit
         self.choices = unit.choices
-        self.block = block
+        self.block = self.entry = block
         self.depth = depth
         self.top_level = {block}
         """The blocks directly in the function."""
@@ -59,6 +59,10 @@ class Scope(ABC):
         for value in gone:
             self.by_type[value.type].pop()
         return gone
+
+    def new_argument(self, type: str) -> Value:
+        """Of the function. It does not come into scope."""
+        return self.entry.add_argument(type)
 
     def sees(self, value: Value) -> bool:
         return value in self.by_type.get(value.type, ())

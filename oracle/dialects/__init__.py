@@ -1,7 +1,22 @@
 """A file per dialect. Importing one declares its ops."""
 
 from ..execution.registry import OPS
-from . import affine, arith, arith_float, bufferization, builtin, cf, func, index, memref, scf, tensor, ub, views
+from . import (
+    affine,
+    arith,
+    arith_float,
+    bufferization,
+    builtin,
+    cf,
+    func,
+    index,
+    memref,
+    scf,
+    tensor,
+    ub,
+    vector,
+    views,
+)
 
 __all__ = [
     "UPSTREAM",
@@ -17,6 +32,7 @@ __all__ = [
     "scf",
     "tensor",
     "ub",
+    "vector",
     "views",
 ]
 

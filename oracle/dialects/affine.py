@@ -1,11 +1,13 @@
 """Affine expressions are exact. Lowerings may assume that they never overflow, so that is left open."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial, reduce
 
+from ..execution.literals import dense
 from ..execution.machine import Machine
-from ..execution.registry import Effect, Execute, executes, leave
+from ..execution.registry import Effect, Execute, Simplification, executes, leave
 from ..execution.stops import (
     Limit,
     OpenOrUndefined,
@@ -13,10 +15,16 @@ from ..execution.stops import (
     PoisonOrUndefined,
     Undefined,
 )
-from ..execution.values import POISON, Operands
+from ..execution.values import POISON, Datum, Operands
 from ..ir import Op, attributes
-from ..ir.affine import Expr, Input, affine_map
-from .control import as_plain_if, carried, iterate, speculated, yielded
+from ..ir.affine import DIVISIONS, Expr, Input, affine_map, operate
+from . import vector
+from .combiners import Combiner, combiners_of
+from .control import as_plain_if, carried, decided, iterate, speculated, yielded
+from .memref import prefetch
+from .parallelism import OPEN_ORDER, in_parallel
+
+_MAP = ("map",)
 
 executes("affine.yield", terminator=True)(leave)
 
@@ -37,14 +45,11 @@ def _value(expr: Expr, inputs: Operands) -> int | None:
         raise PoisonOrUndefined("affine division by poison")
     if a is None or b is None:
         return POISON
-    if expr.operator == "+":
-        return _fits(a + b)
-    if expr.operator == "*":
-        return _fits(a * b)
-    if b <= 0:
-        raise OpenOrUndefined("affine division by a value that is not positive")
-    _fits(a)
-    return a % b if expr.operator == "mod" else a // b if expr.operator == "floordiv" else -(-a // b)
+    if expr.operator in DIVISIONS:
+        if b <= 0:
+            raise OpenOrUndefined("affine division by a value that is not positive")
+        _fits(a)
+    return _fits(operate(expr.operator, a, b))
 
 
 @lru_cache(maxsize=2048)
@@ -73,23 +78,70 @@ def _extremum(pick: Callable[[Sequence[int]], int]) -> Execute:
     return execute
 
 
-executes("affine.apply")(_extremum(min))
-executes("affine.min")(_extremum(min))
-executes("affine.max")(_extremum(max))
+executes("affine.apply", maps=_MAP, applies=True)(_extremum(min))
+executes("affine.min", maps=_MAP)(_extremum(min))
+executes("affine.max", maps=_MAP)(_extremum(max))
 
 
-@executes("affine.for", effects=Effect.NESTED, loop=True, counted=True, flows=carried)
+def _shorter_steps(original: Op) -> Iterator[Simplification]:
+    def edit(step: int, op: Op, _: object) -> None:
+        op.props = {**op.props, "step": f"{step} : index"}
+
+    return (partial(edit, step) for step in (1, 2) if step < attributes.integer(original["step"]))
+
+
+@executes(
+    "affine.for",
+    effects=Effect.NESTED,
+    loop=True,
+    counted=True,
+    maps=["lowerBoundMap", "upperBoundMap"],
+    flows=carried,
+    simpler=_shorter_steps,
+)
 def for_(machine: Machine, op: Op, operands: Operands) -> Operands:
     split, first = affine_map(op["lowerBoundMap"]).inputs, len(operands) - len(op.results)
     lower = max([speculated(op, value) for value in _steering(op["lowerBoundMap"], operands[:split])])
     upper = min([speculated(op, value) for value in _steering(op["upperBoundMap"], operands[split:first])])
-    step = attributes.integer(op["step"])
+    return iterate(machine, op, _range(lower, upper, attributes.integer(op["step"])), operands[first:])
+
+
+def _range(lower: int, upper: int, step: int) -> range:
     if upper + step >= 2**63 or abs(upper - lower) >= 2**63:
         raise Limit("induction variable overflows")
-    return iterate(machine, op, range(lower, upper, step), operands[first:])
+    if step <= 0:
+        raise Undefined("loop step is not positive")
+    return range(lower, upper, step)
 
 
-@executes("affine.if", effects=Effect.NESTED, flows=yielded, simpler=as_plain_if)
+@executes("affine.parallel", maps=["lowerBoundsMap", "upperBoundsMap"], effects=Effect.NESTED, loop=True, counted=True)
+def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
+    rank, split = len(op.regions[0].entry.args), affine_map(op["lowerBoundsMap"]).inputs
+
+    def bounds(side: str, inputs: Operands, pick: Callable[[Iterable[int]], int]) -> list[int]:
+        values = map(decided, _steering(op[f"{side}BoundsMap"], inputs))
+        return [pick(itertools.islice(values, int(count))) for count in dense(op[f"{side}BoundsGroups"], "i32", rank)]
+
+    lower, upper = bounds("lower", operands[:split], max), bounds("upper", operands[split:], min)
+    steps = [attributes.integer(step) for step in op["steps"].strip("[]").split(", ") if step]
+    trips = list(in_parallel(machine, op, list(map(_range, lower, upper, steps))))
+    combiners = combiners_of(op)
+    return [
+        _reduce(machine, combiners[i], result.type, [parts[i] for parts in trips])
+        for i, result in enumerate(op.results)
+    ]
+
+
+def _reduce(machine: Machine, combiner: Combiner, type: str, parts: Sequence[Datum]) -> Datum:
+    if not parts and combiner.neutral:
+        return combiner.neutral(type)
+    # One value may or may not be combined with the neutral one, which makes a difference to a zero's sign.
+    if not parts or not (combiner.is_order_free or (len(parts) == 1 and repr(parts[0]) != "-0.0")):
+        return machine.open(OPEN_ORDER, combiner.name, *parts)
+    return reduce(partial(combiner.apply, machine, type), parts)
+
+
+@executes("affine.if", maps=["condition"], effects=Effect.NESTED, flows=yielded, simpler=as_plain_if)
 def if_(machine: Machine, op: Op, operands: Operands) -> Operands:
     values = [speculated(op, value) for value in _steering(op["condition"], operands)]
     constraints = zip(values, affine_map(op["condition"]).equalities, strict=True)
@@ -97,22 +149,33 @@ def if_(machine: Machine, op: Op, operands: Operands) -> Operands:
     return machine.enter(region) if region.blocks else ()
 
 
-@executes("affine.load", effects=Effect.READ)
+@executes("affine.load", maps=_MAP, effects=Effect.READ)
 def load(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (machine.heap.load(operands[0], _steering(op["map"], operands[1:])),)
 
 
-@executes("affine.store", effects=Effect.WRITE)
+@executes("affine.store", maps=_MAP, effects=Effect.WRITE)
 def store(machine: Machine, op: Op, operands: Operands) -> Operands:
     machine.heap.store(operands[0], operands[1], _steering(op["map"], operands[2:]))
     return ()
 
 
+@executes("affine.vector_load", maps=_MAP, effects=Effect.READ)
+def vector_load(machine: Machine, op: Op, operands: Operands) -> Operands:
+    return vector.read(machine, op, operands[0], _steering(op["map"], operands[1:]))
+
+
+@executes("affine.vector_store", maps=_MAP, effects=Effect.WRITE)
+def vector_store(machine: Machine, op: Op, operands: Operands) -> Operands:
+    return vector.write(machine, op, operands[0], operands[1], _steering(op["map"], operands[2:]))
+
+
+executes("affine.prefetch", maps=_MAP, effects=Effect.UNKNOWN)(prefetch)
+
+
 def _basis(op: Op, dynamic: Operands) -> list[int]:
-    static, given = op.get("static_basis"), iter(dynamic)  # MLIR 19 has operands only
-    if static is None:
-        return list(dynamic)
-    return [next(given) if size == attributes.DYNAMIC else size for size in attributes.array(static)]
+    static = op.get("static_basis")  # MLIR 19 has operands only
+    return list(dynamic if static is None else attributes.mixed(static, iter(dynamic)))
 
 
 @executes("affine.delinearize_index")

@@ -2,24 +2,26 @@
 
 import math
 
-from ..execution.heap import MAX_ELEMENTS, MemRef, Origin, defined, strided
+from ..execution.heap import MAX_ELEMENTS, MemRef, Origin, defined, laid_out
 from ..execution.literals import dense
 from ..execution.machine import Machine
 from ..execution.registry import Effect, Execute, Role, declare, executes, leave
 from ..execution.stops import Inconclusive, Limit, Undefined
-from ..execution.values import Operands
+from ..execution.values import Datum, Operands
 from ..ir import Op
 from ..ir.types import MemRefType, memref_type
+from .combiners import combiners_of
 from .control import yielded
 
 executes("memref.alloca_scope.return", terminator=True)(leave)
+executes("memref.atomic_yield", terminator=True, role=Role.SCAFFOLD)(leave)
 
 
 def result_type(op: Op) -> MemRefType:
     """For a global, its own."""
     type = memref_type(op.results[0].type if op.results else op["type"])
     if not type:
-        raise Inconclusive("unranked memref or affine layout")
+        raise Inconclusive("unranked memref")
     return type
 
 
@@ -35,10 +37,10 @@ def allocate(machine: Machine, op: Op, origin: Origin, dynamic: Operands = ()) -
     memref = machine.heap.allocate(origin, sizes_of(type, dynamic) if dynamic else type.shape, op)
     if op.attrs:
         memref.buffer.is_manual = "bufferization.manual_deallocation" in op.attrs
-    if type.strides is None:
+    if type.is_plain:
         return memref
-    memref.buffer.has_open_layout = None in (type.offset, *type.strides)
-    return strided(memref, type.offset, type.strides)
+    memref.buffer.has_open_layout = None in (type.offset, *(type.strides or ()))
+    return laid_out(memref, type)
 
 
 def _allocation(origin: Origin) -> Execute:
@@ -64,14 +66,40 @@ def realloc(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (new,)
 
 
-@executes("memref.load", effects=Effect.READ, role=Role.PLUMBING)
+@executes("memref.load", affine_form="affine.load", effects=Effect.READ, role=Role.PLUMBING)
 def load(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (machine.heap.load(operands[0], operands[1:]),)
 
 
-@executes("memref.store", effects=Effect.WRITE, role=Role.PLUMBING)
+@executes("memref.store", affine_form="affine.store", effects=Effect.WRITE, role=Role.PLUMBING)
 def store(machine: Machine, op: Op, operands: Operands) -> Operands:
     machine.heap.store(operands[0], operands[1], operands[2:])
+    return ()
+
+
+@executes("memref.atomic_rmw", effects=Effect.READ | Effect.WRITE)
+def atomic_rmw(machine: Machine, op: Op, operands: Operands) -> Operands:
+    (combiner,) = combiners_of(op)
+
+    def change(old: Datum) -> Datum:
+        return combiner.apply(machine, op.result.type, old, operands[0])
+
+    how = combiner.name if combiner.is_order_free and not op.is_used() else ""
+    return (machine.heap.update(operands[1], operands[2:], change, how),)
+
+
+@executes("memref.generic_atomic_rmw", effects=Effect.READ | Effect.WRITE)
+def generic_atomic_rmw(machine: Machine, op: Op, operands: Operands) -> Operands:
+    """Its result is what the cell held before, as in its lowering."""
+
+    def change(old: Datum) -> Datum:
+        return machine.enter(op.regions[0], (old,))[0]
+
+    return (machine.heap.update(operands[0], operands[1:], change, ""),)
+
+
+@executes("memref.prefetch", effects=Effect.UNKNOWN)
+def prefetch(machine: Machine, op: Op, operands: Operands) -> Operands:
     return ()
 
 

@@ -1,22 +1,22 @@
-import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ..execution.heap import Accesses
 from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Bounds, Effect, Flow, Role, Simplification, entry_of, executes, leave
-from ..execution.stops import Limit, Undefined
+from ..execution.stops import Inconclusive, Limit, Undefined
 from ..execution.values import Open, Operands, unsigned, wrap
 from ..ir import Block, Op, Region, attributes
 from ..ir.core import erase_all
 from .control import as_plain_if, carried, decided, iterate, speculated, yielded
+from .parallelism import OPEN_ORDER, in_parallel
 
 executes("scf.yield", terminator=True)(leave)
 executes("scf.condition", terminator=True)(leave)
 executes("scf.reduce", effects=Effect.NESTED, terminator=True, role=Role.SCAFFOLD)(leave)
 executes("scf.reduce.return", terminator=True)(leave)
+executes("scf.forall.in_parallel", effects=Effect.NESTED, terminator=True, role=Role.SCAFFOLD)(leave)
 
 
 @executes("scf.if", effects=Effect.NESTED, flows=yielded, role=Role.PLAINEST_WRAPPER)
@@ -118,30 +118,28 @@ def _parallel_bounds(op: Op) -> Bounds:
 
 @executes("scf.parallel", effects=Effect.NESTED, loop=True, counted=True, parallel=True, bounds=_parallel_bounds)
 def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
-    """Iterations run in order. Whatever another order could change is undefined or left open."""
-    body, heap = op.regions[0], machine.heap
-    rank, reductions = len(body.entry.args), body.entry.ops[-1].regions
+    body = op.regions[0].entry
+    rank, reductions = len(body.args), body.ops[-1].regions
     totals = list(operands[3 * rank :])
-    limit = machine.fuel + 1
     bounds = [decided(value) for value in operands[: 3 * rank]]
-    axes = [list(itertools.islice(_steps(machine, bounds[axis::rank], 64), limit)) for axis in range(rank)]
-    machine.burn(sum(map(len, axes)))
-    earlier = Accesses(set(), set())
-    for trip, point in enumerate(itertools.product(*axes)):
-        depth, mine = len(heap.stack), Accesses(set(), set())
-        heap.watchers.append(mine)
-        parts = machine.enter(body, point)
-        heap.watchers.pop()
-        heap.unwind(depth, op)
-        if mine.writes & earlier.reads or mine.writes & earlier.writes or mine.reads & earlier.writes:
-            raise Undefined("data race")
-        earlier.reads.update(mine.reads)
-        earlier.writes.update(mine.writes)
+    axes = [_steps(machine, bounds[axis::rank], 64) for axis in range(rank)]
+    for trip, parts in enumerate(in_parallel(machine, op, axes)):
         for i, reduction in enumerate(reductions):
             forward = machine.enter(reduction, (totals[i], parts[i]))[0]
             if not (_is_order_free(reduction) or isinstance(forward, Open)) and (
                 trip or repr(forward) != repr(machine.enter(reduction, (parts[i], totals[i]))[0])
             ):
-                forward = machine.open(Reason(Why.OPEN, "order of a reduction"), forward, totals[i], parts[i])
+                forward = machine.open(OPEN_ORDER, forward, totals[i], parts[i])
             totals[i] = forward
     return totals
+
+
+@executes("scf.forall", effects=Effect.NESTED, loop=True, counted=True)
+def forall(machine: Machine, op: Op, operands: Operands) -> Operands:
+    if op.results:
+        raise Inconclusive("a parallel loop with shared tensors")
+    dynamic = map(decided, operands)
+    lists = [attributes.mixed(op[f"static{name}"], dynamic) for name in ("LowerBound", "UpperBound", "Step")]
+    for _ in in_parallel(machine, op, [_steps(machine, bounds, 64) for bounds in zip(*lists, strict=True)]):
+        pass
+    return ()

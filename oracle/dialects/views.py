@@ -1,18 +1,18 @@
-"""The memref ops that make or inspect a view of a buffer, and touch no element."""
+"""The memref ops that make or inspect a view of a buffer, and touch none of its elements."""
 
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Unpack
+from typing import Any, Unpack
 
 from ..execution.heap import ByteView, MemRef, row_major
 from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.registry import Role, Traits, executes
+from ..execution.registry import Effect, Role, Traits, executes
 from ..execution.stops import Inconclusive, OutOfBounds, PoisonOrUndefined, Undefined
 from ..execution.values import POISON, Datum, Operands
 from ..ir import Op, attributes
@@ -65,7 +65,7 @@ def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: 
     if not type:
         if parse_type(type_text) == OtherType("memref", is_unranked=True):
             return strides
-        raise Inconclusive("unranked memref or affine layout")
+        raise Inconclusive("unranked memref")
     if len(type.shape) != len(sizes):
         raise Undefined("memref does not have the rank of its type")
     claimed = row_major(sizes) if type.strides is None else type.strides
@@ -79,21 +79,28 @@ def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: 
     return tuple(actual if claim is None else claim for claim, actual in zip(claimed, strides, strict=True))
 
 
-def _mixed(op: Op, name: str, dynamic: Iterator[int]) -> tuple[int, ...]:
-    static = attributes.array(op[name])
-    if attributes.DYNAMIC not in static:
-        return static
-    return tuple([next(dynamic) if item == attributes.DYNAMIC else item for item in static])
-
-
 def _offsets_sizes_strides(op: Op, operands: Sequence[int]) -> list[tuple[int, ...]]:
     dynamic = iter(operands)
-    return [_mixed(op, name, dynamic) for name in ("static_offsets", "static_sizes", "static_strides")]
+    return [attributes.mixed(op[name], dynamic) for name in ("static_offsets", "static_sizes", "static_strides")]
 
 
 @_on_memref("memref.cast", aliases=(0,), role=Role.PLUMBING)
 def cast(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     return _typed(op, source)
+
+
+_on_memref("memref.memory_space_cast", aliases=(0,))(cast)
+
+
+@executes("memref.reshape", effects=Effect.READ, aliases=(0,))
+def reshape(machine: Machine, op: Op, operands: Operands) -> Operands:
+    source, shape = operands
+    if POISON in operands:
+        raise PoisonOrUndefined("a view or a dimension of poison")
+    sizes: tuple[Any, ...] = tuple(machine.heap.load(shape, (axis,)) for axis in range(shape.sizes[0]))
+    if POISON in sizes or math.prod(sizes) != math.prod(source.sizes):
+        raise Undefined("reshape to another number of elements")
+    return _typed(op, source.reshaped(source.offset, sizes, row_major(sizes)))
 
 
 @_on_memref("memref.subview", aliases=(0,))
@@ -143,7 +150,7 @@ def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
 
 @_on_memref("memref.expand_shape", aliases=(0,))
 def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
-    sizes = _mixed(op, "static_output_shape", iter(operands))
+    sizes = attributes.mixed(op["static_output_shape"], iter(operands))
     strides = [1] * len(sizes)
     for axis, group in enumerate(_groups(op["reassociation"])):
         parts = tuple(sizes[part] for part in group)
@@ -188,7 +195,7 @@ def extract_strided_metadata(machine: Machine, op: Op, operands: Operands) -> Op
     if source is POISON:
         return [POISON] * len(op.results)
     if not type:
-        raise Inconclusive("unranked memref or affine layout")
+        raise Inconclusive("unranked memref")
     is_empty = not all(source.sizes)
 
     def told(claim: int | None, actual: int, is_idle: bool) -> Datum:

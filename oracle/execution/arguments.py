@@ -36,7 +36,7 @@ def can_alias(type: str, alias: Alias, types: Sequence[str], args: Arguments) ->
         return False
     if type == types[alias.position]:
         return True
-    if mine.element != other.element or (mine.strides, other.strides) != (None, None):
+    if mine.element != other.element or not (mine.is_plain and other.is_plain):
         return False
     if len(static := [size for size in mine.shape if size is not None]) == len(mine.shape):
         return math.prod(static) <= len(source.elements)

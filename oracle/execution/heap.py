@@ -2,12 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..ir import Op
+from ..ir.affine import affine_map, evaluate
+from ..ir.types import MemRefType
 from .stops import Inconclusive, Limit, OutOfBounds, Undefined, UndefinedByPoison
 from .values import POISON, Datum, Handle, Operands
 
@@ -145,11 +147,54 @@ def strided(memref: MemRef, offset: int | None, strides: Sequence[int | None]) -
     return MemRef(memref.buffer, start, memref.sizes, actual)
 
 
-class Accesses(NamedTuple):
-    """The cells that one iteration of a parallel loop touches."""
+def laid_out(memref: MemRef, type: MemRefType) -> MemRef:
+    """A new buffer, with the layout of its type."""
+    if type.strides is not None:
+        return strided(memref, type.offset, type.strides)
+    if type.map:
+        # No view can reveal such a layout, so any other will do that also gives each element a cell of its own.
+        if math.prod(memref.sizes) > MAX_ELEMENTS or not _is_injective(type.map, memref.sizes):
+            raise Inconclusive("a layout in which elements may share a cell")
+        memref.buffer.has_open_layout = True
+    return memref
 
-    reads: set[tuple[Buffer, int]]
-    writes: set[tuple[Buffer, int]]
+
+@lru_cache(maxsize=256)
+def _is_injective(layout: str, sizes: tuple[int, ...]) -> bool:
+    map_ = affine_map(layout)
+    if map_.inputs > len(sizes):
+        return False
+    points = itertools.product(*map(range, sizes))
+    try:
+        return len({tuple(evaluate(expr, point) for expr in map_.results) for point in points}) == math.prod(sizes)
+    except ZeroDivisionError:
+        return False
+
+
+Cell = tuple[Buffer, int]
+
+
+class Accesses:
+    """The cells that a stretch of a run touches."""
+
+    def __init__(self) -> None:
+        self.reads: set[Cell] = set()
+        self.writes: set[Cell] = set()
+        self.updates: dict[Cell, str] = {}
+        """The atomic ones, each with the name of what was done if its order among the like cannot matter."""
+
+    def races_with(self, other: "Accesses") -> bool:
+        """It takes as long as this one is large."""
+        return (
+            any(cell in other.writes or cell in other.updates for cell in self.reads)
+            or any(cell in other.writes or cell in other.reads for cell in (*self.writes, *self.updates))
+            or any(cell in other.updates for cell in self.writes)
+        )
+
+    def include(self, other: "Accesses") -> None:
+        self.reads |= other.reads
+        self.writes |= other.writes
+        self.updates |= other.updates
 
 
 class Heap:
@@ -205,6 +250,17 @@ class Heap:
         for watcher in self.watchers:
             watcher.writes.add((memref.buffer, cell))
         memref.buffer.cells[cell] = value
+
+    def update(self, memref: MemRef | None, indices: Operands, change: Callable[[Datum], Datum], how: str) -> Datum:
+        """Atomically. Gives what the cell held. For `how`, see `Accesses.updates`."""
+        memref = defined(memref)
+        cell, watchers, self.watchers = (memref.buffer, memref.cell(indices)), self.watchers, []
+        old = self.load(memref, indices)
+        self.store(change(old), memref, indices)
+        self.watchers = watchers
+        for watcher in watchers:
+            watcher.updates[cell] = how if watcher.updates.get(cell, how) == how else ""
+        return old
 
     def fill(self, memref: MemRef, values: Sequence[Datum]) -> MemRef:
         """Give a new buffer its contents."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ..ir import Op
+from ..ir.affine import DIVISIONS, is_map
 from ..ir.symbols import argument_types
 from ..ir.syntax import scan_list
 from ..ir.types import family_of, float_width, int_width, is_scalar, memref_type, shaped_type
@@ -181,6 +182,37 @@ def _shape_of(type: str) -> tuple[Any, ...]:
 @lru_cache(maxsize=2048)
 def _stock_contents(type: str, sizes: tuple[int, ...], number: int) -> Shaped:
     return _Picker((-5, 9, 12, 100), number).contents(type, sizes)
+
+
+def distinct(types: Sequence[str], args: Arguments) -> Arguments:
+    """The call with other contents, in which a cell that is taken for another shows. Odd ones survive products."""
+    numbers = itertools.count(3, 2)
+
+    def contents(element: str, count: int) -> tuple[float, ...]:
+        taken = itertools.islice(numbers, count)
+        return tuple(wrap(n, width) if (width := int_width(element)) else round_float(n, element) for n in taken)
+
+    return tuple(
+        arg._replace(elements=contents(memref.element, len(arg.elements)))
+        if isinstance(arg, Shaped) and (memref := memref_type(type))
+        else arg
+        for type, arg in zip(types, args, strict=True)
+    )
+
+
+def grid(function: Op, args: Arguments, points: int) -> Iterator[Arguments]:
+    """The call again, with about so many combinations of small indices, if some affine map divides.
+
+    Two such expressions can agree on most inputs, and mostly differ on some small ones.
+    """
+    entry = function.regions[0].entry.args
+    axes = [i for i, arg in enumerate(entry) if arg.type == "index" and arg.users][:4] if points else []
+    texts = (text for op in function.walk() for text in (*op.props.values(), *op.attrs.values()) if is_map(text))
+    if axes and any(division in text for text in texts for division in DIVISIONS):
+        side = min(64, max(3, round(points ** (1 / len(axes)))))
+        for point in itertools.product(range(-(side // 5), side - side // 5), repeat=len(axes)):
+            chosen = dict(zip(axes, point, strict=True))
+            yield tuple(chosen.get(i, arg) for i, arg in enumerate(args))
 
 
 def with_aliases(function: Op, calls: Sequence[Arguments]) -> Iterator[Arguments]:

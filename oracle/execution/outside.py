@@ -7,7 +7,7 @@ from typing import Any
 from ..ir import Op
 from ..ir.syntax import scan_list
 from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
-from .heap import Buffer, Heap, MemRef, row_major, strided
+from .heap import Buffer, Heap, MemRef, laid_out, row_major
 from .literals import element_count
 from .machine import Machine
 from .reasons import Reason, Why
@@ -40,10 +40,7 @@ def pass_in(heap: Heap, function: Op, args: Sequence[Argument]) -> Operands:
 
 
 def _buffer(heap: Heap, contents: Shaped, type: MemRefType) -> MemRef:
-    memref = heap.allocate("argument", contents.sizes)
-    if type.strides is not None:
-        memref = strided(memref, type.offset, type.strides)
-    return heap.fill(memref, contents.elements)
+    return heap.fill(laid_out(heap.allocate("argument", contents.sizes), type), contents.elements)
 
 
 def _alias(source: MemRef, alias: Alias, type: MemRefType) -> MemRef:

@@ -38,11 +38,17 @@ class Effort(NamedTuple):
     """Further inputs to try. One is kept only if it takes a branch that none before it took."""
     dead_code: bool = False
     """Run a private function that nothing calls, even if there are public ones."""
+    grid: int = 0
+    """Further inputs, where an affine map divides: small values of the `index` arguments, in all combinations."""
+    distinct: bool = False
+    """No two cells of the memref arguments hold the same."""
+    aliases: bool = True
+    """Some calls pass one buffer twice."""
 
 
 QUICK = Effort(6, 3_000, 10_000)
 COVERING = Effort(6, 3_000, 10_000, 16)
-THOROUGH = Effort(400, 100_000, 400_000, dead_code=True)
+THOROUGH = Effort(400, 100_000, 400_000, dead_code=True, grid=400)
 
 
 class Mismatch(NamedTuple):
@@ -139,14 +145,18 @@ class Reference:
         for args in self.first.get(name, ()):
             yield args, self.call(name, args, full, go_on=True)
         useful: list[Arguments] = []
+        last: Arguments = ()
         spent = 0
         edges: set[object] = set()
-        chosen = inputs.choose(argument_types(function), constants)
+        types = argument_types(function)
+        chosen = inputs.choose(types, constants)
+        if effort.distinct:
+            chosen = (inputs.distinct(types, args) for args in chosen)
         for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
             # A run that never ends costs all its fuel, so once that is spent each gets less.
             fuel = full if spent < full else max(full // 50, QUICK.fuel // 3, 2 * size)
             run = self.call(name, args, fuel, go_on=len(useful) % 3 == 1 or not args)
-            yield args, run
+            yield (last := args), run
             if effort.scouts:
                 edges.update(itertools.pairwise(run.path))
             if not proves_nothing(run):
@@ -160,8 +170,15 @@ class Reference:
             if not edges.issuperset(itertools.pairwise(run.path)):
                 edges.update(itertools.pairwise(run.path))
                 yield args, run
+        for args in inputs.grid(function, useful[0] if useful else last, effort.grid):
+            if spent > effort.total_fuel / len(self.functions):
+                break
+            run = self.interpreter.run(function, args, effort.fuel)
+            spent += run.steps
+            yield args, run
         # These come last, so that a witness has aliases only if it needs them.
-        for args in itertools.islice(inputs.with_aliases(function, useful[::-1]), (len(useful) + 3) // 5):
+        aliased = inputs.with_aliases(function, useful[::-1] if effort.aliases else ())
+        for args in itertools.islice(aliased, (len(useful) + 3) // 5):
             yield args, self.interpreter.run(function, args, full)
 
     def call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:

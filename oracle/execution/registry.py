@@ -87,6 +87,9 @@ class Traits(TypedDict, total=False):
     parallel: bool
     bounds: Callable[[Op], Bounds]
     divisor: int
+    maps: Sequence[str]
+    applies: bool
+    affine_form: str
     aliases: Sequence[int]
     flows: Callable[[Op], list[Flow]]
     forwarded: Callable[[Op], list[range]]
@@ -129,10 +132,14 @@ class OpDef:
     counted: bool = False
     """A loop whose trips are fixed when it starts."""
     parallel: bool = False
+    applies: bool = False
+    """It gives the one result of its map."""
 
     # What its operands are
     bounds: Callable[[Op], Bounds] | None = None
     divisor: int | None = None
+    maps: Sequence[str] = ()
+    """The attributes that are affine maps or sets of its operands: of its first if it has regions, else of its last."""
     aliases: Sequence[int] = ()
     """The operands that its first result may be a view of."""
     flows: Callable[[Op], list[Flow]] | None = None
@@ -145,6 +152,8 @@ class OpDef:
     """The same branch with other edges."""
     simpler: Callable[[Op], Iterable[Simplification]] | None = None
     """Plainer forms of it that no general edit finds."""
+    affine_form: str = ""
+    """The op that does the same with a `map` for its subscripts."""
     role: Role = Role.SUSPECT
     family: str = ""
     """A name for it and the ops that rewrites tend to treat alike. Ids rest on it."""

@@ -1,7 +1,7 @@
 """Reads and writes the text of the builtin attributes that ops' meanings depend on."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from .core import Value
@@ -25,6 +25,14 @@ def integer_text(value: int, type: str) -> str:
 def array(text: str) -> tuple[int, ...]:
     """The items of `array<i32: 1, 2>`."""
     return tuple(map(int, re.findall(r"-?\d+", text.partition(":")[2])))
+
+
+def mixed(text: str, dynamic: Iterator[int]) -> tuple[int, ...]:
+    """The same, with the next of the operands wherever an item is `DYNAMIC`."""
+    static = array(text)
+    if DYNAMIC not in static:
+        return static
+    return tuple([next(dynamic) if item == DYNAMIC else item for item in static])
 
 
 def array_text(items: Iterable[int], type: str = "i32") -> str:

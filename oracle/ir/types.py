@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from .affine import affine_map, divides, evaluate, is_map
 from .syntax import scan_list
 
 INDEX_WIDTH = 64
@@ -37,17 +38,26 @@ class ShapedType(NamedTuple):
 
 
 class MemRefType(NamedTuple):
-    """Ranked, with a strided layout. A memory space is ignored."""
+    """Ranked. A memory space is ignored."""
 
     shape: tuple[Extent, ...]
     element: str
     strides: tuple[Extent, ...] | None = None
-    """None for the identity layout."""
+    """None for the identity layout, and for a `map` that has no strides."""
     offset: Extent = 0
+    map: str = ""
+    """The layout, if it is written as an affine map."""
+
+    @property
+    def is_plain(self) -> bool:
+        """It has the identity layout."""
+        return self.strides is None and not self.map
 
     def __str__(self) -> str:
         text = _shape_text(self.shape) + self.element
-        if self.strides is not None:
+        if self.map:
+            text += f", {self.map}"
+        elif self.strides is not None:
             offset = "" if self.offset == 0 else f", offset: {_extent_text(self.offset)}"
             text += f", strided<[{', '.join(map(_extent_text, self.strides))}]{offset}>"
         return f"memref<{text}>"
@@ -65,7 +75,7 @@ class MemRefType(NamedTuple):
 
 
 class OtherType(NamedTuple):
-    """Any other, such as a scalable vector, a memref with an affine layout, or a dialect's own."""
+    """Any other, such as a scalable vector or a dialect's own."""
 
     name: str
     """What stands before its parameters; `function` for a function type."""
@@ -96,12 +106,28 @@ def parse_type(text: str) -> Type:
         return OtherType(name, is_unranked=element.startswith("*"))
     if name != "memref":
         return OtherType(name) if rest else ShapedType(name, shape, element)
-    if rest and rest[0].startswith("affine_map"):
-        return OtherType(name)
+    if rest and is_map(rest[0]):
+        return _with_map(shape, element, rest[0])
     if layout := rest and _STRIDED.fullmatch(rest[0]):
         strides = tuple(_extent(stride) for stride in layout[1].split(", ") if stride)
         return MemRefType(shape, element, strides, _extent(layout[2] or "0"))
     return MemRefType(shape, element)
+
+
+def _with_map(shape: tuple[Extent, ...], element: str, text: str) -> MemRefType:
+    """A map has strides if it is a sum of multiples of its dimensions. Whatever a symbol takes part in is dynamic."""
+    layout = affine_map(text)
+    if len(layout.results) != 1 or divides(layout.results[0]):
+        return MemRefType(shape, element, map=text)
+
+    def measured(symbol: int) -> list[int]:
+        symbols = [symbol ** (i + 1) for i in range(layout.inputs - len(shape))]
+        points = [[int(axis == moved) for axis in range(len(shape))] for moved in range(-1, len(shape))]
+        offset, *others = (evaluate(layout.results[0], point + symbols) for point in points)
+        return [offset, *(other - offset for other in others)]
+
+    offset, *strides = (a if a == b else None for a, b in zip(measured(1009), measured(7919), strict=True))
+    return MemRefType(shape, element, tuple(strides), offset, text)
 
 
 # Each of these answers one question about a type's text. They are cached too, since every op asks them.

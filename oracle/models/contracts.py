@@ -1,10 +1,16 @@
 """What passes assume of their input. Each term says what breaking it looks like."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from ..analysis.aliases import Aliases, holds_buffer
 from ..analysis.dominance import has_cycle
-from ..ir import Op, Value
+from ..execution.refinement import Mismatch
+from ..execution.registry import entry_of
+from ..execution.runs import Alias, Arguments
+from ..execution.tracing import Access, accesses_of
+from ..ir import Module, Op, Value
+from ..ir.symbols import is_function
 
 FREES = "the input already frees buffers"
 CYCLES = "the input has a loop of branches"
@@ -14,6 +20,8 @@ REWRITES = "the input writes to a buffer that may have been copied"
 REWRITES_RESULT = "the input writes to a buffer that a callee may have returned as a copy"
 ALIASES = "two arguments are one buffer"
 """Of a call, not of the IR."""
+DEPENDENT_TRIPS = "the trips of the loop to be jammed depend on each other"
+"""Of a call too."""
 UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered first"
 
 
@@ -66,5 +74,37 @@ def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
     return [term for term in terms if (term == UNLOWERED_AFFINE) == is_invalid]
 
 
-def broken(root: Op, terms: Iterable[str], *, aliased: bool = False) -> list[str]:
-    return [term for term in dict.fromkeys(terms) if (aliased if term == ALIASES else _BROKEN[term](root))]
+def _has_dependent_trips(module: Module, function: Op, args: Arguments) -> bool:
+    """A loop that starts a function carries more than plain reductions, or has inner loops and shares a cell."""
+    firsts = [op.regions[0].entry.ops[0] for op in module.op.walk() if is_function(op) and op.regions[0].blocks]
+    loops = [op for op in firsts if op.name == "affine.for"]
+    if any(not _is_plain_reduction(loop, slot) for loop in loops for slot in range(len(loop.results))):
+        return True
+    nests = [loop for loop in loops if any(op.name == loop.name for op in loop.walk()[1:])]
+    touched: defaultdict[object, list[Access]] = defaultdict(list)
+    for access in accesses_of(module, function, args) if nests else ():
+        for loop in nests:
+            if loop in access.trips:
+                touched[loop, access.buffer, access.cell].append(access._replace(trips={loop: access.trips[loop]}))
+    return any(
+        any(each.writes for each in group) and any(each.trips != group[0].trips for each in group)
+        for group in touched.values()
+    )
+
+
+def _is_plain_reduction(loop: Op, slot: int) -> bool:
+    body = loop.regions[0].entry
+    old, new = body.args[slot + 1], body.ops[-1].operands[slot]
+    combines = new.op is not None and entry_of(new.op.name).associative and old in new.op.operands
+    return combines and len(old.uses()) == len(new.uses()) == 1
+
+
+def broken(root: Op, terms: Iterable[str], witness: Mismatch | None = None) -> list[str]:
+    _, function, args = (witness.after[0] if witness.after else witness[:3]) if witness else ("", None, ())
+
+    def is_broken(term: str) -> bool:
+        if term == DEPENDENT_TRIPS:
+            return function is not None and _has_dependent_trips(Module(root), function, args)
+        return Alias in map(type, args) if term == ALIASES else _BROKEN[term](root)
+
+    return list(filter(is_broken, dict.fromkeys(terms)))

@@ -205,6 +205,8 @@ class Eliminator:
     def definition(self, name: str) -> OpDef:
         if name == "scf.execute_region" and not self.variant.execute_region_declares_effects:
             return _UNDECLARED
+        if name == "memref.reshape" and not self.variant.reshape_declares_read:
+            return OpDef()
         if name in self.unregistered:  # whatever a plugin says of it, this MLIR knows nothing
             return _UNREGISTERED
         if name not in OPS:

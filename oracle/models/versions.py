@@ -13,11 +13,13 @@ class Variant:
     cse_commutes_within_regions: bool
     """Two ops are twins even if a commutative op in their regions has its operands swapped."""
     graph_block_dominates_itself: bool
+    reshape_declares_read: bool = True
+    """Of its shape. Otherwise CSE merges two `memref.reshape` across a store."""
 
 
 TRUNK = "trunk"
 VARIANTS = {
-    "19": Variant(False, False, False, False),
+    "19": Variant(False, False, False, False, reshape_declares_read=False),
     "20": Variant(False, False, False, True),
     "21": Variant(False, False, False, True),
     "22": Variant(True, False, False, True),
