@@ -68,9 +68,8 @@ _PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline", is_pipeline
 _DEPENDENCES = (contracts.ALIASES,)
 _ALLOCATES = Promises(may_leak=True)
 _FUSION = [
-    f"{mode}{option}".strip()
-    for option in ("", "maximal", "compute-tolerance=4", "fusion-maximal", "fusion-compute-tolerance=4")
-    for mode in ("", "mode=producer ", "mode=sibling ")
+    *("", "mode=producer", "mode=sibling"),
+    *(f"{prefix}{option}" for prefix in ("", "fusion-") for option in ("maximal", "compute-tolerance=4")),
 ]
 
 _ENTRIES = [
@@ -161,7 +160,7 @@ _ENTRIES = [
     Entry(
         "affine-loop-fusion",
         FUNCTION,
-        ["affine"],
+        ["affine-pairs"],
         _FUSION,
         promises=_ALLOCATES,
         contract=_DEPENDENCES,

@@ -22,6 +22,12 @@ TIERS: list[list[ReductionPass]] = [
     [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, maps.compositions, maps.maps, details.types],
     [shapes.shapes, details.numbers],
 ]
+# For wrong code from a pass on affine accesses. A load stays in use, so that native code shows a stray one too.
+AFFINE_TIERS: list[list[ReductionPass]] = [
+    *TIERS[:3],
+    [maps.affine_accesses, *(each for each in TIERS[3] if each is not ops.untidy)],
+    *TIERS[4:],
+]
 # A candidate costs as much as the program is long, so a large one first gets the edits that take most of it away.
 BIG_CUTS: list[ReductionPass] = [functions.symbols, graphs.straighten, ops.big_chunks]
 _LARGE = 500
@@ -37,13 +43,10 @@ class Reducer:
         on_progress: Callable[[Subject], None] = lambda subject: None,
         deadline: float = float("inf"),
         legal_only: bool = True,
-        extra: Sequence[ReductionPass] = (),
+        tiers: Sequence[Sequence[ReductionPass]] = TIERS,
     ) -> None:
-        """`deadline` is on the monotonic clock. `legal_only` spares the test candidates with illegal uses.
-
-        The `extra` passes join the second tier.
-        """
-        self.tiers = [TIERS[0], [*TIERS[1], *extra], *TIERS[2:]]
+        """`deadline` is on the monotonic clock. `legal_only` spares the test candidates with illegal uses."""
+        self.tiers = tiers
         self.given = self.best = subject
         self.test = test
         self.batch_size = batch_size

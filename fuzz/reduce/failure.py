@@ -15,8 +15,8 @@ from ..passes.patterns import is_switch
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.executable import Executable
-from . import maps
-from .driver import Reducer
+from .driver import AFFINE_TIERS, TIERS, Reducer
+from .oddities import slopes
 from .subject import Size, Subject, halves
 from .text import reduce_text
 
@@ -101,6 +101,8 @@ class _Failure:
         self.is_fragile = finding.check == "verify"
         """Candidates crash the pass or break its output. Each that does costs a process, so few are tried at once."""
         self.size: Size = ()
+        self.slopes: set[str] | None = None
+        """Those of the best program, if they are watched."""
         # A witness is a defined run, so only a failure without one needs watching.
         self.must_be_defined = not (
             finding.call or finding.is_on_reading or _is_undefined(Case(parse(finding.program)))
@@ -123,6 +125,9 @@ class _Failure:
         return Case(subject.module, self.effort, text=subject.text, function=function, call=subject.call)
 
     def first_failing(self, cases: Sequence[Case], pipeline: Pipeline) -> tuple[int, Finding] | None:
+        return next(self.failing(cases, pipeline), None)
+
+    def failing(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[tuple[int, Finding]]:
         for _ in range(_FLAKY_TRIES if self.flaky else 1):
             index = 0
             while index < len(cases):
@@ -135,15 +140,16 @@ class _Failure:
                     found = self.same(report.without_output().findings)
                     self.is_fragile |= any(each.check == "verify" for each in report.findings)
                     if found and not (self.must_be_defined and _is_undefined(cases[index])):
-                        return index, found
+                        yield index, found
                     index += 1
-        return None
 
     def reduce(self, subject: Subject, deadline: float, *, legal_only: bool) -> bool:
         self.size = subject.size
         batch_size = self.checker.target.batch_size
-        extra = [maps.affine_accesses] if moves_accesses(self.best.pipeline) else []
-        return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, extra=extra).run()
+        tiers = TIERS
+        if self.best.call and moves_accesses(self.best.pipeline):
+            tiers, self.slopes = AFFINE_TIERS, slopes(subject)
+        return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, tiers=tiers).run()
 
     def test_texts(self, texts: Sequence[str]) -> str | None:
         hit = self.first_failing([Case(None, text=text) for text in texts], ())
@@ -152,16 +158,15 @@ class _Failure:
         return hit and texts[hit[0]]
 
     def test(self, candidates: Sequence[Subject]) -> Subject | None:
-        hit = self.first_failing([self.case(candidate) for candidate in candidates], self.best.pipeline)
-        if not hit:
-            return None
-        winner = candidates[hit[0]]
-        winner = winner if winner.call == hit[1].call else Subject(winner.module, hit[1].call)
-        if winner.size >= self.size:
-            return None  # only the witness was simpler, and the failure needed another
-        self.size = winner.size
-        self.accept(hit[1])
-        return winner
+        for index, found in self.failing([self.case(candidate) for candidate in candidates], self.best.pipeline):
+            winner = candidates[index]
+            winner = winner if winner.call == found.call else Subject(winner.module, found.call)
+            # Perhaps only the witness was simpler, and the failure needed another.
+            if winner.size < self.size and (self.slopes is None or slopes(winner) <= self.slopes):
+                self.size, self.slopes = winner.size, None if self.slopes is None else slopes(winner)
+                self.accept(found)
+                return winner
+        return None
 
     def attempt(self, program: str, pipeline: Pipeline) -> bool:
         hit = self.first_failing([self.case(Subject(parse(program), self.best.call))], pipeline)

@@ -13,8 +13,7 @@ from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses
-from ..reduce import Subject
-from .accesses import oddity_of
+from ..reduce import Subject, oddities
 from .changes import is_bystander
 from .names import family, op_names, written_ops
 
@@ -65,8 +64,7 @@ def essential_needs_of(finding: Finding) -> Needs:
     if finding.is_on_reading or needs.is_dead_code:
         return needs
     if moves_accesses(finding.pipeline):
-        oddity, trigger = oddity_of(finding)
-        return Needs([oddity] * bool(oddity), trigger)
+        return oddity_of(finding)
     subject = Subject(parse(finding.program))
     ops = subject.ops
     # Reduction turns the constants that are not needed into arguments, but not in a callee or beside a witness.
@@ -80,6 +78,18 @@ def essential_needs_of(finding: Finding) -> Needs:
     wrappers = {op.name for op in named if entry_of(op.name).role in (Role.WRAPPER, Role.PLAINEST_WRAPPER)} - spare
     facts = {*needs.facts, *["(region)"] * bool(wrappers)} - spare - wrappers
     return Needs([*sorted(facts), *_brought_in(finding, ops)], needs.trigger - spare - wrappers)
+
+
+def oddity_of(finding: Finding) -> Needs:
+    """Where a pass has made a buffer too small, or left part of it uninitialised, any shape of loop may show that."""
+    subject = Subject(parse(finding.program), finding.call)
+    strayed = finding.witness and "out of bounds" in str(finding.witness["actual"])
+    damage = "(out of bounds)" if strayed else "(uninitialised)" if finding.signature.text == "poison" else ""
+    telling = oddities.UNSEEN if damage else oddities.UNSEEN | oddities.SHAPES
+    if finding.kind == "miscompile" and not damage:
+        telling = telling | oddities.DEPENDENCES
+    name, ops = next(oddities.found_in(subject, telling), (damage, list[Op]()))
+    return Needs([name] * bool(name), frozenset(family(op.name) for op in ops[:1]) - {""})
 
 
 def _brought_in(finding: Finding, ops: list[Op]) -> list[str]:

@@ -19,11 +19,24 @@ def _expression(ctx: Context, depth: int, made: list[Expr]) -> Expr:
         right = _expression(ctx, choices.below(depth), made) if roll else choices.between(-4, 7)
         expr = Binary("+", left, Binary("*", right, -1) if roll == 3 else right)
     else:
-        operator = "*" if roll < 6 else choices.pick(DIVISIONS)
-        number = choices.pick((2, 3, 4, 6, 8, -1, -2) if operator == "*" else (2, 2, 3, 4, 4, 6, 8))
-        expr = Binary(operator, left, choices.pick(_SYMBOLS) if ctx.option("symbolic-factors", 0.5) else number)
+        expr = _scaled(ctx, left)
     made.append(expr)
     return expr
+
+
+def _sum_of_terms(ctx: Context, made: list[Expr]) -> Expr:
+    """Scaled or divided as a whole, which a simplification may distribute over the terms."""
+    total = _scaled(ctx, _expression(ctx, ctx.choices.below(2), made))
+    for _ in range(ctx.choices.between(1, 2)):
+        total = Binary("+", total, _scaled(ctx, _expression(ctx, ctx.choices.below(2), made)))
+    return _scaled(ctx, total)
+
+
+def _scaled(ctx: Context, expr: Expr) -> Expr:
+    choices = ctx.choices
+    operator = "*" if choices.chance(0.35) else choices.pick(DIVISIONS)
+    number = choices.pick((2, 3, 4, 6, 8, -1, -2) if operator == "*" else (2, 2, 3, 4, 4, 6, 8))
+    return Binary(operator, expr, choices.pick(_SYMBOLS) if ctx.option("symbolic-factors", 0.55) else number)
 
 
 @builder("deep-maps", needs="affine")
@@ -36,7 +49,8 @@ def deep_maps(ctx: Context) -> None:
     for _ in range(choices.between(1, 3)):
         choices.next_cell()
         name = choices.pick(("min", "max")) if ctx.option("extrema", 0.7) else "apply"
-        results = [_expression(ctx, choices.between(2, 4) if name == "apply" else choices.below(3), made)]
+        depth = choices.between(2, 4) if name == "apply" else choices.below(3)
+        results = [_sum_of_terms(ctx, made) if depth > 2 and choices.chance(0.6) else _expression(ctx, depth, made)]
         if name != "apply":  # the others are near the first, or constants, so that some can be told to be idle
             near = Binary("+", results[0], choices.between(-2, 2))
             results.append(choices.pick((near, choices.between(-2, 8), _expression(ctx, choices.below(3), made))))

@@ -176,6 +176,7 @@ PROFILES = {
         kinds=("scalar", "buffer"),
     ),
     "affine": _nests({}),
+    "affine-pairs": _nests({"local-arrays": 0.9, "carried-values": 0.08, "deep-nests": 0.3, "imperfect-nests": 0.15}),
     "affine-bands": _nests({"deep-nests": 0.9, "imperfect-nests": 0.1, "carried-values": 0.05, "local-arrays": 0.2}),
     "affine-bodies": _nests(
         {"long-bodies": 1.0, "loose-accesses": 0.6, "invariant-subscripts": 0.7, "guards": 0.3, "vector-accesses": 0.1}
@@ -193,7 +194,7 @@ PROFILES = {
         {},
         _NEST_OPTIONS | {"index-type": 0.0, "symbolic-factors": 0.7, "extrema": 0.4},
         1,
-        tuning=Tuning(Effort(3, 3_000, 10_000, grid=100), plain_memrefs=False),
+        tuning=Tuning(Effort(1, 3_000, 10_000, grid=100), plain_memrefs=False),
     ),
     "affine-indices": Profile({"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0}, 4),
     "forall": Profile({"binary": 2, "forall": 3}, _LOOP_BODY, _FLAT, 3),

@@ -113,6 +113,8 @@ def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     for axis, (start, size, step, extent) in enumerate(zip(offsets, sizes, steps, source.sizes, strict=True)):
         if size > 0 and not (0 <= start < extent and 0 <= start + (size - 1) * step < extent):
             raise OutOfBounds("subview out of bounds")
+        if size > 1 and not step:
+            raise Inconclusive("a subview with a stride of zero")
         offset += start * source.strides[axis]
         # A rank-reducing subview drops static unit dimensions. Which of them shows only in the strides.
         if static[axis] != 1 or wanted[len(kept) : len(kept) + 1] == (1,):

@@ -1,0 +1,99 @@
+"""What is odd about a program of affine loops and accesses.
+
+Every such case has loops, loads and stores, so its ops tell no bugs apart. But what reduction could not take away
+is what the bug needs. Of that only the strangest counts, since the rest is then chance. Ids rest on all of this.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+from ...oracle.execution.registry import Effect, entry_of
+from ...oracle.ir import Op, Value, attributes
+from ...oracle.ir.affine import AffineMap, affine_map, divides
+from ...oracle.ir.types import is_memref, shaped_type
+from .subject import Subject
+
+Oddity = Callable[[Subject], list[Op]]
+"""Gives the ops that have it."""
+
+
+def _loops(subject: Subject) -> list[Op]:
+    return [op for op in subject.ops if entry_of(op.name).loop]
+
+
+def _accesses(ops: list[Op], effects: Effect = Effect.READ | Effect.WRITE) -> list[Op]:
+    return [op for op in ops if entry_of(op.name).effects & effects]
+
+
+def _maps(op: Op) -> list[AffineMap]:
+    return [affine_map(op[name]) for name in entry_of(op.name).maps]
+
+
+def _aliases(subject: Subject) -> list[Op]:
+    return [op for op in subject.ops if entry_of(op.name).aliases and is_memref(op.results[0].type)]
+
+
+def _hidden_accesses(subject: Subject) -> list[Op]:
+    return [op for op in _accesses(subject.ops) if not _maps(op)]
+
+
+def _vector_accesses(subject: Subject) -> list[Op]:
+    return [op for op in _accesses(subject.ops) if any(shaped_type(each.type) for each in (*op.operands, *op.results))]
+
+
+def _empty_loops(subject: Subject) -> list[Op]:
+    path = set(subject.run.path)
+    return [op for op in _loops(subject) if op.block in path and op.regions[0].entry not in path]
+
+
+def _shared_starts(subject: Subject) -> list[Op]:
+    carrying = [op for op in _loops(subject) if op.results and not entry_of(op.name).parallel]
+    return [op for op in carrying if len(set(op.operands[-len(op.results) :])) < len(op.results)]
+
+
+def _crossing(first: Effect, second: Effect, *, in_one: bool = False) -> Oddity:
+    """Of several nests, one does the `first` to a buffer, and a later one the `second`; or with `in_one`, the same."""
+
+    def buffers(nest: Op, effect: Effect) -> set[Value]:
+        return {each for op in _accesses(nest.walk(), effect) for each in op.operands if is_memref(each.type)}
+
+    def having(subject: Subject) -> list[Op]:
+        nests = [op for op in _loops(subject) if op.parent and entry_of(op.parent.name).function]
+        pairs = zip(nests[:-1], nests, strict=False) if in_one else itertools.combinations(nests, 2)
+        return [one for one, other in pairs if buffers(one, first) & buffers(other, second)]
+
+    return having
+
+
+UNSEEN: dict[str, Oddity] = {
+    "(alias)": _aliases,
+    "(non-affine access)": _hidden_accesses,
+    "(vector access)": _vector_accesses,
+}
+"""What affine analysis overlooks. Such misses are plentiful, and each kind counts as one bug per pass."""
+SHAPES: dict[str, Oddity] = {
+    "(parallel loop)": lambda subject: [op for op in _loops(subject) if entry_of(op.name).parallel],
+    "(guard)": lambda subject: [op for op in subject.ops if op.regions[1:] and not entry_of(op.name).loop],
+    "(empty loop)": _empty_loops,
+    "(shared initial value)": _shared_starts,
+    "(carried values)": lambda subject: [op for op in _loops(subject) if op.results],
+    "(long steps)": lambda subject: [op for op in _loops(subject) if attributes.integer(op.get("step") or "1") > 1],
+    "(division)": lambda subject: [op for op in subject.ops if any(divides(e) for m in _maps(op) for e in m.results)],
+    "(varying bounds)": lambda subject: [op for op in _loops(subject) if any(each.inputs for each in _maps(op))],
+}
+DEPENDENCES: dict[str, Oddity] = {
+    "(producer in place)": _crossing(Effect.READ, Effect.WRITE, in_one=True),
+    "(input overwritten)": _crossing(Effect.READ, Effect.WRITE),
+    "(output overwritten)": _crossing(Effect.WRITE, Effect.WRITE),
+    "(siblings)": _crossing(Effect.READ, Effect.READ),
+}
+
+
+def found_in(subject: Subject, oddities: dict[str, Oddity]) -> Iterator[tuple[str, list[Op]]]:
+    """From the strangest."""
+    return ((name, ops) for name, having in oddities.items() if (ops := having(subject)))
+
+
+def slopes(subject: Subject) -> set[str]:
+    """The oddities that a simplification can bring in, and on which a reduction would slide into another bug."""
+    return {name for name in ("(empty loop)", "(shared initial value)") if SHAPES[name](subject)}
