@@ -34,7 +34,8 @@ def _aliases(subject: Subject) -> list[Op]:
 
 
 def _hidden_accesses(subject: Subject) -> list[Op]:
-    return [op for op in _accesses(subject.ops) if not _maps(op)]
+    calls = [op for op in subject.ops if entry_of(op.name).call and any(is_memref(each.type) for each in op.operands)]
+    return [op for op in _accesses(subject.ops) if not _maps(op)] + calls
 
 
 def _vector_accesses(subject: Subject) -> list[Op]:

@@ -83,7 +83,7 @@ def essential_needs_of(finding: Finding) -> Needs:
 def oddity_of(finding: Finding) -> Needs:
     """Where a pass has made a buffer too small, or left part of it uninitialised, any shape of loop may show that."""
     subject = Subject(parse(finding.program), finding.call)
-    strayed = finding.witness and "out of bounds" in str(finding.witness["actual"])
+    strayed = finding.witness and finding.witness["actual"] == "ub" and not finding.signature.text
     damage = "(out of bounds)" if strayed else "(uninitialised)" if finding.signature.text == "poison" else ""
     telling = oddities.UNSEEN if damage else oddities.UNSEEN | oddities.SHAPES
     if finding.kind == "miscompile" and not damage:

@@ -149,4 +149,6 @@ def sentence(mismatch: Mismatch, change: str = "the pass") -> str:
     right, wrong = (_listed(found[side]) or "nothing" for side in ("expected", "actual"))
     if mismatch.aspect == "ub" and stop and stop.op:
         wrong = f"undefined behaviour ({stop} in {stop.op.name})"
+        if not found["expected"]:
+            return f"{start} is defined, but after {change} has {wrong}"
     return f"{start} = {right}, not {wrong}"

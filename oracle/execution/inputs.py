@@ -200,15 +200,16 @@ def distinct(types: Sequence[str], args: Arguments) -> Arguments:
     )
 
 
-def grid(function: Op, args: Arguments, points: int) -> Iterator[Arguments]:
-    """The call again, with about so many combinations of small indices, if some affine map divides.
-
-    Two such expressions can agree on most inputs, and mostly differ on some small ones.
-    """
-    entry = function.regions[0].entry.args
-    axes = [i for i, arg in enumerate(entry) if arg.type == "index" and arg.users][:4] if points else []
+def divides(function: Op) -> bool:
+    """Two affine expressions that divide can agree on most inputs, and mostly differ on some small ones."""
     texts = (text for op in function.walk() for text in (*op.props.values(), *op.attrs.values()) if is_map(text))
-    if axes and any(division in text for text in texts for division in DIVISIONS):
+    return any(division in text for text in texts for division in DIVISIONS)
+
+
+def grid(function: Op, args: Arguments, points: int) -> Iterator[Arguments]:
+    """The call again, with about so many combinations of small indices."""
+    entry = function.regions[0].entry.args
+    if axes := [i for i, arg in enumerate(entry) if arg.type == "index" and arg.users][:4]:
         side = min(64, max(3, round(points ** (1 / len(axes)))))
         for point in itertools.product(range(-(side // 5), side - side // 5), repeat=len(axes)):
             chosen = dict(zip(axes, point, strict=True))

@@ -39,7 +39,7 @@ class Effort(NamedTuple):
     dead_code: bool = False
     """Run a private function that nothing calls, even if there are public ones."""
     grid: int = 0
-    """Further inputs, where an affine map divides: small values of the `index` arguments, in all combinations."""
+    """Further inputs, where an affine map divides or most runs are undefined: all combinations of small indices."""
     distinct: bool = False
     """No two cells of the memref arguments hold the same."""
     aliases: bool = True
@@ -146,7 +146,7 @@ class Reference:
             yield args, self.call(name, args, full, go_on=True)
         useful: list[Arguments] = []
         last: Arguments = ()
-        spent = 0
+        spent = undefined = 0
         edges: set[object] = set()
         types = argument_types(function)
         chosen = inputs.choose(types, constants)
@@ -161,6 +161,7 @@ class Reference:
                 edges.update(itertools.pairwise(run.path))
             if not proves_nothing(run):
                 useful.append(args)
+            undefined += isinstance(run.stop, Undefined)
             spent += run.steps + sum(len(contents.elements) for contents in run.buffers.values())
             exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
             if len(useful) >= effort.inputs or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
@@ -170,7 +171,8 @@ class Reference:
             if not edges.issuperset(itertools.pairwise(run.path)):
                 edges.update(itertools.pairwise(run.path))
                 yield args, run
-        for args in inputs.grid(function, useful[0] if useful else last, effort.grid):
+        needs_grid = effort.grid and (undefined > len(useful) or inputs.divides(function))
+        for args in inputs.grid(function, useful[0] if useful else last, effort.grid) if needs_grid else ():
             if spent > effort.total_fuel / len(self.functions):
                 break
             run = self.interpreter.run(function, args, effort.fuel)
