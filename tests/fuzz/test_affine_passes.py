@@ -1,0 +1,109 @@
+"""The passes on affine loops: their programs, their contracts, and how their bugs are reduced and told apart."""
+
+import pytest
+from support import CORPUS, cli, cli_json, programs, report_on
+
+from mlirfuzz.fuzz.checks import Checker
+from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
+from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.triage.diagnosis import diagnose
+from mlirfuzz.oracle.ir import equal, parse
+from mlirfuzz.oracle.ir.types import memref_type
+from mlirfuzz.oracle.models import contracts
+
+JAM = "affine-loop-unroll-jam{unroll-jam-factor=2}"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "affine-loop-fusion",
+        "affine-loop-tile",
+        "affine-loop-unroll",
+        "affine-loop-invariant-code-motion",
+        "affine-scalrep",
+    ],
+)
+def test_a_pass_changes_the_programs_made_for_it(mlir22, name):
+    entry = CATALOGUE[name]
+    texts = [str(program.module) for program in programs(entry.profiles[0], 80, 22)]
+    pairs = zip(mlir22.run(texts, ()), mlir22.run(texts, (entry.variants()[0],)), strict=True)
+    assert sum(new.status == "ok" and not equal(parse(old.text), parse(new.text)) for old, new in pairs) > 20
+
+
+def test_programs_for_unroll_and_jam_keep_its_contract():
+    for program in programs("affine-independent", 60, 22):
+        function = program.reference.functions["main"]
+        for args, _ in program.reference.runs("main"):
+            assert not contracts._has_dependent_trips(program.module, function, args)
+
+
+@pytest.mark.parametrize(
+    ("path", "terms"),
+    [
+        ("out-of-contract/jam-dependence", [contracts.DEPENDENT_TRIPS]),
+        ("out-of-contract/jam-carried-scalar", [contracts.DEPENDENT_TRIPS]),
+        ("jam-reduction-init-repeated", None),
+    ],
+)
+def test_dependent_trips_are_outside_the_contract_of_unroll_and_jam(mlir, path, terms):
+    (finding,) = report_on(mlir, (CORPUS / f"{path}.mlir").read_text(), JAM).findings
+    assert finding.extra.get("contract") == terms
+
+
+BLOATED = """func.func @main(%n: index, %m: memref<6x5xi32>, %out: memref<6x5xi32>) {
+  %one = arith.constant 77 : i32
+  affine.for %i = 0 to 3 {
+    affine.for %j = 1 to 5 step 2 {
+      affine.for %k = 0 to min affine_map<()[s0] -> (s0 mod 4, 3)>()[%n] {
+        affine.store %one, %m[(%i * 2 + %j) mod 6, 4 - %j] : memref<6x5xi32>
+        %v = arith.index_cast %k : index to i32
+        affine.store %v, %out[%k + %i, %j floordiv 2] : memref<6x5xi32>
+      }
+    }
+  }
+  return
+}"""
+
+
+def reduced(target, text, pipeline):
+    checker = Checker(target)
+    return checker, reduce_finding(checker, report_on(target, text, pipeline).findings[0]).finding
+
+
+def test_maps_shapes_and_depth_shrink(mlir):
+    _, finding = reduced(mlir, BLOATED, "affine-loop-invariant-code-motion")
+    root = parse(finding.program).op
+    assert [op.name for op in root.walk()].count("affine.for") == 1
+    assert [type.shape for value in root.values() if (type := memref_type(value.type))] == [()]
+    assert "mod" not in finding.program and "floordiv" not in finding.program
+
+
+def test_a_bug_has_one_key_in_any_shape_and_another_bug_has_another(mlir):
+    def key(text):
+        checker, finding = reduced(mlir, text, "affine-loop-invariant-code-motion")
+        return diagnose(checker, finding, deadline=float("inf")).identity.key
+
+    plain, aliased = (
+        (CORPUS / f"affine-licm-{name}.mlir").read_text() for name in ("store-zero-trip", "write-through-alias")
+    )
+    assert key(BLOATED) == key(plain) != key(aliased)
+
+
+def test_a_profile_selects_the_passes_that_it_is_made_for(tmp_path):
+    _, done = cli_json("run", "--profile", "forall", "--programs", 60, "-j", 1, "--no-reduce", "--out", tmp_path)
+    assert done["programs"] == 60 and {"scf-forall-to-for", "scf-forall-to-parallel"} >= set(done["passes"]) != set()
+
+
+def test_a_profile_feeds_any_pass_that_is_named(tmp_path):
+    options = ("--pipeline", "lower-affine", "--programs", 30, "-j", 1, "--no-reduce")
+    changed = [
+        cli_json("run", "--profile", name, *options, "--out", tmp_path / name)[1]["passes"]["lower-affine"]["changed"]
+        for name in ("affine", "buffers")
+    ]
+    assert changed == [30, 0]
+
+
+def test_an_unknown_profile_is_refused(tmp_path):
+    done = cli("run", "--profile", "afine", "--out", tmp_path)
+    assert done.returncode == 2 and "there is no profile 'afine'" in done.stderr
