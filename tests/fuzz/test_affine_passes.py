@@ -41,9 +41,9 @@ def test_programs_for_unroll_and_jam_keep_its_contract():
 @pytest.mark.parametrize(
     ("path", "terms"),
     [
-        ("out-of-contract/jam-dependence", [contracts.DEPENDENT_TRIPS]),
-        ("out-of-contract/jam-carried-scalar", [contracts.DEPENDENT_TRIPS]),
-        ("jam-reduction-init-repeated", None),
+        ("out-of-contract/affine-jam-dependence", [contracts.DEPENDENT_TRIPS]),
+        ("out-of-contract/affine-jam-carried-scalar", [contracts.DEPENDENT_TRIPS]),
+        ("affine-jam-reduction-init-repeated", None),
     ],
 )
 def test_dependent_trips_are_outside_the_contract_of_unroll_and_jam(mlir, path, terms):

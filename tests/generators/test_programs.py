@@ -17,7 +17,8 @@ def test_programs_verify_and_are_mostly_defined(any_mlir, profile):
     made = programs(profile, 80, any_mlir.major)
     assert [o.first_error() for o in any_mlir.run([str(p.module) for p in made], ()) if o.status != "ok"] == []
     runs = [run for program in made for _, run in program.reference.runs("main")]
-    assert sum(not proves_nothing(run) for run in runs) > 0.85 * len(runs)
+    on_grid = profile == "affine-maps"  # which has indices below 1 on purpose, though a divisor may not be one
+    assert sum(not proves_nothing(run) for run in runs) > (0.7 if on_grid else 0.85) * len(runs)
 
 
 def test_programs_for_no_version_in_particular_suit_each(any_mlir):

@@ -73,13 +73,23 @@ def test_a_new_race_is_wrong_code_though_the_values_are_right(ir):
     assert not Reference(parallel).judge(ordered).judged
 
 
-@pytest.mark.parametrize(
-    ("kind", "expected"),
-    [("addi", 36), ("muli", 1716), ("andi", 8), ("ori", 15), ("maxs", 13), ("mins", 11), ("maxu", 13), ("minu", 11)],
-)
-def test_reductions_mean_the_same_however_a_release_numbers_them(any_mlir, kind, expected):
-    text = program(f"""%r = affine.parallel (%i) = (0) to (3) reduce ("{kind}") -> i32 {{
-        %v = affine.load %m[%i] : memref<6xi32>  affine.yield %v : i32 }}""")
+REDUCTIONS = [
+    *(("addi", "i32", 36), ("muli", "i32", 1716), ("andi", "i32", 8), ("ori", "i32", 15)),
+    *(("maxs", "si32", 13), ("mins", "si32", 11), ("maxu", "ui32", 13), ("minu", "ui32", 11)),
+]
+
+
+@pytest.mark.parametrize(("kind", "type", "expected"), REDUCTIONS)
+def test_reductions_mean_the_same_however_a_release_numbers_them(any_mlir, kind, type, expected):
+    text = f"""memref.global "private" @g : memref<3x{type}> = dense<[11, 12, 13]>
+    func.func @main(%n: index) -> {type} {{
+      %m = memref.get_global @g : memref<3x{type}>
+      %r = affine.parallel (%i) = (0) to (3) reduce ("{kind}") -> {type} {{
+        %v = affine.load %m[%i] : memref<3x{type}>
+        affine.yield %v : {type}
+      }}
+      return %r : {type}
+    }}"""
     module = load(any_mlir, text)
     assert outcome(module) == expected
     assert f'"{kind}"' in any_mlir.run([str(module)], (), custom=True)[0].text
