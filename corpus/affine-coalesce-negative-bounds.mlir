@@ -4,6 +4,7 @@
 // good:
 // witness: main(-1, -2) = 0, not 1
 // source: no matching report found
+// matches: v2 miscompile | affine-loop-coalescing | (empty loop) affine.for
 // The affine path multiplies the upper bounds without clamping them, so two empty loops with negative bounds become one that runs.
 func.func @main(%n: index, %k: index) -> i32 {
   %c0 = arith.constant 0 : i32

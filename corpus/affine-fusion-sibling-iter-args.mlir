@@ -3,6 +3,7 @@
 // bad: 19 20 21 22 trunk
 // good:
 // source: no matching report found
+// matches: v2 corruption | affine-loop-fusion | (carried values)
 // Sibling fusion, unlike producer fusion, does not skip loops with results; inferred cause: the sibling is erased while its result is in use.
 memref.global "private" @g : memref<4xi32> = dense<[11, 12, 13, 14]>
 func.func private @two(%m: memref<4xi32>, %a: i32) -> (i32, i32) {

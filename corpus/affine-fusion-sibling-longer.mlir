@@ -4,6 +4,7 @@
 // good: 21 22 trunk
 // witness: main(5) = 14, not 0
 // source: no matching report found
+// matches: v2 miscompile | affine-loop-fusion | (siblings)
 // A sibling loop is sliced to the iterations that the other loop needs and then erased, so its remaining iterations are lost.
 memref.global "private" @g : memref<4xi32> = dense<[11, 12, 13, 14]>
 memref.global "private" @h : memref<4xi32> = dense<0>

@@ -4,6 +4,7 @@
 // good:
 // witness: main(10, 1) = 14, not 24
 // source: no matching report found
+// matches: v2 miscompile | affine-loop-unroll-jam | (carried values)
 // Each jammed copy of a recognised reduction starts from the original initial value instead of the neutral element, so it is counted twice.
 func.func @main(%init: i32, %a: i32) -> i32 {
   %r = affine.for %i = 0 to 4 iter_args(%s = %init) -> (i32) {

@@ -4,6 +4,7 @@
 // good:
 // witness: main(1) = 8, not 2
 // source: no matching report found
+// matches: v2 miscompile | affine-loop-invariant-code-motion | (alias)
 // Only users of the same SSA memref are inspected, so a load is hoisted over a store to a cast of that memref.
 func.func @main(%a: i32) -> i32 {
   %m = memref.alloca() : memref<2xi32>

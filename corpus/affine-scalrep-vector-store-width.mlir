@@ -4,6 +4,7 @@
 // good:
 // witness: main(5) = 9, not 5
 // source: no matching report found
+// matches: v2 miscompile | affine-scalrep | (vector access) (read dropped)
 // Dependence analysis treats a vector store as touching only its first element, so a scalar store is forwarded across it.
 func.func @main(%a: i32) -> i32 {
   %z = arith.constant dense<9> : vector<2xi32>

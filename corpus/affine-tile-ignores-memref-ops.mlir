@@ -4,6 +4,7 @@
 // good:
 // witness: main(1) = 443, not 371
 // source: no matching report found
+// matches: v2 miscompile | affine-loop-tile | (non-affine access)
 // The legality test collects only affine loads and stores, so a recurrence through memref.load and memref.store is reordered.
 func.func @main(%a: index) -> index {
   %m = memref.alloca() : memref<index>

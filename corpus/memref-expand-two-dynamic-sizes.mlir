@@ -3,6 +3,8 @@
 // bad: 19 20 21 22
 // good: trunk
 // source: no matching report found
+// matches: crash IntegerAttr::getValue < dispatchIndexOpFoldResult
+// matches: crash IntegerAttr::getValue < dispatchIndexOpFoldResults
 // The sizes of an expanded group are derived from the source and not from output_shape, which fails with two dynamic sizes in one group.
 memref.global "private" @g : memref<6xi32> = dense<[11, 12, 13, 14, 15, 16]>
 func.func @main(%p: index, %q: index) -> i32 {

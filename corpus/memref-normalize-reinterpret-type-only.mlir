@@ -3,6 +3,7 @@
 // bad: 19 20
 // good: 21 22 trunk
 // source: no matching report found
+// matches: v2 invalid-ir expected result type with size = _ instead of _ in dim = _ | normalize-memrefs
 // The result type of a reinterpret_cast is normalised while its sizes, strides and offset stay as they were.
 func.func private @get(%m: memref<6xi32>, %k: index) -> i32 {
   %v = memref.reinterpret_cast %m to offset: [2], sizes: [2], strides: [2] : memref<6xi32> to memref<2xi32, strided<[2], offset: 2>>

@@ -4,6 +4,7 @@
 // good:
 // witness: main(5, 6) = 6, not 5
 // source: no matching report found
+// matches: v2 miscompile | scf-parallel-loop-fusion | memref.store scf.parallel
 // Stores of the first loop are compared only with loads of the second, so two loops that store to one buffer at different subscripts are fused.
 func.func @main(%a: i32, %b: i32) -> i32 {
   %c0 = arith.constant 0 : index

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 from ...oracle.execution.registry import Effect, entry_of
 from ...oracle.ir import Op, Value, attributes
-from ...oracle.ir.affine import AffineMap, affine_map, divides
+from ...oracle.ir.affine import DIVISIONS, AffineMap, Binary, affine_map, divides, parts
 from ...oracle.ir.types import is_memref, shaped_type
 from .subject import Subject
 
@@ -17,8 +17,12 @@ Oddity = Callable[[Subject], list[Op]]
 """Gives the ops that have it."""
 
 
-def _loops(subject: Subject) -> list[Op]:
-    return [op for op in subject.ops if entry_of(op.name).loop]
+def _loops(ops: list[Op]) -> list[Op]:
+    return [op for op in ops if entry_of(op.name).loop]
+
+
+def _nests(subject: Subject) -> list[Op]:
+    return [op for op in _loops(subject.ops) if op.parent and entry_of(op.parent.name).function]
 
 
 def _accesses(ops: list[Op], effects: Effect = Effect.READ | Effect.WRITE) -> list[Op]:
@@ -44,11 +48,11 @@ def _vector_accesses(subject: Subject) -> list[Op]:
 
 def _empty_loops(subject: Subject) -> list[Op]:
     path = set(subject.run.path)
-    return [op for op in _loops(subject) if op.block in path and op.regions[0].entry not in path]
+    return [op for op in _loops(subject.ops) if op.block in path and op.regions[0].entry not in path]
 
 
 def _shared_starts(subject: Subject) -> list[Op]:
-    carrying = [op for op in _loops(subject) if op.results and not entry_of(op.name).parallel]
+    carrying = [op for op in _loops(subject.ops) if op.results and not entry_of(op.name).parallel]
     return [op for op in carrying if len(set(op.operands[-len(op.results) :])) < len(op.results)]
 
 
@@ -59,11 +63,25 @@ def _crossing(first: Effect, second: Effect, *, in_one: bool = False) -> Oddity:
         return {each for op in _accesses(nest.walk(), effect) for each in op.operands if is_memref(each.type)}
 
     def having(subject: Subject) -> list[Op]:
-        nests = [op for op in _loops(subject) if op.parent and entry_of(op.parent.name).function]
+        nests = _nests(subject)
         pairs = zip(nests[:-1], nests, strict=False) if in_one else itertools.combinations(nests, 2)
         return [one for one, other in pairs if buffers(one, first) & buffers(other, second)]
 
     return having
+
+
+def _dividing(*inner: str) -> Oddity:
+    """An expression divides one that has an `inner` operator, and one of the two is by a symbol."""
+
+    def is_such(outer: Binary) -> bool:
+        within = (part for part in parts(outer.left) if isinstance(part, Binary) and part.operator in inner)
+        return any(not isinstance(outer.right, int) or not isinstance(part.right, int) for part in within)
+
+    def has_one(op: Op) -> bool:
+        found = (part for each in _maps(op) for result in each.results for part in parts(result))
+        return any(isinstance(part, Binary) and part.operator in DIVISIONS and is_such(part) for part in found)
+
+    return lambda subject: [op for op in subject.ops if has_one(op)]
 
 
 UNSEEN: dict[str, Oddity] = {
@@ -73,14 +91,14 @@ UNSEEN: dict[str, Oddity] = {
 }
 """What affine analysis overlooks. Such misses are plentiful, and each kind counts as one bug per pass."""
 SHAPES: dict[str, Oddity] = {
-    "(parallel loop)": lambda subject: [op for op in _loops(subject) if entry_of(op.name).parallel],
+    "(parallel loop)": lambda subject: [op for op in _loops(subject.ops) if entry_of(op.name).parallel],
     "(guard)": lambda subject: [op for op in subject.ops if op.regions[1:] and not entry_of(op.name).loop],
     "(empty loop)": _empty_loops,
     "(shared initial value)": _shared_starts,
-    "(carried values)": lambda subject: [op for op in _loops(subject) if op.results],
-    "(long steps)": lambda subject: [op for op in _loops(subject) if attributes.integer(op.get("step") or "1") > 1],
+    "(carried values)": lambda subject: [op for op in _loops(subject.ops) if op.results],
+    "(long steps)": lambda subject: [op for op in _loops(subject.ops) if attributes.integer(op.get("step") or "1") > 1],
     "(division)": lambda subject: [op for op in subject.ops if any(divides(e) for m in _maps(op) for e in m.results)],
-    "(varying bounds)": lambda subject: [op for op in _loops(subject) if any(each.inputs for each in _maps(op))],
+    "(varying bounds)": lambda subject: [op for op in _loops(subject.ops) if any(each.inputs for each in _maps(op))],
 }
 DEPENDENCES: dict[str, Oddity] = {
     "(producer in place)": _crossing(Effect.READ, Effect.WRITE, in_one=True),
@@ -88,11 +106,30 @@ DEPENDENCES: dict[str, Oddity] = {
     "(output overwritten)": _crossing(Effect.WRITE, Effect.WRITE),
     "(siblings)": _crossing(Effect.READ, Effect.READ),
 }
+EXPRESSIONS: dict[str, Oddity] = {
+    "(quotient divided)": _dividing(*DIVISIONS),
+    "(product divided)": _dividing("*"),
+}
 
 
 def found_in(subject: Subject, oddities: dict[str, Oddity]) -> Iterator[tuple[str, list[Op]]]:
     """From the strangest."""
     return ((name, ops) for name, having in oddities.items() if (ops := having(subject)))
+
+
+def shared_by_nests(subject: Subject) -> list[Op]:
+    """The accesses in loops that stand side by side, which a dependence test has to understand."""
+    nests = _nests(subject)
+    return [op for nest in nests for op in _accesses(nest.walk())] if len(nests) > 1 else []
+
+
+def dropped(before: list[Op], after: list[Op]) -> str:
+    """Which kind of access a pass has taken away, if it has left the loops alone."""
+    if len(_loops(before)) == len(_loops(after)):
+        for name, effect in (("(read dropped)", Effect.READ), ("(write dropped)", Effect.WRITE)):
+            if len(_accesses(after, effect)) < len(_accesses(before, effect)):
+                return name
+    return ""
 
 
 def slopes(subject: Subject) -> set[str]:

@@ -6,6 +6,7 @@ therefore needs. How the damage shows further on is chance, and is left out. Ids
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ...oracle.analysis.dominance import has_cycle
@@ -77,6 +78,9 @@ def essential_needs_of(finding: Finding) -> Needs:
     spare |= {op.name for op in named if is_parallel and op.regions and not entry_of(op.name).parallel}
     wrappers = {op.name for op in named if entry_of(op.name).role in (Role.WRAPPER, Role.PLAINEST_WRAPPER)} - spare
     facts = {*needs.facts, *["(region)"] * bool(wrappers)} - spare - wrappers
+    if finding.kind == "miscompile":
+        facts.update(name for name, _ in islice(oddities.found_in(subject, oddities.EXPRESSIONS), 1))
+        facts.update(op.name for op in oddities.shared_by_nests(subject) if is_parallel)
     return Needs([*sorted(facts), *_brought_in(finding, ops)], needs.trigger - spare - wrappers)
 
 
@@ -89,7 +93,8 @@ def oddity_of(finding: Finding) -> Needs:
     if finding.kind == "miscompile" and not damage:
         telling = telling | oddities.DEPENDENCES
     name, ops = next(oddities.found_in(subject, telling), (damage, list[Op]()))
-    return Needs([name] * bool(name), frozenset(family(op.name) for op in ops[:1]) - {""})
+    lost = oddities.dropped(subject.ops, parse(finding.output).op.walk()) if finding.kind == "miscompile" else ""
+    return Needs([fact for fact in (name, lost) if fact], frozenset(family(op.name) for op in ops[:1]) - {""})
 
 
 def _brought_in(finding: Finding, ops: list[Op]) -> list[str]:

@@ -74,7 +74,7 @@ def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
     return [term for term in terms if (term == UNLOWERED_AFFINE) == is_invalid]
 
 
-def _has_dependent_trips(module: Module, function: Op, args: Arguments) -> bool:
+def has_dependent_trips(module: Module, function: Op, args: Arguments) -> bool:
     """A loop that starts a function carries more than plain reductions, or has inner loops and shares a cell."""
     firsts = [op.regions[0].entry.ops[0] for op in module.op.walk() if is_function(op) and op.regions[0].blocks]
     loops = [op for op in firsts if op.name == "affine.for"]
@@ -104,7 +104,7 @@ def broken(root: Op, terms: Iterable[str], witness: Mismatch | None = None) -> l
 
     def is_broken(term: str) -> bool:
         if term == DEPENDENT_TRIPS:
-            return function is not None and _has_dependent_trips(Module(root), function, args)
+            return function is not None and has_dependent_trips(Module(root), function, args)
         return Alias in map(type, args) if term == ALIASES else _BROKEN[term](root)
 
     return list(filter(is_broken, dict.fromkeys(terms)))

@@ -35,7 +35,7 @@ def test_programs_for_unroll_and_jam_keep_its_contract():
     for program in programs("affine-independent", 60, 22):
         function = program.reference.functions["main"]
         for args, _ in program.reference.runs("main"):
-            assert not contracts._has_dependent_trips(program.module, function, args)
+            assert not contracts.has_dependent_trips(program.module, function, args)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_maps_shapes_and_depth_shrink(mlir):
     root = parse(finding.program).op
     assert [op.name for op in root.walk()].count("affine.for") == 1
     assert [type.shape for value in root.values() if (type := memref_type(value.type))] == [()]
-    assert "mod" not in finding.program and "floordiv" not in finding.program
+    assert " mod " not in finding.program and "floordiv" not in finding.program
 
 
 def test_a_bug_has_one_key_in_any_shape_and_another_bug_has_another(mlir):
@@ -92,7 +92,10 @@ def test_a_bug_has_one_key_in_any_shape_and_another_bug_has_another(mlir):
 
 def test_a_profile_selects_the_passes_that_it_is_made_for(tmp_path):
     _, done = cli_json("run", "--profile", "forall", "--programs", 60, "-j", 1, "--no-reduce", "--out", tmp_path)
-    assert done["programs"] == 60 and {"scf-forall-to-for", "scf-forall-to-parallel"} >= set(done["passes"]) != set()
+    assert done["programs"] == 60 and set(done["passes"]) - {"(random pipelines)"} == {
+        "scf-forall-to-for",
+        "scf-forall-to-parallel",
+    }
 
 
 def test_a_profile_feeds_any_pass_that_is_named(tmp_path):

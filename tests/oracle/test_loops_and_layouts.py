@@ -75,13 +75,14 @@ def test_a_new_race_is_wrong_code_though_the_values_are_right(ir):
 
 REDUCTIONS = [
     *(("addi", "i32", 36), ("muli", "i32", 1716), ("andi", "i32", 8), ("ori", "i32", 15)),
-    *(("maxs", "si32", 13), ("mins", "si32", 11), ("maxu", "ui32", 13), ("minu", "ui32", 11)),
+    *(("maximumf", "f32", 13), ("minimumf", "f32", 11)),
 ]
 
 
 @pytest.mark.parametrize(("kind", "type", "expected"), REDUCTIONS)
 def test_reductions_mean_the_same_however_a_release_numbers_them(any_mlir, kind, type, expected):
-    text = f"""memref.global "private" @g : memref<3x{type}> = dense<[11, 12, 13]>
+    cells = [11.0, 12.0, 13.0] if type == "f32" else [11, 12, 13]
+    text = f"""memref.global "private" @g : memref<3x{type}> = dense<{cells}>
     func.func @main(%n: index) -> {type} {{
       %m = memref.get_global @g : memref<3x{type}>
       %r = affine.parallel (%i) = (0) to (3) reduce ("{kind}") -> {type} {{
