@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...oracle.analysis.flows import remove_operand
+from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.registry import entry_of
+from ...oracle.execution.values import Shaped
 from ...oracle.ir import Op, Value
 from ...oracle.ir.affine import AffineMap, Expr, Input, affine_map, is_map, parts, substitute
-from .subject import Draft, Edit, Subject
+from ...oracle.ir.types import shaped_type
+from .subject import Draft, Edit, Impossible, Subject
 
 
 def maps(subject: Subject) -> Iterator[Edit]:
@@ -74,6 +77,20 @@ def affine_accesses(subject: Subject) -> Iterator[Edit]:
     for op in subject.ops:
         if entry_of(op.name).affine_form:
             yield partial(_raise, op)
+        if entry_of(op.name).scalar_form:
+            yield partial(_store_one, op)
+
+
+def _store_one(op: Op, draft: Draft) -> None:
+    held, type = draft.subject.run.values.get(op.operands[0]), shaped_type(op.operands[0].type)
+    first = held.elements[0] if isinstance(held, Shaped) else 1
+    if not type or not isinstance(first, int | float):
+        raise Impossible
+    copy, element = draft[op], constant_op(first, type.element)
+    assert copy.block
+    copy.block.insert(copy.block.ops.index(copy), element)
+    copy.name = entry_of(op.name).scalar_form
+    copy.set_operand(0, element.result)
 
 
 def _raise(op: Op, draft: Draft) -> None:

@@ -165,7 +165,7 @@ def vector_load(machine: Machine, op: Op, operands: Operands) -> Operands:
     return vector.read(machine, op, operands[0], _steering(op["map"], operands[1:]))
 
 
-@executes("affine.vector_store", maps=_MAP, effects=Effect.WRITE)
+@executes("affine.vector_store", maps=_MAP, scalar_form="affine.store", effects=Effect.WRITE)
 def vector_store(machine: Machine, op: Op, operands: Operands) -> Operands:
     return vector.write(machine, op, operands[0], operands[1], _steering(op["map"], operands[2:]))
 

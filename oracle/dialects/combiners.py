@@ -5,7 +5,7 @@ Generic form has only their numbers, which differ between releases. The targets 
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..execution.literals import width_of
 from ..execution.machine import Machine
@@ -15,7 +15,8 @@ from ..execution.values import Datum
 from ..ir import Op, Value, attributes
 
 
-class Combiner(NamedTuple):
+@dataclass(frozen=True)
+class Combiner:
     name: str
     op: str
     """Empty for `assign`, which takes the second value."""

@@ -90,6 +90,7 @@ class Traits(TypedDict, total=False):
     maps: Sequence[str]
     applies: bool
     affine_form: str
+    scalar_form: str
     aliases: Sequence[int]
     flows: Callable[[Op], list[Flow]]
     forwarded: Callable[[Op], list[range]]
@@ -154,6 +155,8 @@ class OpDef:
     """Plainer forms of it that no general edit finds."""
     affine_form: str = ""
     """The op that does the same with a `map` for its subscripts."""
+    scalar_form: str = ""
+    """For the store of a vector: the op that stores one element."""
     role: Role = Role.SUSPECT
     family: str = ""
     """A name for it and the ops that rewrites tend to treat alike. Ids rest on it."""

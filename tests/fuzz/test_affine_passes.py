@@ -110,3 +110,14 @@ def test_a_profile_feeds_any_pass_that_is_named(tmp_path):
 def test_an_unknown_profile_is_refused(tmp_path):
     done = cli("run", "--profile", "afine", "--out", tmp_path)
     assert done.returncode == 2 and "there is no profile 'afine'" in done.stderr
+
+
+def test_a_vector_store_stays_only_if_the_bug_needs_it(mlir):
+    hoisted = """func.func @main(%m: memref<2xi32>) {
+      %v = arith.constant dense<[7, 9]> : vector<2xi32>
+      affine.for %i = 0 to 0 { affine.vector_store %v, %m[0] : memref<2xi32>, vector<2xi32> }
+      return
+    }"""
+    assert "vector" not in reduced(mlir, hoisted, "affine-loop-invariant-code-motion")[1].program
+    overlooked = (CORPUS / "affine-scalrep-vector-store-width.mlir").read_text()
+    assert "vector_store" in reduced(mlir, overlooked, "affine-scalrep")[1].program
