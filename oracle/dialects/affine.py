@@ -17,7 +17,7 @@ from ..execution.stops import (
 )
 from ..execution.values import POISON, Datum, Operands
 from ..ir import Op, attributes
-from ..ir.affine import DIVISIONS, Expr, Input, affine_map, operate
+from ..ir.affine import DIVISIONS, Binary, Expr, Input, affine_map, operate, parts
 from . import vector
 from .combiners import Combiner, combiners_of
 from .control import as_plain_if, carried, decided, iterate, speculated, yielded
@@ -41,20 +41,33 @@ def _value(expr: Expr, inputs: Operands) -> int | None:
     if isinstance(expr, Input):
         return inputs[expr.position]
     a, b = _value(expr.left, inputs), _value(expr.right, inputs)
-    if b is None and expr.operator not in "+*":
-        raise PoisonOrUndefined("affine division by poison")
+    if expr.operator in DIVISIONS:
+        _require_divisor(b)
     if a is None or b is None:
         return POISON
-    if expr.operator in DIVISIONS:
-        if b <= 0:
-            raise OpenOrUndefined("affine division by a value that is not positive")
-        _fits(a)
-    return _fits(operate(expr.operator, a, b))
+    return _fits(operate(expr.operator, _fits(a) if expr.operator in DIVISIONS else a, b))
+
+
+def _require_divisor(value: int | None) -> None:
+    if value is None:
+        raise PoisonOrUndefined("affine division by poison")
+    if value <= 0:
+        raise OpenOrUndefined("affine division by a value that is not positive")
 
 
 @lru_cache(maxsize=2048)
 def _apply(text: str, *inputs: int | None) -> Operands:
-    return tuple(_value(expr, inputs) for expr in affine_map(text).results)
+    results = affine_map(text).results
+    try:
+        return tuple(_value(expr, inputs) for expr in results)
+    except OpenResult:  # an overflow must not hide a division that may trap
+        for part in (part for expr in results for part in parts(expr)):
+            if isinstance(part, Binary) and part.operator in DIVISIONS:
+                try:
+                    _require_divisor(_value(part.right, inputs))
+                except OpenResult as raised:
+                    raise OpenOrUndefined(raised.reason) from None
+        raise
 
 
 def _steering(text: str, inputs: Operands) -> Operands:

@@ -121,3 +121,21 @@ def test_a_vector_store_stays_only_if_the_bug_needs_it(mlir):
     assert "vector" not in reduced(mlir, hoisted, "affine-loop-invariant-code-motion")[1].program
     overlooked = (CORPUS / "affine-scalrep-vector-store-width.mlir").read_text()
     assert "vector_store" in reduced(mlir, overlooked, "affine-scalrep")[1].program
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(4294967295 * 4294967295) ceildiv s0",
+        "(s0 + 4294967295) * 4294967295 + 7 mod s0",
+        "7 floordiv ((s0 + 4294967295) * 4294967295)",
+        "d0 mod s0",
+    ],
+)
+def test_overflow_or_poison_hides_no_division_that_may_trap(mlir22, expression):
+    text = f"""func.func @main(%s: index) -> index {{
+      %p = ub.poison : index
+      %r = affine.apply affine_map<(d0)[s0] -> ({expression})>(%p)[%s]
+      return %r : index
+    }}"""
+    assert report_on(mlir22, text, "lower-affine").findings == []
