@@ -6,6 +6,9 @@ from hypothesis import HealthCheck, settings
 
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
 
+# Hundreds of tests start the command, and with this set each start would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

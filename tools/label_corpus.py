@@ -51,6 +51,9 @@ def label(path, version, target, with_keys):
         return
     wanted = chunk.header("invariant") or ""  # a program can break several
     findings = [finding for finding in report.findings if wanted in finding.signature.text]
+    if findings and not {finding.kind for finding in findings} & set(chunk.header("kind").split()):
+        print(f"{path}: {version} fails in another way ({findings[0].kind}), so it is not listed")
+        return
     verdict = "bad" if findings else None if report.refused or report.inconclusive else "good"
     if verdict and version not in listed["bad"]:
         versions = " ".join(sorted([*listed[verdict], version]))
