@@ -20,7 +20,7 @@ from ..ir import Op, attributes
 from ..ir.affine import DIVISIONS, Binary, Expr, Input, affine_map, operate, parts
 from . import vector
 from .combiners import Combiner, combiners_of
-from .control import as_plain_if, carried, decided, iterate, speculated, yielded
+from .control import as_plain_if, carried, decided, iterate, note_trips, speculated, yielded
 from .memref import prefetch
 from .parallelism import OPEN_ORDER, in_parallel
 
@@ -116,14 +116,15 @@ def for_(machine: Machine, op: Op, operands: Operands) -> Operands:
     split, first = affine_map(op["lowerBoundMap"]).inputs, len(operands) - len(op.results)
     lower = max([speculated(op, value) for value in _steering(op["lowerBoundMap"], operands[:split])])
     upper = min([speculated(op, value) for value in _steering(op["upperBoundMap"], operands[split:first])])
-    return iterate(machine, op, _range(lower, upper, attributes.integer(op["step"])), operands[first:])
+    return iterate(machine, op, _range(machine, lower, upper, attributes.integer(op["step"])), operands[first:])
 
 
-def _range(lower: int, upper: int, step: int) -> range:
+def _range(machine: Machine, lower: int, upper: int, step: int) -> range:
     if upper + step >= 2**63 or abs(upper - lower) >= 2**63:
         raise Limit("induction variable overflows")
     if step <= 0:
         raise Undefined("loop step is not positive")
+    note_trips(machine, lower, upper, step)
     return range(lower, upper, step)
 
 
@@ -137,7 +138,7 @@ def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
 
     lower, upper = bounds("lower", operands[:split], max), bounds("upper", operands[split:], min)
     steps = [attributes.integer(step) for step in op["steps"].strip("[]").split(", ") if step]
-    trips = list(in_parallel(machine, op, list(map(_range, lower, upper, steps))))
+    trips = list(in_parallel(machine, op, list(map(partial(_range, machine), lower, upper, steps))))
     combiners = combiners_of(op)
     return [
         _reduce(machine, combiners[i], result.type, [parts[i] for parts in trips])

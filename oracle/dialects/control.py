@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from ..execution.divergence import ENDLESS_TRIPS
 from ..execution.machine import Machine
 from ..execution.registry import OPS, Flow, Simplification, is_pure, leave
 from ..execution.stops import OpenResult, PoisonOrUndefined, UndefinedByPoison
@@ -34,6 +35,11 @@ def _is_harmless(op: Op) -> bool:
     """It is defined on any operands."""
     definition = OPS.get(op.name)
     return bool(definition and (definition.execute is leave or (definition.compute and not definition.takes_poison)))
+
+
+def note_trips(machine: Machine, lower: int, upper: int, step: int) -> None:
+    if upper - lower >= ENDLESS_TRIPS * step > 0:
+        machine.run.has_endless_count = True
 
 
 def iterate(machine: Machine, op: Op, indices: Iterable[int], carried: Operands) -> Operands:

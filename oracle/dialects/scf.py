@@ -9,7 +9,7 @@ from ..execution.stops import Inconclusive, Limit, Undefined
 from ..execution.values import Open, Operands, unsigned, wrap
 from ..ir import Block, Op, Region, attributes
 from ..ir.core import erase_all
-from .control import as_plain_if, carried, decided, iterate, speculated, yielded
+from .control import as_plain_if, carried, decided, iterate, note_trips, speculated, yielded
 from .parallelism import OPEN_ORDER, in_parallel
 
 executes("scf.yield", terminator=True)(leave)
@@ -64,6 +64,7 @@ def _steps(machine: Machine, bounds: Sequence[int], width: int, *, signed: bool 
             raise Undefined("loop step is not positive")
         # No lowering looks at it.
         machine.run.maybe_undefined = Reason(Why.GAP_IN_THE_DOCS, "an empty loop has a step that is not positive")
+    note_trips(machine, index, upper, step)
     while index < upper:
         yield index if signed else wrap(index, width)
         index += step

@@ -1,7 +1,8 @@
 """Tells an output that never ends from one that only takes long.
 
 A correct pass can multiply the work: fusion recomputes one loop inside another. But each of those loops still makes
-no more trips than the input ran ops, and two of them together no more than the square.
+no more trips than the input ran ops, and two of them together no more than the square. A counted loop ends in
+any case, so it stands for an endless one only if its count does.
 """
 
 from ..ir import Op
@@ -9,6 +10,7 @@ from .reasons import Reason, Why
 from .registry import entry_of, is_pure
 from .runs import Run
 
+ENDLESS_TRIPS = 2**30
 _FACTOR = 100
 
 
@@ -36,7 +38,9 @@ def _runs_away(expected: Run, actual: Run) -> bool:
     late = actual.path[len(actual.path) // 2 :]
     blocks = set(late)
     header = next((block for block in actual.path if block in blocks), None)
-    return header is not None and late.count(header) > expected.steps
+    if header is None or late.count(header) <= expected.steps:
+        return False
+    return actual.has_endless_count or not (header.parent and entry_of(header.parent.name).counted)
 
 
 def _may_be_speculation(function: Op, expected: Run, actual: Run) -> bool:

@@ -54,6 +54,8 @@ class Run:
     has_state = False
     """It has used a global that can change."""
     steps = 0
+    has_endless_count = False
+    """It has entered a counted loop of so many trips that nobody would wait for them."""
     later: Sequence[tuple[str, Arguments, "Run"]] = ()
     """Further calls, which start from the globals that this one left."""
     unusable: Reason | None = None

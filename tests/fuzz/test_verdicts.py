@@ -338,3 +338,25 @@ def test_a_schedule_of_test_ops_may_change_what_a_program_does(mlir22):
     }"""
     report = next(inspect(mlir22, Chunk("x", 1, text, text), Request("transform-interpreter"))).report
     assert not report.findings and "as its test expects" in doubts(report)[-1]
+
+
+COUNTED = {
+    "scf.for": "%r = scf.for %i = %c0 to %n step %c1 iter_args(%a = %c0) -> index { scf.yield %c1 : index }",
+    "affine.for": "%r = affine.for %i = 0 to %n iter_args(%a = %c0) -> index { affine.yield %c1 : index }",
+}
+
+
+@pytest.mark.parametrize("loop", COUNTED)
+@pytest.mark.parametrize(
+    ("trips", "expected"),
+    [(12_000, (None, [])), (2**29, (None, ["the output runs much longer than the input"])), (2**40, ("diverges", []))],
+)
+def test_a_counted_loop_is_endless_only_if_its_count_is(ir, loop, trips, expected):
+    def program(count):
+        constants = "".join(
+            f"%{name} = arith.constant {n} : index\n" for name, n in (("c0", 0), ("c1", 1), ("n", count))
+        )
+        return ir(f"func.func @main() -> index {{\n{constants}{COUNTED[loop]}\nreturn %r : index\n}}")
+
+    verdict = Reference(program(2)).judge(program(trips))
+    assert (verdict.mismatch and verdict.mismatch.aspect, doubts(verdict)) == expected
