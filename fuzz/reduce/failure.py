@@ -75,6 +75,10 @@ def _unverified(target: Target, text: str) -> str:
     return outcome.text if outcome.status == "ok" else text
 
 
+def _diverges(finding: Finding) -> bool:
+    return bool(finding.witness and finding.witness["actual"] == "diverges")
+
+
 def _essence(finding: Finding) -> tuple[object, ...]:
     """An input within a pass's contract must stay within it, and a regression must stay one."""
     is_outside = "contract" in finding.extra
@@ -113,7 +117,9 @@ class _Failure:
         self.effort = QUICK._replace(fuel=steps + QUICK.fuel // 3)
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
-        return next((found for found in findings if _essence(found) == _essence(self.best)), None)
+        """A wrong value is better evidence than a run that we gave up on, so it is not traded for one."""
+        alike = (found for found in findings if _essence(found) == _essence(self.best))
+        return next((found for found in alike if _diverges(self.best) or not _diverges(found)), None)
 
     def accept(self, finding: Finding) -> None:
         self.best = replace(finding, flaky=self.flaky)
