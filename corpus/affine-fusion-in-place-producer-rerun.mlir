@@ -5,7 +5,6 @@
 // witness: main(5) = 17, not 22
 // source: no matching report found
 // matches: v2 miscompile | affine-loop-fusion | (producer in place)
-// matches: v2 miscompile | affine-loop-fusion | (uninitialised)
 // A producer that updates its buffer in place is kept and also re-run as a slice, which reads updated elements (uninitialised ones in 19 and 20).
 memref.global "private" @g : memref<4xi32> = dense<[11, 12, 13, 14]>
 func.func @main(%a: i32) -> i32 {

@@ -52,8 +52,9 @@ def _empty_loops(subject: Subject) -> list[Op]:
 
 
 def _shared_starts(subject: Subject) -> list[Op]:
+    """A carried value starts from the same value as another, or as a bound."""
     carrying = [op for op in _loops(subject.ops) if op.results and not entry_of(op.name).parallel]
-    return [op for op in carrying if len(set(op.operands[-len(op.results) :])) < len(op.results)]
+    return [op for op in carrying if any(op.operands.count(each) > 1 for each in op.operands[-len(op.results) :])]
 
 
 def _crossing(first: Effect, second: Effect, *, in_one: bool = False) -> Oddity:
@@ -100,8 +101,9 @@ SHAPES: dict[str, Oddity] = {
     "(division)": lambda subject: [op for op in subject.ops if any(divides(e) for m in _maps(op) for e in m.results)],
     "(varying bounds)": lambda subject: [op for op in _loops(subject.ops) if any(each.inputs for each in _maps(op))],
 }
+IN_PLACE: dict[str, Oddity] = {"(producer in place)": _crossing(Effect.READ, Effect.WRITE, in_one=True)}
 DEPENDENCES: dict[str, Oddity] = {
-    "(producer in place)": _crossing(Effect.READ, Effect.WRITE, in_one=True),
+    **IN_PLACE,
     "(input overwritten)": _crossing(Effect.READ, Effect.WRITE),
     "(output overwritten)": _crossing(Effect.WRITE, Effect.WRITE),
     "(siblings)": _crossing(Effect.READ, Effect.READ),

@@ -15,7 +15,7 @@ from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..triage.faults import reason_for
 from ..triage.jobs import Hit
-from ..triage.names import op_families
+from ..triage.needs import marks_of
 from ..wording.reasons import Obstacle
 from .batches import SEEDS, Batch, BatchResult
 from .drawing import Sample
@@ -115,7 +115,7 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
     findings = _behind_known_patterns(result, checker, [each for each in findings if not why_dropped(each)])
     for finding in findings:
         slim = replace(finding, output="", detail="")
-        result.hits.append(Hit(slim, op_families(finding.program), checker.checks))
+        result.hits.append(Hit(slim, marks_of(finding), checker.checks))
 
 
 def _behind_known_patterns(result: BatchResult, checker: Checker, findings: list[Finding]) -> list[Finding]:

@@ -13,6 +13,7 @@ LONGEST_REDUCTION = 60
 class Hit(NamedTuple):
     finding: Finding
     ops: frozenset[str]
+    """And its oddities, under an affine transform."""
     checks: tuple[str, ...]
 
     @property

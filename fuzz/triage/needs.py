@@ -16,7 +16,7 @@ from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses
 from ..reduce import Subject, oddities
 from .changes import is_bystander
-from .names import family, op_names, written_ops
+from .names import family, op_families, op_names, written_ops
 
 _UNREACHABLE, _UNCALLED, _DECIDED = "(unreachable block)", "(uncalled function)", "(constant branch)"
 
@@ -24,7 +24,7 @@ _UNREACHABLE, _UNCALLED, _DECIDED = "(unreachable block)", "(uncalled function)"
 class Needs(NamedTuple):
     facts: list[str]
     trigger: frozenset[str]
-    """The families of the ops that a program must have in order to hit this bug."""
+    """The families of the ops, and the oddity, that a program must have in order to hit this bug."""
 
     @property
     def is_dead_code(self) -> bool:
@@ -90,11 +90,21 @@ def oddity_of(finding: Finding) -> Needs:
     strayed = finding.witness and finding.witness["actual"] == "ub" and not finding.signature.text
     damage = "(out of bounds)" if strayed else "(uninitialised)" if finding.signature.text == "poison" else ""
     telling = oddities.UNSEEN if damage else oddities.UNSEEN | oddities.SHAPES
-    if finding.kind == "miscompile" and not damage:
-        telling = telling | oddities.DEPENDENCES
+    if finding.kind == "miscompile" and not strayed:
+        telling = telling | (oddities.IN_PLACE if damage else oddities.DEPENDENCES)
     name, ops = next(oddities.found_in(subject, telling), (damage, list[Op]()))
     lost = oddities.dropped(subject.ops, parse(finding.output).op.walk()) if finding.kind == "miscompile" else ""
-    return Needs([fact for fact in (name, lost) if fact], frozenset(family(op.name) for op in ops[:1]) - {""})
+    trigger = frozenset((family(ops[0].name), name if finding.call else "") if ops else ()) - {""}
+    return Needs([fact for fact in (name, lost) if fact], trigger)
+
+
+def marks_of(finding: Finding) -> frozenset[str]:
+    """All that an unreduced case has of what a bug's trigger can name."""
+    marks = op_families(finding.program)
+    if not (finding.call and moves_accesses(finding.pipeline)):
+        return marks
+    telling = oddities.UNSEEN | oddities.SHAPES | oddities.DEPENDENCES
+    return marks.union(name for name, _ in oddities.found_in(Subject(parse(finding.program), finding.call), telling))
 
 
 def _brought_in(finding: Finding, ops: list[Op]) -> list[str]:

@@ -1,12 +1,13 @@
 """The passes on affine loops: their programs, their contracts, and how their bugs are reduced and told apart."""
 
 import pytest
-from support import CORPUS, cli, cli_json, programs, report_on
+from support import CORPUS, cli, cli_json, diagnosis_of, known_as, programs, report_on
 
 from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
 from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.triage.diagnosis import diagnose
+from mlirfuzz.fuzz.triage.needs import marks_of
 from mlirfuzz.oracle.ir import equal, parse
 from mlirfuzz.oracle.ir.types import memref_type
 from mlirfuzz.oracle.models import contracts
@@ -139,3 +140,46 @@ def test_overflow_or_poison_hides_no_division_that_may_trap(mlir22, expression):
       return %r : index
     }}"""
     assert report_on(mlir22, text, "lower-affine").findings == []
+
+
+BOUND_AS_START = """func.func @main(%few: i4) -> index {
+  %one = arith.constant 1 : index
+  %wide = arith.index_castui %few : i4 to index
+  %n = arith.addi %wide, %one : index
+  %big = arith.constant 5000000000 : index
+  %c9 = arith.constant 9 : index
+  %r = affine.for %i = 0 to %n iter_args(%a = %n) -> index {
+    %first = arith.cmpi ult, %i, %c9 : index
+    %b = arith.select %first, %i, %big : index
+    %c = arith.addi %a, %b : index
+    affine.yield %c : index
+  }
+  return %r : index
+}"""
+
+
+def test_a_wrong_value_stays_one_and_a_bound_can_be_the_shared_start(mlir22):
+    checker, finding = reduced(mlir22, BOUND_AS_START, "affine-loop-unroll")
+    assert finding.witness["actual"] not in ("diverges", finding.witness["expected"])
+    assert known_as(mlir22, diagnose(checker, finding, deadline=float("inf"))) == "affine-unroll-shared-init"
+
+
+def test_a_hit_without_a_bugs_oddity_is_not_explained_by_it(mlir22):
+    texts = BOUND_AS_START, (CORPUS / "affine-unroll-negative-trip-count.mlir").read_text()
+    shared, empty = (report_on(mlir22, text, "affine-loop-unroll").findings[0] for text in texts)
+    trigger = diagnose(Checker(mlir22), shared).identity.trigger
+    assert trigger <= marks_of(shared) and not trigger <= marks_of(empty)
+
+
+def test_a_lost_initialisation_is_not_taken_for_a_producer_that_runs_twice(mlir22):
+    text = """func.func @main(%x: i64) -> i64 {
+      %m = memref.alloc() : memref<6x6xi64>
+      affine.for %i = 0 to 6 { affine.for %j = 0 to 6 { affine.store %x, %m[%i, %j] : memref<6x6xi64> } }
+      affine.for %i = 0 to 6 {
+        %v = affine.load %m[%i, %i] : memref<6x6xi64>
+        affine.store %v, %m[%i, %i] : memref<6x6xi64>
+      }
+      %r = affine.load %m[0, 1] : memref<6x6xi64>
+      return %r : i64
+    }"""
+    assert known_as(mlir22, diagnosis_of(mlir22, text, "affine-loop-fusion")) is None
