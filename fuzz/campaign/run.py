@@ -41,6 +41,7 @@ _CHECKPOINT_SECONDS = 5
 _MAX_SEED_OPS = 2000
 _STARTS = 40
 """How many starts of the target a first batch may need."""
+_STARTS_TO_CONFIRM = 15
 
 
 @dataclass(frozen=True)
@@ -221,7 +222,8 @@ class Campaign:
         """Hand out jobs and take in results. False when the run is over."""
         # The last moments go to confirming hits that would otherwise be left unreported.
         if self._left() > self.reserve:
-            self.reserve = min((self.settings.seconds or 0) / 10, 5 + self.ledger.groups.waiting())
+            needed = 5 + self.ledger.groups.waiting() * max(1, _STARTS_TO_CONFIRM * self.startup)
+            self.reserve = min((self.settings.seconds or 0) / 10, needed)
         closing = self._left() <= self.reserve
         # However slow the target is to start, the first batch is waited for.
         overtime = 1 if self.progress.programs else 1 + _STARTS * self.startup
