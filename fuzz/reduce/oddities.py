@@ -5,6 +5,7 @@ is what the bug needs. Of that only the strangest counts, since the rest is then
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from ...oracle.execution.registry import Effect, entry_of
@@ -47,8 +48,9 @@ def _vector_accesses(subject: Subject) -> list[Op]:
 
 
 def _empty_loops(subject: Subject) -> list[Op]:
-    path = set(subject.run.path)
-    return [op for op in _loops(subject.ops) if op.block in path and op.regions[0].entry not in path]
+    """Their bodies run less often than they are reached."""
+    visits = Counter(subject.run.path)
+    return [op for op in _loops(subject.ops) if op.block and visits[op.regions[0].entry] < visits[op.block]]
 
 
 def _shared_starts(subject: Subject) -> list[Op]:
@@ -91,10 +93,11 @@ UNSEEN: dict[str, Oddity] = {
     "(vector access)": _vector_accesses,
 }
 """What affine analysis overlooks. Such misses are plentiful, and each kind counts as one bug per pass."""
+EMPTY: dict[str, Oddity] = {"(empty loop)": _empty_loops}
 SHAPES: dict[str, Oddity] = {
     "(parallel loop)": lambda subject: [op for op in _loops(subject.ops) if entry_of(op.name).parallel],
     "(guard)": lambda subject: [op for op in subject.ops if op.regions[1:] and not entry_of(op.name).loop],
-    "(empty loop)": _empty_loops,
+    **EMPTY,
     "(shared initial value)": _shared_starts,
     "(carried values)": lambda subject: [op for op in _loops(subject.ops) if op.results],
     "(long steps)": lambda subject: [op for op in _loops(subject.ops) if attributes.integer(op.get("step") or "1") > 1],

@@ -90,8 +90,8 @@ def oddity_of(finding: Finding) -> Needs:
     strayed = finding.witness and finding.witness["actual"] == "ub" and not finding.signature.text
     damage = "(out of bounds)" if strayed else "(uninitialised)" if finding.signature.text == "poison" else ""
     telling = oddities.UNSEEN if damage else oddities.UNSEEN | oddities.SHAPES
-    if finding.kind == "miscompile" and not strayed:
-        telling = telling | (oddities.IN_PLACE if damage else oddities.DEPENDENCES)
+    if finding.kind == "miscompile":
+        telling = telling | (oddities.EMPTY if strayed else oddities.IN_PLACE if damage else oddities.DEPENDENCES)
     name, ops = next(oddities.found_in(subject, telling), (damage, list[Op]()))
     lost = oddities.dropped(subject.ops, parse(finding.output).op.walk()) if finding.kind == "miscompile" else ""
     trigger = frozenset((family(ops[0].name), name if finding.call else "") if ops else ()) - {""}

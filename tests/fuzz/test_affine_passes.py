@@ -183,3 +183,14 @@ def test_a_lost_initialisation_is_not_taken_for_a_producer_that_runs_twice(mlir2
       return %r : i64
     }"""
     assert known_as(mlir22, diagnosis_of(mlir22, text, "affine-loop-fusion")) is None
+
+
+def test_a_loop_that_is_empty_at_times_counts_as_empty_though_the_damage_is_out_of_bounds(mlir):
+    text = """func.func @main(%m: memref<1xindex>, %x: index) {
+      affine.for %i = 0 to 2 {
+        affine.for %j = affine_map<(d0) -> (d0)>(%i) to 1 { affine.store %x, %m[%i] : memref<1xindex> }
+      }
+      return
+    }"""
+    diagnosis = diagnosis_of(mlir, text, "affine-loop-invariant-code-motion")
+    assert (diagnosis.finding.witness["actual"], known_as(mlir, diagnosis)) == ("ub", "affine-licm-store-zero-trip")
