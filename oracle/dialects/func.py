@@ -5,7 +5,7 @@ from ..execution.machine import Machine
 from ..execution.registry import Effect, Role, declare, executes, leave
 from ..execution.stops import UndefinedByPoison
 from ..execution.values import POISON, Operands
-from ..ir import Op, Region, Value, attributes
+from ..ir import Op, Region, Value
 from ..ir.syntax import function_type
 
 declare("func.func", effects=Effect.UNKNOWN, isolated=True, symbol=True, function=True, role=Role.SCAFFOLD)
@@ -24,7 +24,7 @@ def return_op(values: Sequence[Value]) -> Op:
 def _invoke(machine: Machine, op: Op, callee: Op, args: Operands) -> Operands:
     if callee.regions and callee.regions[0].blocks:
         return machine.call(callee, args)
-    return outside.call(machine, op, attributes.symbol(callee["sym_name"]), args)
+    return outside.call(machine, op, callee, args)
 
 
 @executes("func.call", effects=Effect.UNKNOWN, call=True, family="call")

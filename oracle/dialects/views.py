@@ -174,6 +174,8 @@ def transpose(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
 def view(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     type = result_type(op)
     sizes = tuple(sizes_of(type, operands[1:]))
+    if any(size < 0 for size in sizes):
+        raise Undefined("view of a negative size")
     size = ((float_width(type.element) or width_of(type.element)) + 7) // 8
     shift = (source.view.shift if source.view else 0) + operands[0]
     return (MemRef(source.buffer, 0, sizes, row_major(sizes), ByteView(shift, size, type.element)),)

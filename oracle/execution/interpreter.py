@@ -20,7 +20,9 @@ class Interpreter:
         self.symbols = symbols_of(module)
         own = {f"@{name}": op for name, op in self.symbols.items() if entry_of(op.name).storage}
         if like:
-            callees = frozenset(name.rpartition("::")[2] for name in like.symbols)
+            callees: dict[str, list[str]] = {}
+            for name, op in like.symbols.items():
+                callees.setdefault(name.rpartition("::")[2], []).extend(filter(None, [op.get("function_type")]))
             self.program: Program = Program(like.program.callees_write, callees, _twins(like.program.shared, own))
         else:
             self.program = Program(callees_write, shared={name: op for name, op in own.items() if _is_shared(op)})

@@ -44,8 +44,8 @@ class Program:
 
     callees_write: bool = True
     """A function that is only declared writes to all that it can reach."""
-    callees: frozenset[str] | None = None
-    """For a pass's output, the symbols that its input had."""
+    callees: Mapping[str, list[str]] | None = None
+    """For a pass's output, the symbols that its input had, and their function types in any of its tables."""
     shared: Mapping[str, Op] = field(default_factory=dict[str, Op])
     """The globals that an outsider can read and write, by `@name`."""
     tables: SymbolTables = field(default_factory=SymbolTables)

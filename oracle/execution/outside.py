@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from ..ir import Op
-from ..ir.syntax import scan_list
+from ..ir import Op, attributes
+from ..ir.syntax import scan_function_type, scan_list
 from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
 from .heap import Buffer, Heap, MemRef, laid_out, row_major
 from .literals import element_count
@@ -62,12 +62,17 @@ def _contents(memref: MemRef) -> Shaped:
     return Shaped(memref.sizes, elements)
 
 
-def call(machine: Machine, op: Op, callee: str, args: Sequence[Datum]) -> list[Datum]:
+def call(machine: Machine, op: Op, function: Op, args: Sequence[Datum]) -> list[Datum]:
     """Record the call, and act as some function might: the same one on both sides of a pass."""
     if machine.heap.watchers:
         raise Inconclusive("external call in a parallel loop")
-    if machine.program.callees is not None and callee.rpartition("::")[2] not in machine.program.callees:
-        raise Inconclusive(Reason(Why.LIBRARY_CALL))
+    callee = attributes.symbol(function["sym_name"])
+    if machine.program.callees is not None:
+        former = machine.program.callees.get(callee.rpartition("::")[2])
+        if former is None:
+            raise Inconclusive(Reason(Why.LIBRARY_CALL))
+        if _is_retyped(function.get("function_type"), former):
+            raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
     machine.run.calls.append(Call(callee, [_observe(arg) for arg in args]))
     machine.run.seen.append(_globals(machine))
     if machine.program.callees_write:
@@ -75,6 +80,15 @@ def call(machine: Machine, op: Op, callee: str, args: Sequence[Datum]) -> list[D
             _scribble(machine, arg, operand.type)
         write_globals(machine)
     return [_invent(machine, result.type) for result in op.results]
+
+
+def _is_retyped(type: str | None, former: list[str]) -> bool:
+    """A pass may convert a declaration's types, and then its calls mean something else. It may not drop a part."""
+
+    def counts(text: str) -> list[int]:
+        return [len(types) for types in scan_function_type(text)[:2]]
+
+    return bool(type and type not in former and counts(type) in map(counts, former))
 
 
 def write_globals(machine: Machine) -> None:

@@ -360,3 +360,18 @@ def test_a_counted_loop_is_endless_only_if_its_count_is(ir, loop, trips, expecte
 
     verdict = Reference(program(2)).judge(program(trips))
     assert (verdict.mismatch and verdict.mismatch.aspect, doubts(verdict)) == expected
+
+
+def test_a_declared_callee_may_get_other_types_but_keeps_its_arguments(mlir22, judge):
+    text = """#tiles = affine_map<(i) -> (i floordiv 2, i mod 2)>
+    func.func private @take(memref<4xi8, #tiles>)
+    func.func @main() {
+      %m = memref.alloc() : memref<4xi8, #tiles>
+      call @take(%m) : (memref<4xi8, #tiles>) -> ()
+      return
+    }"""
+    report = report_on(mlir22, text, "normalize-memrefs")
+    assert (report.findings, doubts(report)) == ([], ["function removed or given another signature"])
+    text = "func.func private @take(i8)\nfunc.func @main(%x: i8) {\ncall @take(%x) : (i8) -> ()\nreturn\n}"
+    bare = text.replace("(i8)", "()").replace("take(%x)", "take()")
+    assert judge(text, text, bare).mismatch.aspect == "calls"
