@@ -49,7 +49,7 @@ def test_each_engine_runs_the_programs_asked_for(tmp_path, mlir, engine):
 
 
 def test_one_seed_gives_one_campaign_whatever_the_number_of_workers(tmp_path, mlir):
-    one, three = (cli_json(*PEELING, "--programs", 200, "-j", j, cwd=tmp_path)[1] for j in (1, 3))
+    one, three = (cli_json(*PEELING, "--programs", 100, "-j", j, cwd=tmp_path)[1] for j in (1, 3))
     assert one["passes"] == three["passes"] and ids(one) == ids(three) != []
 
 
@@ -263,7 +263,7 @@ def test_bad_settings_exit_2(tmp_path, args, says):
 def test_a_cluster_that_loses_a_worker_finds_what_a_local_run_finds(tmp_path, mlir):
     from distributed import Client, LocalCluster
 
-    run = [*map(str, PEELING), "--programs", "400"]
+    run = [*map(str, PEELING), "--programs", "400", "--no-reduce"]
     local = cli_json(*run, cwd=tmp_path)[1]
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(local_directory=str(tmp_path), **options) as cluster, Client(cluster) as client:

@@ -1,6 +1,8 @@
 """Each known bug shows on the versions that have it, and on no other."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 from support import CORPUS
@@ -14,11 +16,20 @@ def header(path, name):
     return re.search(f"// {name}:(.*)", path.read_text())[1].split()
 
 
+RELEASED = json.loads((Path(__file__).parents[1] / "fixtures/corpus-ids.json").read_text())
+
+
+def is_covered(path, release):
+    """It is found without hints on 19, which is the quicker, and the test of its id sees it fail on 22."""
+    return release == "22" and {"19", "22"} <= set(header(path, "bad")) and f"{path.stem} on 22" in RELEASED
+
+
 CASES = [
     pytest.param(path, release, id=f"{path.stem}-{release}")
     for path in sorted(CORPUS.rglob("*.mlir"))
     for release in ("19", "22")
     if release in header(path, "bad") + header(path, "good") and "llocator-dependent" not in path.read_text()
+    if not is_covered(path, release)
 ]
 
 
