@@ -1,16 +1,20 @@
 """The `semantics` check: the output refines the input."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ...oracle.execution.differences import Promises
 from ...oracle.execution.heap import HeapFault
 from ...oracle.execution.reasons import Reason, Why
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.runs import Seen
 from ...oracle.execution.stops import OutOfBounds, Undefined, UndefinedByPoison
-from ...oracle.execution.values import POISON
+from ...oracle.execution.values import POISON, Shaped
 from ...oracle.ir.symbols import loose_code
+from ...oracle.models import liberties
 from ...oracle.models.repeats import only_drops_repeats
 from ..passes.catalogue import promises_of
+from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..wording import witness
 from . import cse
@@ -28,7 +32,7 @@ def check(target: Target, trial: Trial) -> None:
         return
     # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
     reference = trial.case.reference(callees_write=not promises.frees_everything)
-    verdict = reference.judge(trial.output, promises)
+    verdict = reference.judge(trial.output, promises_on(target, trial.pipeline))
     loose = [] if verdict.mismatch or is_modelled or trial.case.function else loose_code(reference.module)
     if loose and loose != loose_code(trial.output):
         verdict.inconclusive = verdict.inconclusive if reference.functions else []
@@ -37,6 +41,11 @@ def check(target: Target, trial: Trial) -> None:
     report.judged = verdict.judged
     if verdict.mismatch:
         find(trial, verdict.mismatch)
+
+
+def promises_on(target: Target, pipeline: Pipeline) -> Promises:
+    promises = promises_of(pipeline)
+    return replace(promises, liberties=promises.liberties + liberties.of_release(target.major))
 
 
 def find(trial: Trial, mismatch: Mismatch) -> None:
@@ -77,4 +86,9 @@ def _signature(mismatch: Mismatch) -> str:
 
 
 def _poisoned(actual: Sequence[Seen], expected: Sequence[Seen]) -> bool:
-    return any(new is POISON and old is not POISON for new, old in zip(actual, expected, strict=False))
+    return any(
+        _poisoned(new.elements, old.elements)
+        if isinstance(new, Shaped) and isinstance(old, Shaped)
+        else new is POISON and old is not POISON
+        for new, old in zip(actual, expected, strict=False)
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ...oracle.execution.differences import Promises
-from ...oracle.models import contracts
+from ...oracle.models import contracts, liberties
 from .pipeline import Pass, Pipeline
 
 FUNCTION = ("func.func",)
@@ -36,6 +36,8 @@ class Entry:
     """Folding is its job, and so counts as a change."""
     prelude: Pipeline = ()
     """The passes whose output it is meant for."""
+    suits: Mapping[str, str] = field(default_factory=dict[str, str])
+    """For an option that acts on the programs of one profile alone, that profile."""
     closed_forms: int = 0
     """How often each program is tried again with constants for its arguments."""
     modes: Sequence[str] = ()
@@ -71,15 +73,22 @@ _FUSION = [
     *("", "mode=producer", "mode=sibling"),
     *(f"{prefix}{option}" for prefix in ("", "fusion-") for option in ("maximal", "compute-tolerance=4")),
 ]
+_EXPANDED_TYPES = [f"include-{type}=true" for type in ("bf16", "f4e2m1", "f8e8m0")]
+_EXPANDED_OPS = ["include-min-max-f=true include-min-max-i=true", "include-flush-denormals=true"]
+_WIDE_INTEGERS = {f"widest-int-supported={width}": f"math-i{2 * width}" for width in (32, 8, 64)}
+_SPLITS_FMA = Promises(liberties=(liberties.SPLITS_FMA,))
 
 _ENTRIES = [
-    Entry("cse", (), ["cse"]),
+    Entry("cse", (), ["cse", "cse", "cse", "vectors"]),
     Entry(
         "canonicalize",
         FUNCTION,
-        ["default", "scalars", "graphs", "regions", "scalars", "loops", "views", "memory"],
+        [
+            *("default", "vectors-shapes", "scalars", "vectors-transfers", "graphs", "regions", "vectors", "scalars"),
+            *("vectors-reductions", "loops", "math", "views", "vectors-masks", "memory"),
+        ],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
-        weight=10,
+        weight=14,
         closed_forms=2,
         folds=True,
     ),
@@ -107,8 +116,8 @@ _ENTRIES = [
     Entry(
         "int-range-optimizations",
         (),
-        ["ranges", "ranges", "ranges", "graphs", "loops"],
-        weight=3,
+        ["ranges", "vectors-ranges", "ranges", "ranges", "graphs", "loops"],
+        weight=3.5,
         promises=_WHOLE_PROGRAM,
     ),
     Entry(
@@ -120,7 +129,71 @@ _ENTRIES = [
         promises=_WHOLE_PROGRAM,
     ),
     Entry("arith-unsigned-when-equivalent", FUNCTION, ["ranges"], promises=_WHOLE_PROGRAM),
-    Entry("arith-expand", FUNCTION, ["division"], ["", "include-bf16=true"]),
+    Entry(
+        "arith-expand",
+        FUNCTION,
+        ["division", "math-casts", "math-arith"],
+        ["", *_EXPANDED_TYPES, *_EXPANDED_OPS],
+        weight=2,
+        suits=dict.fromkeys(_EXPANDED_TYPES, "math-casts"),
+    ),
+    Entry(
+        "arith-emulate-wide-int",
+        (),
+        list(dict.fromkeys(_WIDE_INTEGERS.values())),
+        list(_WIDE_INTEGERS),
+        weight=0.7,
+        mixes=False,
+        promises=Promises(liberties=(liberties.ROUNDS_TWICE, liberties.NARROW_INDEX)),
+        suits=_WIDE_INTEGERS,
+    ),
+    Entry(
+        "arith-emulate-unsupported-floats",
+        (),
+        ["math-halves"],
+        [f"source-types={types} target-type={wide}" for types, wide in (("f16,bf16", "f32"), ("f16,bf16,f32", "f64"))],
+        weight=0.5,
+        promises=Promises(liberties=(liberties.SPLITS_FMA, liberties.ROUNDS_TWICE)),
+    ),
+    Entry(
+        "math-expand-ops",
+        (),
+        ["math"],
+        ["", "", "", "ops=ctlz,ceil,round,roundeven,fpowi,rsqrt", "ops=tanh,tan,powf,exp2,acosh,atanh,cosh,fma"],
+        weight=1.5,
+        promises=_SPLITS_FMA,
+    ),
+    Entry("math-uplift-to-fma", (), ["math-contracted"], weight=0.2),
+    Entry(
+        "math-extend-to-supported-types",
+        (),
+        ["math"],
+        ["", "target-type=f64", "extra-types=f16"],
+        weight=0.3,
+        promises=_SPLITS_FMA,
+    ),
+    Entry("convert-math-to-funcs", (), ["math-powers"], ["", "convert-ctlz=true"], weight=0.4),
+    Entry("lower-vector-mask", FUNCTION, ["vectors-masks"], weight=0.5),
+    Entry(
+        "lower-vector-multi-reduction",
+        FUNCTION,
+        ["vectors-reductions"],
+        ["", "lowering-strategy=inner-reduction"],
+        weight=0.4,
+        modes=["lowering-strategy=inner-reduction"],
+    ),
+    Entry(
+        "convert-vector-to-scf",
+        FUNCTION,
+        ["vectors-transfers"],
+        [
+            f"{unroll}{more}".strip()
+            for unroll in ("full-unroll=true ", "")
+            for more in ("", "lower-tensors=true", "target-rank=2", "target-rank=0")
+        ],
+        weight=1.2,
+        modes=["full-unroll"],
+    ),
     Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
     Entry(
         "convert-scf-to-cf",
@@ -237,6 +310,15 @@ _ENTRIES = [
         contract=_DEPENDENCES,
         moves_accesses=True,
     ),
+    Entry(
+        "affine-super-vectorize",
+        FUNCTION,
+        ["affine-vectors"],
+        ["virtual-vector-size=4", "virtual-vector-size=2", "virtual-vector-size=2 vectorize-reductions", "virtual-vector-size=2,2"],
+        weight=0.4,
+        contract=_DEPENDENCES,
+        moves_accesses=True,
+    ),
     Entry("affine-simplify-structures", FUNCTION, ["affine-maps"], weight=0.5),
     Entry("affine-simplify-min-max", FUNCTION, ["affine-maps"], weight=0.2),
     Entry("affine-expand-index-ops", FUNCTION, ["affine-indices"], weight=0.2),
@@ -289,7 +371,6 @@ CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
 
 # No campaign picks these, but users' files name them.
 _OTHERS = {
-    "affine-super-vectorize": Entry("", FUNCTION, (), contract=_DEPENDENCES),
     "one-shot-bufferize": Entry("", (), (), promises=_ALLOCATES),
 }
 
@@ -301,10 +382,18 @@ def _entries(pipeline: Pipeline) -> list[tuple[Pass, Entry]]:
 def profiles_for(pipeline: Pipeline) -> list[str]:
     """A pass that is not in the catalogue gets a bit of everything."""
     entries = [CATALOGUE[each.name] for each in pipeline if each.name in CATALOGUE]
+    if len(pipeline) == 1 and (profile := suited_to(pipeline)):
+        return [profile]
     if strict := [entry for entry in entries if not entry.mixes]:
         return list(strict[0].profiles)
     known = [profile for entry in entries for profile in entry.profiles]
     return known if len(entries) == len(pipeline) and known else [*known, *CATALOGUE["canonicalize"].profiles, "calls"]
+
+
+def suited_to(pipeline: Pipeline) -> str:
+    """The one profile that its options act on, if there is such a one."""
+    options = ((entry, option) for each, entry in _entries(pipeline) for option in each.option_list())
+    return next((each for entry, option in options if (each := entry.suits.get(option) or entry.suits.get(f"{option}=true"))), "")
 
 
 @lru_cache(maxsize=256)
@@ -315,6 +404,7 @@ def promises_of(pipeline: Pipeline) -> Promises:
         any(promises.owns_results for _, promises in made),
         any(promises.may_leak for _, promises in made),
         any(promises.knows_callers and each.nesting != FUNCTION for each, promises in made),
+        tuple(liberty for _, promises in made for liberty in promises.liberties),
     )
 
 

@@ -13,7 +13,7 @@ from ...oracle.models import contracts
 from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
-from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for
+from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for, suited_to
 from ..passes.pipeline import Pass, Pipeline, pipeline_text
 from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
@@ -167,6 +167,12 @@ def keep_to(baseline: Target, tasks: Sequence[Task]) -> None:
         task.partners = [each for each in task.partners if each in shared]
 
 
+def _variants_for(task: Task, profile: str) -> Sequence[Pipeline]:
+    """Those whose options are made for it, or else those that are made for no other."""
+    suited = ([each for each in task.variants if suited_to(each) == wanted] for wanted in (profile, ""))
+    return next(filter(None, suited), task.variants)
+
+
 def largest_batch(target: Target) -> int:
     return 256 + 12 * target.batch_size
 
@@ -208,11 +214,11 @@ class Plan:
         if self.left is not None:
             count = min(count, self.left)
             self.left -= count
-        pipelines = [rng.choice(task.variants)]
+        profile = task.profiles[task.turns % len(task.profiles)]
+        pipelines = [rng.choice(_variants_for(task, profile))]
         if task.partners and rng.random() < 0.4:
             mixed = [*pipelines[0], *rng.choices(task.partners, k=rng.randint(1, 3))]
             pipelines.append(tuple(rng.sample(mixed, len(mixed))))
-        profile = task.profiles[task.turns % len(task.profiles)]
         if self.seeds and pipelines[0] and (task.turns + task.turns // len(task.profiles) // 2) % 2 == 0:
             profile = SEEDS
         damping = task.backoff.damping(rng, PROFILES[profile].essentials() if profile in PROFILES else ())

@@ -10,7 +10,7 @@ from ...oracle.execution.heap import Buffer, HeapFault
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.runs import Alias, Arguments, Run, Seen
 from ...oracle.execution.stops import Aborted, OutOfFuel
-from ...oracle.execution.values import POISON, Open, Shaped
+from ...oracle.execution.values import POISON, Inexact, Open, Shaped
 from ...oracle.ir import Block, Op, describe
 from ...oracle.ir.symbols import argument_types
 from ...oracle.ir.syntax import scan_function_type
@@ -23,6 +23,8 @@ _LONGEST_PATH = 40
 def value_json(value: Seen | Alias, type: str = "") -> object:
     if value is POISON:
         return "poison"
+    if isinstance(value, Inexact):
+        return f"about {value.value:.6g}"
     if isinstance(value, Open | Alias):
         return "open" if isinstance(value, Open) else str(value)
     if isinstance(value, Shaped):
@@ -57,9 +59,13 @@ def _outcome(run: Run, types: Sequence[str]) -> list[object] | str:
     return "diverges" if isinstance(run.stop, OutOfFuel) else "aborts" if isinstance(run.stop, Aborted) else "ub"
 
 
+def _line(tokens: Sequence[Seen]) -> str:
+    return "".join(each if isinstance(each, str) else str(value_json(each)) for each in tokens).rstrip().replace("\n", " ")
+
+
 def _calls(run: Run) -> list[str]:
     return [
-        f"{call.callee}({_listed([value_json(arg) for arg in call.args])})"
+        f"{call.callee}({_line(call.args) if call.is_text else _listed([value_json(arg) for arg in call.args])})"
         + "".join(f" with {name} = {_text(value_json(contents))}" for name, contents in seen.items())
         for call, seen in zip(run.calls, run.seen, strict=False)
     ]
@@ -93,6 +99,8 @@ def to_json(mismatch: Mismatch) -> Json:
         "expected": _outcome(expected, results),
         "actual": _outcome(actual, results),
     }
+    if expected.vscale:
+        found["vscale"] = expected.vscale
     if mismatch.after:
         found["after"] = [_call_text(*each) for each in mismatch.after]
     if mismatch.aspect == "buffers":
@@ -128,6 +136,7 @@ def sentence(mismatch: Mismatch, change: str = "the pass") -> str:
     """It starts with the call, then gives what is right before what is wrong."""
     found, stop = to_json(mismatch), mismatch.actual.stop
     start = ", then ".join(_call_text(*each) for each in (*mismatch.after, mismatch[:3]))
+    start += f" at vscale {found['vscale']}" if "vscale" in found else ""
     if heap := found.get("heap"):
         path = f"path: {' > '.join(heap['path'])}"
         if not stop:

@@ -1,4 +1,4 @@
-"""A file per dialect. Importing one declares its ops."""
+"""A file per dialect, or several that start with its name. Importing one declares its ops."""
 
 from ..execution.registry import OPS
 from . import (
@@ -10,11 +10,17 @@ from . import (
     cf,
     func,
     index,
+    math,
+    math_inexact,
     memref,
     scf,
     tensor,
     ub,
     vector,
+    vector_memory,
+    vector_reductions,
+    vector_shapes,
+    vector_transfers,
     views,
 )
 
@@ -28,11 +34,17 @@ __all__ = [
     "cf",
     "func",
     "index",
+    "math",
+    "math_inexact",
     "memref",
     "scf",
     "tensor",
     "ub",
     "vector",
+    "vector_memory",
+    "vector_reductions",
+    "vector_shapes",
+    "vector_transfers",
     "views",
 ]
 

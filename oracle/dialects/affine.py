@@ -18,7 +18,7 @@ from ..execution.stops import (
 from ..execution.values import POISON, Datum, Operands
 from ..ir import Op, attributes
 from ..ir.affine import DIVISIONS, Binary, Expr, Input, affine_map, operate, parts
-from . import vector
+from . import vector_memory
 from .combiners import Combiner, combiners_of
 from .control import as_plain_if, carried, decided, iterate, note_trips, speculated, yielded
 from .memref import prefetch
@@ -176,12 +176,12 @@ def store(machine: Machine, op: Op, operands: Operands) -> Operands:
 
 @executes("affine.vector_load", maps=_MAP, effects=Effect.READ)
 def vector_load(machine: Machine, op: Op, operands: Operands) -> Operands:
-    return vector.read(machine, op, operands[0], _steering(op["map"], operands[1:]))
+    return vector_memory.read(machine, op, operands[0], _steering(op["map"], operands[1:]))
 
 
 @executes("affine.vector_store", maps=_MAP, scalar_form="affine.store", effects=Effect.WRITE)
 def vector_store(machine: Machine, op: Op, operands: Operands) -> Operands:
-    return vector.write(machine, op, operands[0], operands[1], _steering(op["map"], operands[2:]))
+    return vector_memory.write(machine, op, operands[0], operands[1], _steering(op["map"], operands[2:]))
 
 
 executes("affine.prefetch", maps=_MAP, effects=Effect.UNKNOWN)(prefetch)

@@ -5,59 +5,20 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ..execution.floats import float_bits, float_from_bits, least_normal, round_float
+from ..execution.floats import float_bits, float_from_bits, least_normal
 from ..execution.literals import width_of
 from ..execution.registry import Compute, computes
-from ..execution.stops import Inconclusive, OpenEachTime, OpenResult, unknown_type
+from ..execution.stops import OpenEachTime, OpenResult
 from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
 from ..ir.types import float_width
+from .rounding import correctly_rounded, fitted, float_type, rounder, with_fast_math
 
 PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
     *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
 )
 """In the order of their numbers in `arith.cmpf`."""
-
-
-def _float_type(type: str) -> str:
-    if not float_width(type):
-        raise unknown_type(type)
-    return type
-
-
-def _with_fast_math(op: Op, function: Callable[..., float]) -> Callable[..., Datum]:
-    if op.get("roundingmode") not in (None, "0 : i32"):
-        raise Inconclusive("rounding mode")
-    flags = attributes.flags(op.get("fastmath"))
-    if not flags:
-        return function
-
-    def checked(*operands: float) -> Datum:
-        if flags - {"nnan", "ninf"}:
-            raise OpenResult("fast-math")
-        result = function(*operands)
-        for value in (*operands, result):
-            if ("nnan" in flags and math.isnan(value)) or ("ninf" in flags and math.isinf(value)):
-                return POISON
-        return result
-
-    return checked
-
-
-def _rounded(function: Callable[..., float]) -> Compute:
-    """A double holds over twice the digits of the narrower types, so rounding twice does no harm."""
-
-    def make(op: Op) -> Callable[..., Datum]:
-        type = _float_type(op.result.type)
-        _float_type(op.operands[0].type)
-
-        def compute(*operands: float) -> float:
-            return round_float(function(*operands), type)
-
-        return _with_fast_math(op, compute)
-
-    return make
 
 
 def _divide(a: float, b: float) -> float:
@@ -82,34 +43,54 @@ def _extremum(pick: Callable[..., float], *, skips_nan: bool) -> Callable[[float
     return choose
 
 
-computes("arith.addf", commutative=True)(_rounded(operator.add))
-computes("arith.subf")(_rounded(operator.sub))
-computes("arith.mulf", commutative=True)(_rounded(operator.mul))
-computes("arith.divf")(_rounded(_divide))
-computes("arith.remf")(_rounded(_remainder))
-computes("arith.negf")(_rounded(float.__neg__))
-computes("arith.minimumf", commutative=True, associative=True)(_rounded(_extremum(min, skips_nan=False)))
-computes("arith.maximumf", commutative=True, associative=True)(_rounded(_extremum(max, skips_nan=False)))
-computes("arith.minnumf", commutative=True, family="float-extremum")(_rounded(_extremum(min, skips_nan=True)))
-computes("arith.maxnumf", commutative=True, family="float-extremum")(_rounded(_extremum(max, skips_nan=True)))
-computes("arith.extf")(_rounded(float))
-computes("arith.truncf")(_rounded(float))
-computes("arith.convertf")(_rounded(float))
+computes("arith.addf", commutative=True)(correctly_rounded(operator.add))
+computes("arith.subf")(correctly_rounded(operator.sub))
+computes("arith.mulf", commutative=True)(correctly_rounded(operator.mul, fuses=True))
+computes("arith.divf")(correctly_rounded(_divide, fuses=True))
+computes("arith.remf")(correctly_rounded(_remainder))
+computes("arith.negf", keeps_sign=True)(correctly_rounded(operator.neg))
+computes("arith.minimumf", commutative=True, associative=True)(correctly_rounded(_extremum(min, skips_nan=False)))
+computes("arith.maximumf", commutative=True, associative=True)(correctly_rounded(_extremum(max, skips_nan=False)))
+computes("arith.minnumf", commutative=True, family="float-extremum")(correctly_rounded(_extremum(min, skips_nan=True)))
+computes("arith.maxnumf", commutative=True, family="float-extremum")(correctly_rounded(_extremum(max, skips_nan=True)))
+for _name in ("arith.extf", "arith.truncf", "arith.convertf"):
+    computes(_name, keeps_sign=True)(correctly_rounded(operator.pos))
+
+
+def _scaling(function: Callable[[float, float], float], *, narrows: bool) -> Compute:
+    """The work is done in the wider of the two types. A scale is a power of two, and how it gets there is open."""
+
+    def make(op: Op) -> Callable[..., Datum]:
+        source, _, target = (float_type(value.type) for value in (*op.operands, op.result))
+        wide, finish = source if narrows else target, rounder(op, target)
+
+        def scale(a: float, factor: float) -> float:
+            if not math.isnan(factor) and math.frexp(factor)[0] != 0.5:
+                raise OpenResult("a scale that is no power of two")
+            return finish(fitted(function(fitted(a, wide), fitted(fitted(factor, "f8E8M0FNU"), wide)), wide))
+
+        return with_fast_math(op, scale)
+
+    return make
+
+
+computes("arith.scaling_extf")(_scaling(operator.mul, narrows=False))
+computes("arith.scaling_truncf")(_scaling(_divide, narrows=True))
 
 
 @computes("arith.flush_denormals")
 def flush_denormals(op: Op) -> Callable[..., Datum]:
-    least = least_normal(_float_type(op.result.type))
+    least = least_normal(float_type(op.result.type))
 
     def flush(a: float) -> float:
-        return math.copysign(0.0, a) if abs(a) < least else a
+        return fitted(math.copysign(0.0, a), op.result.type) if abs(a) < least else a
 
-    return _with_fast_math(op, flush)
+    return with_fast_math(op, flush)
 
 
 @computes("arith.cmpf")
 def cmpf(op: Op) -> Callable[..., Datum]:
-    _float_type(op.operands[0].type)
+    float_type(op.operands[0].type)
     predicate = PREDICATES[attributes.integer(op["predicate"])]
     if_unordered = predicate == "true" or predicate.startswith("u")
     relation: Callable[[float, float], bool] | None = getattr(operator, predicate[1:], None)
@@ -119,22 +100,22 @@ def cmpf(op: Op) -> Callable[..., Datum]:
             return -if_unordered
         return -(relation(a, b) if relation else predicate in ("ord", "true"))
 
-    return _with_fast_math(op, compare)
+    return with_fast_math(op, compare)
 
 
 def _from_integer(*, signed: bool) -> Compute:
     def make(op: Op) -> Callable[[int], Datum]:
-        width, type = width_of(op.operands[0].type), _float_type(op.result.type)
+        width, type = width_of(op.operands[0].type), float_type(op.result.type)
         if op.get("nonNeg") is not None:
-            return lambda a: POISON if a < 0 else round_float(a, type)
-        return lambda a: round_float(a if signed else unsigned(a, width), type)
+            return lambda a: POISON if a < 0 else fitted(a, type)
+        return lambda a: fitted(a if signed else unsigned(a, width), type)
 
     return make
 
 
 def _to_integer(*, signed: bool) -> Compute:
     def make(op: Op) -> Callable[[float], int]:
-        _float_type(op.operands[0].type)
+        float_type(op.operands[0].type)
         width = width_of(op.result.type)
         low = -(1 << (width - 1)) if signed else 0
 

@@ -15,7 +15,7 @@ def poison(op: Op) -> Callable[[], Datum]:
     shaped = shaped_type(op.result.type)
     if not shaped or None in shaped.shape:
         return lambda: POISON
-    sizes = tuple(size or 0 for size in shaped.shape)
+    sizes = shaped.sizes()
     value = Shaped(sizes, (POISON,) * element_count(sizes))
     return lambda: value
 

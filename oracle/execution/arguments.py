@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from ..ir.syntax import ParseError, scan_list
-from ..ir.types import float_width, int_width, memref_type, shaped_type
+from ..ir.types import ShapedType, float_width, int_width, memref_type, shaped_type
 from .floats import round_float
 from .runs import Alias, Argument, Arguments
 from .values import POISON, Shaped, wrap
@@ -23,6 +23,14 @@ def parse_arguments(text: str, types: Sequence[str]) -> Arguments:
     for arg, type in zip(args, types, strict=True):
         if isinstance(arg, Alias) and not can_alias(type, arg, types, args):
             raise ValueError(f"{arg} is no buffer that a value of type {type} can be in")
+    scales = {
+        arg.sizes[axis] // vector.sizes()[axis]
+        for arg, vector in zip(args, map(shaped_type, types), strict=True)
+        if vector and isinstance(arg, Shaped)
+        for axis in vector.scalable
+    }
+    if len(scales) > 1:
+        raise ValueError("the scalable vectors differ in their vscale")
     return args
 
 
@@ -60,6 +68,8 @@ def _parse_value(text: str, type: str) -> Argument:
                     raise ValueError(f"{text} does not have the shape of {type}")
                 level = [item for row in rows for item in row or ()]
         wanted = parsed.shape or (1,)
+        if isinstance(parsed, ShapedType) and parsed.scalable and len(sizes) == len(wanted):
+            wanted = parsed.sizes(max(1, sizes[min(parsed.scalable)] // parsed.sizes()[min(parsed.scalable)]))
         fits = len(sizes) == len(wanted) and all(a in (None, b) for a, b in zip(wanted, sizes, strict=True))
         if not fits or math.prod(sizes) != len(level):
             raise ValueError(f"{text} does not have the shape of {type}")

@@ -1,7 +1,7 @@
 """Holds one run of a pass's output against the same run of its input."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from .reasons import Reason, Why
 from .registry import OPS, Effect
 from .runs import Run, Seen
 from .stops import Inconclusive, OutOfFuel, Undefined
-from .values import POISON, Open, Shaped
+from .values import POISON, Inexact, Open, Shaped
 
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing", "sharing"]
 
@@ -29,6 +29,8 @@ class Promises:
     """It makes buffers of its own, and leaves them to a later deallocation pass."""
     knows_callers: bool = False
     """It may treat a private function that nothing calls as dead."""
+    liberties: tuple[Callable[[Run], Reason | None], ...] = ()
+    """Each says of a run of the input why the pipeline may change its outcome, if it may."""
 
 
 def difference(expected: Run, actual: Run, promises: Promises, doubts: list[Reason]) -> Aspect | None:
@@ -103,6 +105,12 @@ def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> b
     """An open value may be anything. It is a doubt, unless the other side has it from the very same computation."""
     if expected is POISON:
         return True
+    if isinstance(expected, Inexact) and (isinstance(actual, Inexact) or not isinstance(actual, Open)):
+        if isinstance(actual, Inexact):
+            return not actual.has_sign or expected.admits(actual.value)
+        return actual is not POISON and expected.admits(actual)
+    if isinstance(actual, Inexact) and isinstance(expected, float) and not actual.admits(expected):
+        return False
     if isinstance(expected, Open) or isinstance(actual, Open):
         if doubts is not None and not (type(expected) is type(actual) and expected == actual):
             doubts.append((expected if isinstance(expected, Open) else actual).reason)

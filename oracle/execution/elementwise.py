@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 from ..ir import Op, Value
 from ..ir.types import element_of, shaped_type
+from . import shortcuts
 from .stops import Undefined
 from .values import POISON, Open, Operands, Shaped
+
+Types = tuple[str, ...]
+Items = tuple[tuple[str, str], ...]
 
 
 def applies(op: Op, operands: Operands) -> bool:
@@ -25,6 +30,8 @@ def lift(op: Op, operands: Operands, evaluate: Callable[[Op, Operands], Operands
     if not shapes:  # each is poison or open as a whole
         return evaluate(on_elements, operands)
     (sizes,) = shapes
+    if (result := shortcuts.on_numbers(on_elements, operands)) is not None:
+        return (Shaped(sizes, result),)
     rows = [
         evaluate(on_elements, [datum.elements[i] if isinstance(datum, Shaped) else datum for datum in operands])
         for i in range(math.prod(sizes))
@@ -33,5 +40,11 @@ def lift(op: Op, operands: Operands, evaluate: Callable[[Op, Operands], Operands
 
 
 def _on_elements(op: Op) -> Op:
-    operands = [Value(element_of(value.type)) for value in op.operands]
-    return Op(op.name, operands, [element_of(result.type) for result in op.results], op.props, attrs=op.attrs)
+    types = [tuple(element_of(value.type) for value in values) for values in (op.operands, op.results)]
+    return scalar_op(op.name, types[0], types[1], tuple(op.props.items()), tuple(op.attrs.items()))
+
+
+@lru_cache(maxsize=4096)
+def scalar_op(name: str, operands: Types, results: Types, props: Items = (), attrs: Items = ()) -> Op:
+    """One that stands nowhere, for the machine to evaluate."""
+    return Op(name, map(Value, operands), results, dict(props), attrs=dict(attrs))

@@ -15,14 +15,14 @@ _MOST_ELEMENTS = 8
 
 
 def bits_in(types: Sequence[str]) -> float:
-    """Infinite for a memref, a dynamic size or a type that we do not know."""
+    """Infinite for a memref, a dynamic or scalable size or a type that we do not know."""
     return sum(map(_bits, types))
 
 
 def _bits(type: str) -> float:
     if shaped := shaped_type(type):
         sizes = [size for size in shaped.shape if size is not None]
-        return math.prod(sizes) * _bits(shaped.element) if all(shaped.shape) else math.inf
+        return math.prod(sizes) * _bits(shaped.element) if all(shaped.shape) and not shaped.scalable else math.inf
     return int_width(type) or float_width(type) or math.inf
 
 

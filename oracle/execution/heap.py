@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -11,7 +11,7 @@ from ..ir import Op
 from ..ir.affine import affine_map, evaluate
 from ..ir.types import MemRefType
 from .stops import Inconclusive, Limit, OutOfBounds, Undefined, UndefinedByPoison
-from .values import POISON, Datum, Handle, Operands
+from .values import POISON, Datum, Handle, Operands, Shaped, points
 
 Origin = Literal["heap", "stack", "argument", "global", "constant"]
 MAX_ELEMENTS = 1 << 16
@@ -115,6 +115,38 @@ class MemRef(Handle):
         if self.is_whole():
             return tuple(map(cells.get, range(self.buffer.size)))
         return tuple(cells.get(self.cell(index)) for index in self.indices())
+
+
+@dataclass(slots=True)
+class Regrouped(MemRef):
+    """The scalars of a plain memref, grouped into vectors of another shape than its own elements have."""
+
+    base: MemRef | None = None
+    lanes: tuple[int, ...] = ()
+    base_lanes: tuple[int, ...] | None = None
+    """None if the base has scalar elements."""
+
+    def reshaped(self, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> MemRef:
+        return replace(self, offset=offset, sizes=sizes, strides=strides)
+
+    def cell(self, indices: Operands) -> int:
+        raise Inconclusive("one buffer accessed as two types")
+
+    def is_whole(self) -> bool:
+        return False
+
+    def places(self, indices: Operands) -> Iterator[tuple[tuple[int, ...], int]]:
+        """For each lane of an element: the element of the base that it is in, and its lane there."""
+        assert self.base
+        if any(index is POISON or not 0 <= index < size for index, size in zip(indices, self.sizes, strict=True)):
+            raise OutOfBounds("access out of bounds")
+        count = math.prod(self.lanes)
+        first = (self.offset + sum(index * stride for index, stride in zip(indices, self.strides, strict=True))) * count
+        for scalar in range(first, first + count):
+            position, lane = divmod(scalar, math.prod(self.base_lanes or ()))
+            if position >= math.prod(self.base.sizes):
+                raise OutOfBounds("access out of bounds")
+            yield points(self.base.sizes)[position], lane
 
 
 def dangling(buffer: Buffer) -> HeapFault:
@@ -235,6 +267,8 @@ class Heap:
 
     def load(self, memref: MemRef | None, indices: Operands) -> Datum:
         memref = memref or defined(memref)
+        if type(memref) is Regrouped:
+            return self._load_lanes(memref, indices)
         cell = memref.cell(indices)
         for watcher in self.watchers:
             watcher.reads.add((memref.buffer, cell))
@@ -242,6 +276,8 @@ class Heap:
 
     def store(self, value: Datum, memref: MemRef | None, indices: Operands) -> None:
         memref = memref or defined(memref)
+        if type(memref) is Regrouped:
+            return self._store_lanes(value, memref, indices)
         cell = memref.cell(indices)
         if memref.buffer.origin == "constant":
             raise Undefined("store to a constant global")
@@ -250,6 +286,18 @@ class Heap:
         for watcher in self.watchers:
             watcher.writes.add((memref.buffer, cell))
         memref.buffer.cells[cell] = value
+
+    def _load_lanes(self, memref: Regrouped, indices: Operands) -> Shaped:
+        found = ((self.load(memref.base, point), lane) for point, lane in memref.places(indices))
+        return Shaped(memref.lanes, tuple(_lane(held, lane) for held, lane in found))
+
+    def _store_lanes(self, value: Datum, memref: Regrouped, indices: Operands) -> None:
+        for number, (point, lane) in enumerate(memref.places(indices)):
+            new = _lane(value, number)
+            if (sizes := memref.base_lanes) is not None:
+                old = self.load(memref.base, point)
+                new = Shaped(sizes, tuple(new if i == lane else _lane(old, i) for i in range(math.prod(sizes))))
+            self.store(new, memref.base, point)
 
     def update(self, memref: MemRef | None, indices: Operands, change: Callable[[Datum], Datum], how: str) -> Datum:
         """Atomically. Gives what the cell held. For `how`, see `Accesses.updates`."""
@@ -269,6 +317,10 @@ class Heap:
         else:
             memref.buffer.cells = dict(zip(map(memref.cell, memref.indices()), values, strict=True))
         return memref
+
+
+def _lane(datum: Datum, lane: int) -> Datum:
+    return datum.elements[lane] if isinstance(datum, Shaped) else datum
 
 
 def defined(memref: MemRef | None) -> MemRef:

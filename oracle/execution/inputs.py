@@ -12,10 +12,11 @@ from ..ir import Op
 from ..ir.affine import DIVISIONS, is_map
 from ..ir.symbols import argument_types
 from ..ir.syntax import scan_list
-from ..ir.types import family_of, float_width, int_width, is_scalar, memref_type, shaped_type
+from ..ir.types import element_of, family_of, float_width, int_width, is_scalar, memref_type, shaped_type
 from .arguments import can_alias
-from .floats import float_bits, float_from_bits, round_float
+from .floats import float_bits, float_from_bits, format_of, round_float
 from .literals import scalar
+from .machine import VSCALES
 from .runs import Alias, Argument, Arguments
 from .stops import Inconclusive, unknown_type
 from .values import Shaped, wrap
@@ -23,7 +24,10 @@ from .values import Shaped, wrap
 T = TypeVar("T")
 MAX_ARGUMENT_ELEMENTS = 4096
 _FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -2.5, 3.0, 0.1, 255.0, 1e-7, 16777217.0, 1e38, 1e-40)
+_EDGY_FLOATS = (-0.0, -0.5, 1.5, 2.5, -1.5, -2.0, -3.0, 4.0, 0.25, -0.375, 2.875, -1e-7, -1e38)
+"""On which rounding to an integer, a power or a narrow type go wrong."""
 _SPECIAL_FLOATS = (math.inf, -math.inf, math.nan)
+_SINGULAR_FLOATS = (0.0, -0.0, 0.0, -0.0, 1.0, -1.0, *_SPECIAL_FLOATS)
 _SIZES = (0, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 33, 65, 130)
 """Of a dynamic dimension: empty, a single element, and on either side of the usual tiles and unroll factors."""
 _CONSTANT_HOLDERS = {"value", "cases", "case_values", "map", "condition", "upperBoundMap", "initial_value"}
@@ -76,7 +80,7 @@ def choose(types: Sequence[str], constants: Sequence[float], *, many: bool = Fal
     repeats = 0
     for round_ in itertools.count():
         args: list[Argument] = []
-        picker.sizes = ()
+        picker.sizes, picker.is_singular = (), round_ % 6 == 4
         flags = round_  # booleans count up in binary, so that their combinations all occur
         for type in types:
             if type == "i1" and round_ < 16:
@@ -108,6 +112,8 @@ class _Picker:
         self.constants = [*integers, *(int(number) for number in self.floats if abs(number) < 2**64)] or [0]
         self.sizes: Sequence[int] = ()
         """What the dynamic sizes of the present call are drawn from."""
+        self.is_singular = False
+        """All floats of the present call are zeros, infinities or the like, which seldom meet by chance."""
         start = (sum(integers[:100]) + seed) * 7919 % len(_RANDOM)
         self.random = itertools.chain(
             map(_RANDOM.__getitem__, range(start, len(_RANDOM))), itertools.cycle(_RANDOM)
@@ -122,6 +128,8 @@ class _Picker:
         if float_width(type):
             return self.floating(type)
         shape = _shape_of(type)
+        if (vector := shaped_type(type)) and vector.scalable:
+            shape = vector.sizes(VSCALES[round_ % len(VSCALES)])
         if None in shape:
             sizes = self.sizes = self.sizes or self.choose_sizes(round_)
             dynamic = tuple([self.one_of(sizes) if size is None else size for size in shape])
@@ -129,7 +137,10 @@ class _Picker:
             shape = tuple(
                 min(new, 2) if old is None and too_large else new for old, new in zip(shape, dynamic, strict=True)
             )
-        return _stock_contents(type, shape, int(self.random() * 32)) if round_ < 12 else self.contents(type, shape)
+        if shaped_type(type) and round_ % 3 == 0 and math.prod(shape) <= MAX_ARGUMENT_ELEMENTS:
+            return _tame_contents(element_of(type), shape, int(self.random() * 32))
+        is_stock = round_ < 12 and not (self.is_singular and float_width(element_of(type)))
+        return _stock_contents(type, shape, int(self.random() * 32)) if is_stock else self.contents(type, shape)
 
     def choose_sizes(self, round_: int) -> Sequence[int]:
         """Functions tend to assume that sizes agree, so a call has only one or two. The first calls have plain ones."""
@@ -140,12 +151,24 @@ class _Picker:
         return [self.one_of(pool) for pool in pools] if round_ > 6 else (0,)
 
     def floating(self, type: str) -> float:
+        if self.is_singular:
+            return round_float(self.one_of(_SINGULAR_FLOATS), type)
         kind = self.random()
         if kind < 0.4 and (self.floats or kind < 0.05):  # a constant of the program, or the next value beside it
             value = round_float(self.one_of(self.floats or self.constants) * self.one_of((1, 1, 1, -1)), type)
             return float_from_bits(float_bits(value, type) + self.one_of((0, 0, 1, -1)), type)
+        if kind < 0.2 or 0.4 <= kind < 0.5:
+            return self.edgy(type)
         value = self.one_of(_FLOATS if kind < 0.75 else _SPECIAL_FLOATS)
         return round_float(value if kind < 0.87 else (self.random() - 0.5) * 1000, type)
+
+    def edgy(self, type: str) -> float:
+        """Also beside a half, and where whole numbers stop being exact."""
+        if self.random() < 0.7:
+            return round_float(self.one_of(_EDGY_FLOATS), type)
+        whole = 2.0 ** format_of(type).precision
+        value = round_float(self.one_of((0.5, 0.5, 1.5, whole / 2, whole)) * self.one_of((1, -1)), type)
+        return float_from_bits(float_bits(value, type) + self.one_of((-1, -1, 1)), type)
 
     def contents(self, type: str, sizes: tuple[int, ...]) -> Shaped:
         parsed = memref_type(type) or shaped_type(type)
@@ -182,6 +205,16 @@ def _shape_of(type: str) -> tuple[Any, ...]:
 @lru_cache(maxsize=2048)
 def _stock_contents(type: str, sizes: tuple[int, ...], number: int) -> Shaped:
     return _Picker((-5, 9, 12, 100), number).contents(type, sizes)
+
+
+@lru_cache(maxsize=2048)
+def _tame_contents(element: str, sizes: tuple[int, ...], number: int) -> Shaped:
+    """Small whole numbers that differ, so that a misplaced one shows and a float sum is exact. Some masks are full."""
+    count, width = math.prod(sizes), int_width(element)
+    if width == 1:
+        return Shaped(sizes, tuple(-(number < 12 or (lane + number) % 3 > 0) for lane in range(count)))
+    numbers = [(1 + (lane * 5 + number) % 31) * (1 if (lane + number) % 4 else -1) for lane in range(count)]
+    return Shaped(sizes, tuple(wrap(n, width) if width else round_float(n, element) for n in numbers))
 
 
 def distinct(types: Sequence[str], args: Arguments) -> Arguments:

@@ -35,6 +35,8 @@ class Interpreter:
         try:
             if machine.globals:
                 outside.write_globals(machine)
+            if scale := outside.vscale_in(function, args):
+                run.vscale = machine.vscale = scale
             given = outside.pass_in(machine.heap, function, args)
             outside.take_out(machine, given, machine.call(function, given))
         except Stop as stop:

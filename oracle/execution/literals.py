@@ -3,11 +3,13 @@
 import math
 import re
 from functools import lru_cache
+from typing import Any
 
 from ..ir import attributes
-from ..ir.types import float_width, int_width, shaped_type
+from ..ir.syntax import scan_list
+from ..ir.types import element_of, float_width, int_width, shaped_type
 from .floats import float_bits, float_from_bits, round_float
-from .heap import MAX_ELEMENTS
+from .heap import MAX_ELEMENTS, row_major
 from .reasons import Reason, Why
 from .stops import Inconclusive, Limit, Undefined, unknown_type
 from .values import Datum, Shaped, wrap
@@ -33,7 +35,9 @@ def literal(text: str, type: str) -> Datum:
     if shaped := shaped_type(type):
         if None in shaped.shape:  # the parser turns this down, but a fold can make it
             raise Undefined("a constant has a dynamic shape")
-        sizes = tuple(size or 0 for size in shaped.shape)
+        sizes = shaped.sizes()
+        if text.startswith("sparse<"):
+            return Shaped(sizes, _sparse(text, shaped.element, sizes))
         return Shaped(sizes, dense(text, shaped.element, element_count(sizes)))
     return scalar(text, type)
 
@@ -55,6 +59,30 @@ def scalar_text(value: float, type: str) -> str:
     if math.isfinite(value) and round_float(float(f"{value:.5e}"), type) == value:
         return f"{value:.5e} : {type}".replace("e", "0e", 1)
     return f"0x{float_bits(value, type):0{float_width(type) // 4}X} : {type}"
+
+
+def literal_text(value: Any, type: str) -> str:
+    """The reverse of `literal`, for numbers and for shapes that hold nothing else."""
+    if not isinstance(value, Shaped):
+        return scalar_text(value, type)
+    level = [literal_text(each, element_of(type)).partition(" : ")[0] for each in value.elements]
+    if len(set(level)) > 1:
+        for size in reversed(value.sizes):
+            level = [f"[{', '.join(level[i : i + size])}]" for i in range(0, len(level), size)]
+    return f"dense<{''.join(level[:1])}> : {type}"
+
+
+def _sparse(text: str, type: str, sizes: tuple[int, ...]) -> tuple[int | float, ...]:
+    elements = [round_float(0.0, type) if float_width(type) else 0] * element_count(sizes)
+    if listed := scan_list(text, len("sparse"))[0]:
+        indices = attributes.integers(listed[0])
+        indices = indices if listed[0].startswith("[") else indices * len(sizes)  # a splat, of a single point
+        count = len(indices) // len(sizes) if sizes else 1
+        # Where a point is listed twice, the first value counts.
+        for number, value in reversed(list(enumerate(dense(f"dense<{listed[1]}>", type, count)))):
+            point = indices[number * len(sizes) :]
+            elements[sum(index * stride for index, stride in zip(point, row_major(sizes), strict=False))] = value
+    return tuple(elements)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """What it means to run a region, an op and a call. The meaning of each op is in `dialects/`."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -7,14 +8,15 @@ from ..ir import Block, Op, ParseError, Region, Value
 from ..ir.core import MissingAttribute
 from ..ir.equality import significant
 from ..ir.symbols import SymbolTables
-from ..ir.types import shaped_type
+from ..ir.types import ShapedType, shaped_type
 from . import elementwise
-from .heap import Heap, MemRef
+from .heap import MAX_ELEMENTS, Heap, MemRef
 from .reasons import Reason, Why
 from .registry import OPS, Effect, OpDef, entry_of
 from .runs import Run
 from .shortcuts import Shortcuts, function_of
 from .stops import (
+    Approximated,
     Inconclusive,
     Limit,
     OpenEachTime,
@@ -27,9 +29,11 @@ from .stops import (
     Undefined,
     unknown_op,
 )
-from .values import POISON, Datum, Open, Operands, Shaped
+from .values import POISON, Datum, Inexact, Open, Operands, Shaped
 
 MAX_CALL_DEPTH = 200
+VSCALES = (2, 1, 4)
+"""The values that `vscale` is tried with. The first is the usual one."""
 
 
 class Jump(tuple[Block, Operands]):
@@ -62,8 +66,9 @@ class Machine:
     has_open = False
     """Some value is an `Open`."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, vscale: int = 0) -> None:
         self.program = program
+        self.vscale = vscale or VSCALES[0]
         self.heap = Heap()
         self.globals: dict[Op, MemRef] = {}
         self.active: list[Op] = []
@@ -72,6 +77,17 @@ class Machine:
         self.fuel -= fuel
         if self.fuel < 0:
             raise OutOfFuel
+
+    def scale(self) -> int:
+        self.run.vscale = self.vscale
+        return self.vscale
+
+    def sizes_of(self, type: ShapedType) -> tuple[int, ...]:
+        """Of a value that is about to be made whole."""
+        sizes = type.sizes(self.scale() if type.scalable else 1)
+        if math.prod(sizes) > MAX_ELEMENTS:
+            raise Limit(f"{type.name} too large")
+        return sizes
 
     def enter(self, region: Region, args: Operands = ()) -> Operands:
         """Run a region from its entry block, and give what it yields."""
@@ -99,6 +115,9 @@ class Machine:
             if isinstance(raised, OpenEachTime):
                 return [self.open(raised.reason) for _ in op.results]
             return self._open_results(op, operands, raised.reason)
+        except Approximated as raised:
+            self.has_open = True
+            return raised.args
         except PoisonOrUndefined as raised:
             self.run.maybe_undefined = raised.reason
             return [POISON] * len(op.results)
@@ -112,11 +131,17 @@ class Machine:
             raise
 
     def _apply(self, definition: OpDef, op: Op, operands: Operands) -> Operands:
-        if definition.compute and shaped_type(op.results[0].type) and elementwise.applies(op, operands):
-            self.burn(max(len(datum.elements) if isinstance(datum, Shaped) else 0 for datum in operands))
-            return self._lift(op, operands)
+        if definition.compute and (shaped := shaped_type(op.results[0].type)):
+            if elementwise.applies(op, operands):
+                self.burn(max(len(datum.elements) if isinstance(datum, Shaped) else 0 for datum in operands))
+                return self._lift(op, operands)
+            if shaped.scalable and not operands and isinstance(splat := definition.compute(op)(), Shaped):
+                sizes = self.sizes_of(shaped)
+                return (Shaped(sizes, splat.elements[:1] * math.prod(sizes)),)
         if self.has_open and definition.effects is Effect.NONE and not (definition.terminator or op.regions):
-            for datum in operands:
+            for datum in () if definition.moves else operands:
+                if isinstance(datum, Inexact) and definition.keeps_sign:
+                    return self._on_inexact(definition, op, datum)
                 if isinstance(datum, Open):
                     return self._on_open(definition, op, operands, datum.reason)
         if definition.execute:
@@ -134,6 +159,12 @@ class Machine:
         except Stop as stop:
             stop.op = op  # and not its stand-in for one element
             raise
+
+    def _on_inexact(self, definition: OpDef, op: Op, operand: Inexact) -> Operands:
+        (value,) = self._apply(definition, op, [operand.value])
+        if not isinstance(value, float) or "ninf" in (op.get("fastmath") or ""):
+            return self._open_results(op, [operand], operand.reason)
+        return (Inexact(value, op.name, operand, op.result.type, has_sign=operand.has_sign),)
 
     def _on_open(self, definition: OpDef, op: Op, operands: Operands, reason: Reason) -> Operands:
         """What a pure op gives even for poison, it gives for any value. Its other results are open."""

@@ -1,14 +1,15 @@
 """Plays all that lies outside a module: its caller, and the functions that it only declares."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from ..ir import Op, attributes
 from ..ir.syntax import scan_function_type, scan_list
 from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
+from .floats import round_float
 from .heap import Buffer, Heap, MemRef, laid_out, row_major
-from .literals import element_count
 from .machine import Machine
 from .reasons import Reason, Why
 from .runs import Alias, Argument, Call, Seen
@@ -37,6 +38,15 @@ def pass_in(heap: Heap, function: Op, args: Sequence[Argument]) -> Operands:
             if memref and isinstance(arg, Alias):
                 given[position] = _alias(given[arg.position], arg, memref)
     return given
+
+
+def vscale_in(function: Op, args: Sequence[Argument]) -> int:
+    """As the size of a scalable argument fixes it, or else 0."""
+    if "[" in function["function_type"]:
+        for arg, value in zip(args, function.regions[0].entry.args, strict=True):
+            if isinstance(arg, Shaped) and (type := shaped_type(value.type)) and type.scalable:
+                return arg.sizes[min(type.scalable)] // type.sizes()[min(type.scalable)]
+    return 0
 
 
 def _buffer(heap: Heap, contents: Shaped, type: MemRefType) -> MemRef:
@@ -82,6 +92,21 @@ def call(machine: Machine, op: Op, function: Op, args: Sequence[Datum]) -> list[
     return [_invent(machine, result.type) for result in op.results]
 
 
+def show(machine: Machine, callee: str, tokens: Sequence[Seen]) -> None:
+    """Print numbers and punctuation. Lines are compared, in however many pieces they were printed."""
+    if machine.heap.watchers:
+        raise Inconclusive("printing in a parallel loop")
+    run = machine.run
+    if not (run.calls and run.calls[-1].is_text and not _ends_line(run.calls[-1])):
+        run.calls.append(Call(callee, [], is_text=True))
+        run.seen.append({})
+    run.calls[-1].args.extend(tokens)
+
+
+def _ends_line(line: Call) -> bool:
+    return bool(line.args) and isinstance(line.args[-1], str) and line.args[-1].endswith("\n")
+
+
 def _is_retyped(type: str | None, former: list[str]) -> bool:
     """A pass may convert a declaration's types, and then its calls mean something else. It may not drop a part."""
 
@@ -106,13 +131,13 @@ def _scribble(machine: Machine, memref: Any, type_text: str, most: int | None = 
 
 def _invent(machine: Machine, type: str) -> Datum:
     if (shaped := shaped_type(type)) and None not in shaped.shape:
-        sizes = tuple(size or 0 for size in shaped.shape)
-        return Shaped(sizes, (_invent(machine, shaped.element),) * element_count(sizes))
+        sizes = machine.sizes_of(shaped)
+        return Shaped(sizes, (_invent(machine, shaped.element),) * math.prod(sizes))
     if not is_scalar(type):
         raise unknown_type(type)
     salt = sum(arg for arg in machine.run.args if isinstance(arg, int))
     value = _INVENTED[(salt + 5 * len(machine.run.calls)) % len(_INVENTED)]
-    return float(wrap(value, 8)) if float_width(type) else wrap(value, int_width(type))
+    return round_float(wrap(value, 8), type) if float_width(type) else wrap(value, int_width(type))
 
 
 def _globals(machine: Machine) -> dict[str, Shaped]:

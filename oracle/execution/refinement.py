@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from ..ir import Block, Module, Op
 from ..ir.symbols import argument_types, defined_functions, entry_points, is_public
-from . import divergence, inputs
+from . import divergence, inputs, outside
 from .differences import Aspect, Promises, difference
 from .heap import Buffer
 from .interpreter import Interpreter
-from .machine import Machine
+from .machine import VSCALES, Machine
 from .reasons import Reason, Why
 from .registry import OPS, Effect, entry_of
 from .runs import Arguments, Run
@@ -119,6 +119,7 @@ class Reference:
             found = self._runs[name] = []
             try:
                 found += self._run(name)
+                found += self._at_other_scales(name, found)
             except Inconclusive as reason:
                 found.append(((), Run(stop=reason)))
         return self._runs[name]
@@ -183,9 +184,18 @@ class Reference:
         for args in itertools.islice(aliased, (len(useful) + 3) // 5):
             yield args, self.interpreter.run(function, args, full)
 
-    def call(self, name: str, args: Arguments, fuel: int, *, go_on: bool) -> Run:
+    def _at_other_scales(self, name: str, runs: Sequence[tuple[Arguments, Run]]) -> list[tuple[Arguments, Run]]:
+        """The first few runs again, where no argument says what `vscale` is."""
+        free = [args for args, run in runs if run.vscale and not outside.vscale_in(self.entries[name], args)]
+        return [
+            (args, self.call(name, args, self.effort.fuel, go_on=False, vscale=scale))
+            for args in free[: 2 + self.effort.inputs // 6]
+            for scale in VSCALES[1:]
+        ]
+
+    def call(self, name: str, args: Arguments, fuel: int, *, go_on: bool, vscale: int = 0) -> Run:
         """To `go_on` is to call it again, and then the other functions, if it has used a global."""
-        machine = Machine(self.interpreter.program)
+        machine = Machine(self.interpreter.program, vscale)
         run = self.interpreter.run(self.entries[name], args, fuel, machine)
         if go_on and run.has_state and not run.stop:
             run.later = later = list[tuple[str, Arguments, Run]]()
@@ -293,17 +303,20 @@ class Judge:
     def compare(self, name: str, args: Arguments, expected: Run, doubts: list[Reason]) -> tuple[Mismatch | None, int]:
         """Also gives the steps that the output took."""
         function, other = self.reference.entries[name], self.counterparts[name]
-        machine = Machine(self.interpreter.program)
+        machine = Machine(self.interpreter.program, expected.vscale)
         actual = self.interpreter.run(other, args, divergence.fuel_for(expected), machine)
         if isinstance(actual.stop, OutOfFuel):
             if fuel := divergence.more_fuel_for(expected, actual, self.spare_fuel):
-                machine = Machine(self.interpreter.program)
+                machine = Machine(self.interpreter.program, expected.vscale)
                 actual = self.interpreter.run(other, args, fuel, machine)
                 self.spare_fuel -= actual.steps
             if isinstance(actual.stop, OutOfFuel) and (doubt := divergence.doubt_about(function, expected, actual)):
                 doubts.append(doubt)
                 return None, actual.steps
         if aspect := difference(expected, actual, self.promises, doubts):
+            if liberty := next(filter(None, (each(expected) for each in self.promises.liberties)), None):
+                doubts.append(liberty)
+                return None, actual.steps
             return Mismatch(name, function, args, aspect, expected, actual), actual.steps
         if actual.leaks and (leaked := self.blamed_leaks(name, expected, actual)):
             actual.leaks = leaked

@@ -56,12 +56,26 @@ class Bounds(NamedTuple):
     steps: Sequence[Value]
 
 
+class Axes(NamedTuple):
+    """How the dimensions of an op's shaped operands and results belong together, for reduction."""
+
+    labels: Callable[[Op], Sequence[Sequence[int]]] | None = None
+    """For each of those in turn, and then for a mask around the op: a label per dimension. Without this, they are
+    aligned at their ends, and the last dimension has the label -1."""
+    drop: Callable[[Op, int], None] | None = None
+    """Edits the op, which still has its old types, for the loss of the dimension that has this label."""
+    refit: Callable[[Op], None] | None = None
+    """Edits the op for its new, smaller types."""
+
+
 Edge = tuple[Block, Sequence[Value]]
 """A successor, and what a branch passes to it."""
 Compute = Callable[[Op], Callable[..., Any]]
 """Given an op on scalars, a function from its operands to its result, or to a tuple of several."""
 Execute = Callable[[Any, Op, Operands], Operands]
 """Runs an op on the `Machine`, and gives its results. A terminator gives a `Jump`, or what its region yields."""
+Masked = Callable[[Any, Op, Operands, Any], Operands]
+"""The same, where only the lanes that a mask sets take part."""
 Simplification = Callable[[Op, Callable[[str, Datum], Value]], None]
 """Edits a copy of the op. It can ask for a new argument of the function, with a type and the value to pass."""
 
@@ -98,13 +112,21 @@ class Traits(TypedDict, total=False):
     simpler: Callable[[Op], Iterable[Simplification]]
     role: Role
     family: str
+    axes: Axes
+    only_on_memrefs: bool
+    masks: bool
+    moves: bool
+    keeps_sign: bool
     takes_poison: bool
+    masked: Masked
     storage: Callable[[Any, Op], Any]
 
 
 @dataclass(frozen=True, slots=True)
 class OpDef:
     effects: Effect = Effect.NONE
+    only_on_memrefs: bool = False
+    """It has no effects on a tensor."""
     commutative: bool = False
     associative: bool = False
     """Exactly so, unless it has flags."""
@@ -135,6 +157,8 @@ class OpDef:
     parallel: bool = False
     applies: bool = False
     """It gives the one result of its map."""
+    masks: bool = False
+    """Its first operand is a mask for the op in its region."""
 
     # What its operands are
     bounds: Callable[[Op], Bounds] | None = None
@@ -157,6 +181,7 @@ class OpDef:
     """The op that does the same with a `map` for its subscripts."""
     scalar_form: str = ""
     """For the store of a vector: the op that stores one element."""
+    axes: Axes = Axes()  # noqa: RUF009 (it is immutable)
     role: Role = Role.SUSPECT
     family: str = ""
     """A name for it and the ops that rewrites tend to treat alike. Ids rest on it."""
@@ -164,6 +189,11 @@ class OpDef:
     # Its meaning
     takes_poison: bool = False
     """`compute`'s function is called on poison too. Otherwise poison in gives poison out."""
+    moves: bool = False
+    """It works on whole vectors or tensors, and sees to their open and poison elements itself."""
+    keeps_sign: bool = False
+    """Of its one operand, or always flips it. So an `Inexact` stays one."""
+    masked: Masked | None = None
     compute: Compute | None = None
     """It is lifted to vectors and tensors, element by element."""
     execute: Execute | None = None

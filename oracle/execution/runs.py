@@ -37,6 +37,8 @@ Seen = Datum | str
 class Call(NamedTuple):
     callee: str
     args: list[Seen]
+    is_text: bool = False
+    """It stands for a printed line, and has its numbers and punctuation for arguments."""
 
 
 class Run:
@@ -53,6 +55,8 @@ class Run:
     frees = 0
     has_state = False
     """It has used a global that can change."""
+    vscale = 0
+    """If it has used a scalable vector."""
     steps = 0
     has_endless_count = False
     """It has entered a counted loop of so many trips that nobody would wait for them."""

@@ -8,7 +8,7 @@ from ..ir import Block, Op, Value
 from ..ir.types import is_scalar
 from .registry import OPS, Compute, leave
 from .stops import Inconclusive
-from .values import Datum, Operands
+from .values import Datum, Operands, Shaped
 
 _FUNCTIONS: dict[tuple[object, ...], Callable[..., Any]] = {}
 _NUMBERS = frozenset({int, float})
@@ -33,6 +33,20 @@ def function_of(op: Op, compute: Compute) -> Callable[..., Any]:
             _FUNCTIONS.clear()
         function = _FUNCTIONS[key] = compute(op)
     return function
+
+
+def on_numbers(op: Op, operands: Operands) -> tuple[Datum, ...] | None:
+    """A scalar op's result for each element of these shapes, or None if some element takes the machine."""
+    compute = OPS[op.name].compute
+    columns = [datum.elements for datum in operands if isinstance(datum, Shaped)]
+    if not compute or len(columns) < len(operands) or len(op.results) > 1:
+        return None
+    if not all(_NUMBERS.issuperset(map(type, column)) for column in columns):
+        return None
+    try:
+        return tuple(map(function_of(op, compute), *columns))
+    except Exception:  # the machine runs it again, and knows what that means
+        return None
 
 
 class Shortcuts:

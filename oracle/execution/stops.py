@@ -64,6 +64,10 @@ class OpenOrUndefined(OpenResult):
     """The same, where the op's lowering may also trap."""
 
 
+class Approximated(Exception):
+    """Its arguments are the op's results, some of which are `Inexact`."""
+
+
 class PoisonOrUndefined(_Explained):
     """The op is undefined for some operands, and poison might be one of those. MLIR's docs do not say.
 

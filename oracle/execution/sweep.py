@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ..ir import Op
 from ..ir.symbols import argument_types
 from . import enumeration, inputs
+from .machine import VSCALES
 from .reasons import Reason, Why
 from .refinement import Judge, Mismatch, proves_nothing
 from .runs import Arguments
@@ -98,8 +99,9 @@ class Sweep:
         for number, args in enumerate(calls if not self.mismatch else ()):
             if number >= _FEWEST and is_late():
                 return True
-            expected = reference.call(name, args, reference.effort.fuel, go_on=True)
-            self.is_closed &= not (expected.calls or expected.has_state)
+            expected = reference.call(name, args, reference.effort.fuel, go_on=True, vscale=VSCALES[number % 3])
+            calls_out = any(not call.is_text for call in expected.calls)
+            self.is_closed &= not (calls_out or expected.has_state or expected.vscale)
             if expected.unusable == Reason(Why.OVERSIZED_SHIFT):  # that is only poison, and a guard may discard it
                 expected.unusable = None
             doubts: list[Reason] = []

@@ -4,11 +4,14 @@ An integer is a Python int in its type's signed range, so `true` is -1. A float 
 Poison is None. A vector or a tensor is `Shaped`, and each of its elements can be poison or open on its own.
 """
 
+import itertools
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 from ..ir import Op
-from .reasons import Reason
+from .reasons import Reason, Why
 from .stops import Inconclusive
 
 POISON = None
@@ -52,6 +55,22 @@ class Open:
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = _look
 
 
+class Inexact(Open):
+    """What a function without a promised accuracy gives. It is no NaN, and C may fix its sign or more."""
+
+    __slots__ = ("has_sign", "slack", "value")
+
+    def __init__(self, value: float, *origin: object, has_sign: bool = True, slack: float = math.inf) -> None:
+        """`value` is nearly the true one. `slack` is the relative error that no rounding explains."""
+        super().__init__(Reason(Why.OPEN, "a result of no promised accuracy"), *origin)
+        self.value, self.has_sign, self.slack = value, has_sign, slack
+
+    def admits(self, other: float) -> bool:
+        if math.isnan(other) or (self.has_sign and other and self.value and (other < 0) != (self.value < 0)):
+            return False
+        return self.slack == math.inf or abs(other - self.value) <= self.slack * abs(self.value)
+
+
 class Handle:
     """A value that stands for something outside itself, as a memref does."""
 
@@ -65,12 +84,24 @@ class Shaped(NamedTuple):
     elements: "tuple[Datum, ...]"
     """In row-major order."""
 
+    def at(self, point: Sequence[int]) -> "Datum":
+        position = 0
+        for index, size in zip(point, self.sizes, strict=True):
+            position = position * size + index
+        return self.elements[position]
+
 
 Scalar = int | float | Open | None
 Datum = Scalar | Shaped | Handle | Op
 """An op stands for the function that it defines. A `Shaped` or a `Handle` can also be poison or open as a whole."""
 Operands = Sequence[Any]
 """MLIR's verifier has seen to it that each is the kind of datum that the op takes."""
+
+
+@lru_cache(maxsize=128)
+def points(sizes: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """All indices of a shape, in row-major order."""
+    return list(itertools.product(*map(range, sizes)))
 
 
 def wrap(value: int, width: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from .core import Value
+from .syntax import scan_list
 
 DYNAMIC = -(2**63)
 """In a list of static offsets, sizes or strides: take the next operand instead."""
@@ -25,6 +26,22 @@ def integer_text(value: int, type: str) -> str:
 def array(text: str) -> tuple[int, ...]:
     """The items of `array<i32: 1, 2>`."""
     return tuple(map(int, re.findall(r"-?\d+", text.partition(":")[2])))
+
+
+@lru_cache(maxsize=1024)
+def integers(text: str) -> tuple[int, ...]:
+    """The items of an `array` or of `[1, 2]`: releases differ in which of the two an op has."""
+    return array(text) if text.startswith("array") else tuple(map(int, re.findall(r"(?<!\w)-?\d+", text)))
+
+
+def integers_text(items: Iterable[int], *, is_array: bool) -> str:
+    return array_text(items, "i64") if is_array else f"[{', '.join(map(str, items))}]"
+
+
+@lru_cache(maxsize=1024)
+def items(text: str) -> tuple[str, ...]:
+    """Of `[true, false]`, or a list of any other attributes."""
+    return tuple(scan_list(text, 0)[0])
 
 
 def mixed(text: str, dynamic: Iterator[int]) -> tuple[int, ...]:

@@ -8,7 +8,11 @@ from .affine import affine_map, divides, evaluate, is_map
 from .syntax import scan_list
 
 INDEX_WIDTH = 64
-FLOAT_WIDTHS = {"f16": 16, "bf16": 16, "f32": 32, "f64": 64}
+FLOAT_WIDTHS = {
+    **{"f16": 16, "bf16": 16, "f32": 32, "f64": 64, "tf32": 19, "f4E2M1FN": 4, "f6E2M3FN": 6, "f6E3M2FN": 6},
+    **dict.fromkeys(("f8E5M2", "f8E4M3", "f8E3M4", "f8E4M3FN", "f8E8M0FNU"), 8),
+    **dict.fromkeys(("f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ"), 8),
+}
 Extent = int | None
 """A size, stride or offset; None where it is dynamic."""
 
@@ -26,15 +30,22 @@ class FloatType(NamedTuple):
 
 
 class ShapedType(NamedTuple):
-    """A vector of a fixed size, or a ranked tensor without an encoding."""
+    """A vector, or a ranked tensor without an encoding."""
 
     name: str
     """`vector` or `tensor`."""
     shape: tuple[Extent, ...]
     element: str
+    scalable: frozenset[int] = frozenset()
+    """The axes whose size is to be multiplied by `vscale`."""
 
     def __str__(self) -> str:
-        return f"{self.name}<{_shape_text(self.shape)}{self.element}>"
+        sizes = [f"[{size}]" if axis in self.scalable else _extent_text(size) for axis, size in enumerate(self.shape)]
+        return f"{self.name}<{'x'.join([*sizes, self.element])}>"
+
+    def sizes(self, vscale: int = 1) -> tuple[int, ...]:
+        """With 0 for a dynamic one."""
+        return tuple((size or 0) * (vscale if axis in self.scalable else 1) for axis, size in enumerate(self.shape))
 
 
 class MemRefType(NamedTuple):
@@ -75,7 +86,7 @@ class MemRefType(NamedTuple):
 
 
 class OtherType(NamedTuple):
-    """Any other, such as a scalable vector or a dialect's own."""
+    """Any other, such as an unranked tensor or a dialect's own."""
 
     name: str
     """What stands before its parameters; `function` for a function type."""
@@ -83,7 +94,7 @@ class OtherType(NamedTuple):
 
 
 Type = IntegerType | FloatType | ShapedType | MemRefType | OtherType
-_SHAPE = re.compile(r"(?:(?:\d+|\?)x)*")
+_SHAPE = re.compile(r"(?:(?:\d+|\?|\[\d+\])x)*")
 _STRIDED = re.compile(r"strided<\[(.*)\](?:, offset: (.*))?>")
 
 
@@ -101,11 +112,13 @@ def parse_type(text: str) -> Type:
     first, *rest = scan_list(text, len(name))[0]
     dimensions = _SHAPE.match(first)
     assert dimensions
-    shape, element = tuple(map(_extent, dimensions[0].split("x")[:-1])), first[dimensions.end() :]
-    if element.startswith(("*", "[")):
-        return OtherType(name, is_unranked=element.startswith("*"))
+    sizes, element = dimensions[0].split("x")[:-1], first[dimensions.end() :]
+    shape = tuple(_extent(size.strip("[]")) for size in sizes)
+    if element.startswith("*"):
+        return OtherType(name, is_unranked=True)
     if name != "memref":
-        return OtherType(name) if rest else ShapedType(name, shape, element)
+        scalable = frozenset(axis for axis, size in enumerate(sizes) if size.startswith("["))
+        return OtherType(name) if rest else ShapedType(name, shape, element, scalable)
     if rest and is_map(rest[0]):
         return _with_map(shape, element, rest[0])
     if layout := rest and _STRIDED.fullmatch(rest[0]):
@@ -175,6 +188,18 @@ def family_of(type: str) -> str:
 def element_of(type: str) -> str:
     """Of a vector or a tensor. Any other type is its own."""
     return shaped.element if (shaped := shaped_type(type)) else type
+
+
+@lru_cache(maxsize=4096)
+def vector_type(type: str) -> ShapedType | None:
+    return shaped if (shaped := shaped_type(type)) and shaped.name == "vector" else None
+
+
+@lru_cache(maxsize=4096)
+def shape_of(type: str) -> tuple[int, ...]:
+    """Of a vector, a tensor or a memref, with 0 for a dynamic size. Any other type has no dimensions."""
+    parsed = shaped_type(type) or memref_type(type)
+    return tuple(size or 0 for size in parsed.shape) if parsed else ()
 
 
 def with_element(type: str, old: str, new: str) -> str:

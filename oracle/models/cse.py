@@ -16,6 +16,7 @@ from ..execution.registry import OPS, Effect, OpDef
 from ..execution.stops import unknown_op
 from ..ir import Block, Op, Region, Value, equivalent_regions
 from ..ir.core import erase_all
+from ..ir.types import is_memref
 from .versions import Variant
 
 _UNREGISTERED = OpDef(effects=Effect.UNKNOWN, isolated=True)
@@ -111,7 +112,7 @@ class Eliminator:
             self.sweep()
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
-        effects = self.effects(op) if op.regions else definition.effects
+        effects = self.effects(op) if op.regions or definition.only_on_memrefs else definition.effects
         is_used = len(op.results) == 1 and op.results[0].users  # as most are, and a call costs more
         if not (is_used or (op.regions and self.variant.cse_erases_at_once)) and self.is_dead(op, definition):
             self.erase(op)
@@ -196,7 +197,10 @@ class Eliminator:
         return not _leaves_a_trace(self.effects(op))
 
     def effects(self, op: Op) -> Effect:
-        effects = self.definitions[op.name].effects
+        definition = self.definitions[op.name]
+        effects = definition.effects
+        if definition.only_on_memrefs and not any(is_memref(value.type) for value in op.operands):
+            return _NONE
         if op.regions and Effect.NESTED in effects:
             inner = {self.effects(each) for region in op.regions for block in region.blocks for each in block.ops}
             return reduce(Effect.__or__, inner, effects) & ~Effect.NESTED

@@ -1,0 +1,52 @@
+"""Says how many of the functions in some test files are judged under a pipeline, each function on its own.
+
+A `--reader` turns the files into generic form, where they are in a newer syntax than the target's.
+"""
+
+from collections import Counter
+
+from common import arguments, target_named
+
+from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.inputs.sources import read_chunks
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.fuzz.wording.reasons import words
+from mlirfuzz.oracle.execution.refinement import THOROUGH
+from mlirfuzz.oracle.ir import Module, parse
+from mlirfuzz.oracle.ir.symbols import is_function
+
+
+def functions_in(path, reader):
+    """Each with the symbols beside it that are no functions, or are only declared."""
+    for outcome in reader.run([chunk.text for chunk in read_chunks(path, reader)], ()):
+        if outcome.status != "ok":
+            print(f"    a chunk is not read: {outcome.first_error()[:100]}")
+            continue
+        ops = parse(outcome.text).body.ops
+        defined = [op for op in ops if is_function(op) and op.regions[0].blocks]
+        for function in defined:
+            kept = [op.clone() for op in ops if op is function or op not in defined]
+            yield function["sym_name"], str(Module.of(kept))
+
+
+def main():
+    options = arguments(__doc__.partition("\n")[0], files="", pipeline="canonicalize", reader="")
+    with target_named(options.target) as target, target_named(options.reader or options.target) as reader:
+        checker, pipeline = Checker(target), target.resolve(parse_pipeline(options.pipeline))
+        for path in options.files.split():
+            names, texts = zip(*functions_in(path, reader), strict=True)
+            read = {name: each.text for name, each in zip(enumerate(names), target.run(texts, ()), strict=True) if each.status == "ok"}
+            cases = [Case(parse(text), THOROUGH, text=text) for text in read.values()]
+            judged, reasons = Counter(), Counter()
+            for (_, name), report in zip(read, checker.reports(cases, pipeline), strict=True):
+                judged[report.changed] += report.judged
+                reasons.update([] if report.judged else map(words, report.inconclusive[:1]))
+                for finding in report.findings:
+                    print(f"    {name}: {finding.message[:200]}")
+            share = judged.total() / len(read)
+            print(f"{path}: {len(read)} of {len(names)} functions are read, and {share:.1%} of those judged")
+            print(f"    {judged[True]} by running them. Not judged: {dict(reasons.most_common())}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Where a pass may change a result, by its purpose or by a known dispute. Each looks at a run of the input."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+from ..execution.floats import holds
+from ..execution.reasons import Reason, Why
+from ..execution.registry import entry_of
+from ..execution.runs import Run
+from ..execution.values import Shaped, unsigned
+from ..ir import Op
+from ..ir.types import element_of, int_width
+
+Liberty = Callable[[Run], Reason | None]
+
+
+def _lanes(run: Run, op: Op) -> Iterator[tuple[Any, ...]]:
+    columns = [run.values.get(value) for value in op.operands]
+    return zip(*(each.elements if isinstance(each, Shaped) else (each,) for each in columns), strict=False)
+
+
+def _where(is_such: Callable[[Op], bool], is_safe: Callable[..., bool], words: str) -> Liberty:
+    """A run keeps only an op's last operands, so an op that ran several times is never taken for safe."""
+
+    def liberty(run: Run) -> Reason | None:
+        for block, visits in Counter(run.path).items():
+            for op in filter(is_such, block.ops):
+                numbers = (lane for lane in _lanes(run, op) if all(isinstance(each, int | float) for each in lane))
+                if visits > 1 or not all(is_safe(op, *lane) for lane in numbers):
+                    return Reason(Why.OPEN, words)
+        return None
+
+    return liberty
+
+
+def _has_exact_product(op: Op, a: float, b: float, _: float) -> bool:
+    return not (math.isfinite(a) and math.isfinite(b)) or holds(Fraction(a) * Fraction(b), element_of(op.result.type))
+
+
+def _converts_exactly(op: Op, a: int) -> bool:
+    value = unsigned(a, int_width(element_of(op.operands[0].type))) if op.name == "arith.uitofp" else a
+    return holds(value, element_of(op.result.type))
+
+
+def _is_index_cast(op: Op) -> bool:
+    return entry_of(op.name).cast and any(element_of(value.type) == "index" for value in (*op.operands, *op.results))
+
+
+def _is_small(_: Op, a: int) -> bool:
+    return 0 <= a < 128
+
+
+def _never(*_: object) -> bool:
+    return False
+
+
+SPLITS_FMA = _where(lambda op: entry_of(op.name).family == "fma", _has_exact_product, "an fma that may round twice")
+ROUNDS_TWICE = _where(
+    lambda op: entry_of(op.name).family == "int-to-float", _converts_exactly, "a conversion that may round twice"
+)
+NARROW_INDEX = _where(_is_index_cast, _is_small, "an index that the pass takes for narrow")
+_CLAMP = _where(lambda op: op.name == "math.clampf", _never, "clampf, which 22 defines with swapped bounds")
+
+
+def of_release(major: int) -> tuple[Liberty, ...]:
+    return (_CLAMP,) if major == 22 else ()
