@@ -1,6 +1,6 @@
 """Says how many of the functions in some test files are judged under a pipeline, each function on its own.
 
-A `--reader` turns the files into generic form, where they are in a newer syntax than the target's.
+A `--reader` turns a chunk into generic form where the target cannot read its syntax.
 """
 
 from collections import Counter
@@ -16,9 +16,11 @@ from mlirfuzz.oracle.ir import Module, parse
 from mlirfuzz.oracle.ir.symbols import is_function
 
 
-def functions_in(path, reader):
+def functions_in(path, target, reader):
     """Each with the symbols beside it that are no functions, or are only declared."""
-    for outcome in reader.run([chunk.text for chunk in read_chunks(path, reader)], ()):
+    for chunk in read_chunks(path, target):
+        outcome = target.run_one(chunk.text)
+        outcome = outcome if outcome.status == "ok" else reader.run_one(chunk.text)
         if outcome.status != "ok":
             print(f"    a chunk is not read: {outcome.first_error()[:100]}")
             continue
@@ -34,15 +36,19 @@ def main():
     with target_named(options.target) as target, target_named(options.reader or options.target) as reader:
         checker, pipeline = Checker(target), target.resolve(parse_pipeline(options.pipeline))
         for path in options.files.split():
-            names, texts = zip(*functions_in(path, reader), strict=True)
-            read = {name: each.text for name, each in zip(enumerate(names), target.run(texts, ()), strict=True) if each.status == "ok"}
+            names, texts = zip(*functions_in(path, target, reader), strict=True)
+            read = {
+                name: each.text
+                for name, each in zip(enumerate(names), target.run(texts, ()), strict=True)
+                if each.status == "ok"
+            }
             cases = [Case(parse(text), THOROUGH, text=text) for text in read.values()]
             judged, reasons = Counter(), Counter()
             for (_, name), report in zip(read, checker.reports(cases, pipeline), strict=True):
                 judged[report.changed] += report.judged
                 reasons.update([] if report.judged else map(words, report.inconclusive[:1]))
                 for finding in report.findings:
-                    print(f"    {name}: {finding.message[:200]}")
+                    print(f"    {name}: ...{finding.message[-150:]}")
             share = judged.total() / len(read)
             print(f"{path}: {len(read)} of {len(names)} functions are read, and {share:.1%} of those judged")
             print(f"    {judged[True]} by running them. Not judged: {dict(reasons.most_common())}", flush=True)

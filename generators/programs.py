@@ -9,7 +9,7 @@ from . import builders as builders  # registers them, and the kinds
 from .builders import graph_regions
 from .builders.functions import function
 from .core.choices import Choices
-from .core.profiles import OPTIONS, PROFILES, Profile
+from .core.profiles import DIALECTS_OF_OPTIONS, OPTIONS, PROFILES, Profile
 from .core.registry import BUILDERS, KINDS
 from .core.switches import Switches
 from .core.unit import Unit
@@ -25,6 +25,8 @@ class Limits:
     missing_dialects: frozenset[str] = frozenset()
     damping: Mapping[str, float] = field(default_factory=dict[str, float])
     """A factor on the chance that a program has a builder or an option."""
+    newest: int = 0
+    """If a later release has to read the programs too."""
     switches: dict[str, Switches] = field(default_factory=dict[str, Switches], init=False, repr=False, compare=False)
 
 
@@ -37,6 +39,11 @@ class Program:
     """Its runs, which were needed to steer it and are needed again to judge a pass."""
 
 
+def dialects_needed() -> set[str]:
+    """By some builder or option, and not by all."""
+    return {*(each.dialect for each in BUILDERS.values()), *DIALECTS_OF_OPTIONS.values()} - {""}
+
+
 def generate(
     data: bytes, profile: str = "default", limits: Limits | None = None, *, functions: int = 1, steered: bool = True
 ) -> Program:
@@ -44,7 +51,7 @@ def generate(
     limits = limits or Limits()
     if profile not in limits.switches:
         limits.switches[profile] = _switches(profile, limits)
-    unit = _start(Choices(data), PROFILES[profile], limits.switches[profile], limits.release)
+    unit = _start(Choices(data), PROFILES[profile], limits.switches[profile], limits)
     statements = unit.budget if functions == 1 else unit.budget // 2 + 1
     for index in range(1, functions):
         unit.budget = statements
@@ -66,18 +73,22 @@ def _switches(profile: str, limits: Limits) -> Switches:
     core = {**chosen.core, **{name: each.weight for name, each in BUILDERS.items() if each.weight}}
     chances = dict.fromkeys(chosen.extra, 1 / 3) | dict.fromkeys(core, 1.0) | OPTIONS | {**chosen.options}
     missing = [name for name, each in BUILDERS.items() if each.dialect in limits.missing_dialects]
-    if "affine" in limits.missing_dialects:
-        missing.append("affine-bounds")
+    missing += [name for name, dialect in DIALECTS_OF_OPTIONS.items() if dialect in limits.missing_dialects]
     factors = {**limits.damping, **dict.fromkeys(missing, 0)}
     damped = {name: chance * factors.get(name, 1) for name, chance in chances.items()}
     return Switches(profile, damped, {**chosen.extra, **core})
 
 
-def _start(choices: Choices, profile: Profile, switches: Switches, release: int) -> Unit:
+def _start(choices: Choices, profile: Profile, switches: Switches, limits: Limits) -> Unit:
     enabled = switches.draw(choices)
-    unit = Unit(choices, enabled, switches.menu(enabled), switches.rivals(enabled), release)
+    optional = [name for name in KINDS if f"{name}-values" in enabled]
+    kinds = [*profile.kinds, *optional]
+    rivals = {name: weight for name, weight in switches.rivals(enabled).items() if BUILDERS[name].kind in ("", *kinds)}
+    unit = Unit(choices, enabled, switches.menu(enabled), rivals, limits.release)
+    unit.newest = max(unit.newest, limits.newest)
+    unit.used.update(f"{name}-values" for name in optional)
     unit.tuning = profile.tuning
-    for name in profile.kinds:
+    for name in kinds:
         unit.add_kind(KINDS[name](unit))
     unit.budget = choices.between(1 + profile.statements // 2, profile.statements * 3 // 2)
     return unit

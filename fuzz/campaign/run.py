@@ -9,8 +9,6 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...generators.core.registry import BUILDERS
-from ...generators.programs import Limits
 from ..checks import Checker
 from ..checks.baseline import open_baseline
 from ..checks.findings import Json
@@ -20,6 +18,7 @@ from ..inputs.plans import Planner
 from ..inputs.sources import expand, read_chunks
 from ..passes.pipeline import Pipeline
 from ..search.batches import Batch, BatchResult
+from ..search.drawing import limits_for
 from ..search.plan import Plan, keep_to, largest_batch, tasks_for, with_profiles
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
@@ -122,7 +121,7 @@ class Campaign:
             self.progress.baseline = baseline and {"name": baseline.name, "version": baseline.version}
             if baseline:
                 keep_to(baseline, tasks)
-            limits = _limits([target, baseline] if baseline else [target])
+            limits = limits_for([target, baseline] if baseline else [target])
             self.started = time.monotonic()  # installing the target and compiling the probe do not count
             self.startup = target.startup
             seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
@@ -316,13 +315,6 @@ class Campaign:
         self._checkpoint()
         self.ledger.keep_examples()
         self.progress.findings = self.ledger.entries()
-
-
-def _limits(targets: list[Target]) -> Limits:
-    """For programs that all of them read."""
-    needed = {builder.dialect for builder in BUILDERS.values() if builder.dialect}
-    missing = frozenset(name for target in targets for name in target.missing_dialects(needed))
-    return Limits(min(target.major for target in targets), missing)
 
 
 def _pipeline(target: Target, text: str) -> Pipeline:

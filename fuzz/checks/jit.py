@@ -3,12 +3,15 @@
 It is not the judge: native code hides poison, and the lowering has bugs of its own.
 """
 
+from collections.abc import Sequence
+
 from ...generators.builders.harness import Unavailable
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.differences import refines
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.refinement import THOROUGH
 from ...oracle.execution.runs import Arguments, Seen
+from ...oracle.execution.values import Shaped
 from ...oracle.ir import Module, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ..targets import Target
@@ -20,8 +23,13 @@ from .findings import Finding, Json
 def interpreted(module: Module, name: str, args: Arguments) -> list[Seen] | None:
     """What `run_natively` should give for one input, or None if the run does not finish."""
     run = Interpreter(module).run(entry_points(module)[name], args, THOROUGH.fuel)
-    buffers = run.buffers.values()
-    return None if run.stop else [*run.results, *(value for contents in buffers for value in contents.elements)]
+    printed = [token for line in run.calls for token in line.args if not isinstance(token, str)]
+    wholes = [*printed, *run.results, *run.buffers.values()]
+    return None if run.stop else [lane for each in wholes for lane in _lanes(each)]
+
+
+def _lanes(value: Seen) -> Sequence[Seen]:
+    return value.elements if isinstance(value, Shaped) else (value,)
 
 
 def second_opinion(target: Target, finding: Finding) -> Json | None:

@@ -231,13 +231,14 @@ def generate(
     count: Annotated[int, Option(min=1, metavar="N")] = 1,
     profile: Annotated[str, Option(metavar="NAME", help="The kind of program.")] = "default",
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file each, not standard output.")] = None,
+    target: Annotated[str | None, Option(metavar="T", help="Also use ops and forms that only its MLIR reads.")] = None,
     plugin: Plugins = None,
 ) -> None:
     """Print random programs, in generic form."""
     from . import generate as command
 
     _load(plugin)
-    command.run(seed, count, profile, out)
+    command.run(seed, count, profile, out, target)
 
 
 @app.command()

@@ -314,7 +314,12 @@ _ENTRIES = [
         "affine-super-vectorize",
         FUNCTION,
         ["affine-vectors"],
-        ["virtual-vector-size=4", "virtual-vector-size=2", "virtual-vector-size=2 vectorize-reductions", "virtual-vector-size=2,2"],
+        [
+            "virtual-vector-size=4",
+            "virtual-vector-size=2",
+            "virtual-vector-size=2 vectorize-reductions",
+            "virtual-vector-size=2,2",
+        ],
         weight=0.4,
         contract=_DEPENDENCES,
         moves_accesses=True,
@@ -393,7 +398,10 @@ def profiles_for(pipeline: Pipeline) -> list[str]:
 def suited_to(pipeline: Pipeline) -> str:
     """The one profile that its options act on, if there is such a one."""
     options = ((entry, option) for each, entry in _entries(pipeline) for option in each.option_list())
-    return next((each for entry, option in options if (each := entry.suits.get(option) or entry.suits.get(f"{option}=true"))), "")
+    return next(
+        (each for entry, option in options if (each := entry.suits.get(option) or entry.suits.get(f"{option}=true"))),
+        "",
+    )
 
 
 @lru_cache(maxsize=256)

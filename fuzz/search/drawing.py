@@ -11,16 +11,24 @@ from ...generators.builders.placed_uses import placed_use
 from ...generators.core.choices import seeded_bytes
 from ...generators.mutation.closed import closed_forms
 from ...generators.mutation.mutators import mutate
-from ...generators.programs import Limits, generate
+from ...generators.programs import Limits, dialects_needed, generate
 from ...oracle.ir import Module, ParseError, parse
 from ..checks import Case, cse
 from ..passes.catalogue import closed_forms_for
+from ..targets import Target
 from ..triage.faults import reason_for
 from .batches import SEEDS, Batch
 from .faults import Lost
 
 Sample = tuple[Case, frozenset[str]]
 """A program, and the generator's features that it has."""
+
+
+def limits_for(targets: Sequence[Target]) -> Limits:
+    """For programs that all of them read."""
+    missing = frozenset(name for target in targets for name in target.missing_dialects(dialects_needed()))
+    majors = [target.major for target in targets]
+    return Limits(min(majors), missing, newest=max(majors))
 
 
 class ProgramSource:

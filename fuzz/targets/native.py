@@ -1,41 +1,54 @@
 """Runs a function natively, in a process of its own."""
 
+import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from ...generators.builders.harness import ENTRY, Harness, Unavailable
+from ...generators.builders.harness import END, ENTRY, Harness, Unavailable, Written, insulate
 from ...oracle.execution.floats import float_from_bits
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.runs import Alias, Arguments
-from ...oracle.execution.values import Datum, wrap
+from ...oracle.execution.values import Datum, unsigned, wrap
 from ...oracle.ir import Module
 from ...oracle.ir.symbols import entry_points, is_function
 from ...oracle.ir.types import float_width, int_width
-from ..passes.pipeline import Pass
+from ..passes.pipeline import Pass, Pipeline
 from ..system.process import run_process
 from .base import Target
 
+_FUNCTION = ("func.func",)
+_TO_LLVM = Pass("convert-vector-to-llvm", "force-32bit-vector-indices=false", ())
+_BOUNDARIES = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+_SMALL_FLOAT = r"f[468]E\d"
+# Most of these also fold other ops, or have bugs of their own. So each runs only on a program that matches.
 _LOWERING = (
+    ("tensor<[^>]*>[,)]|-> tensor<", Pass("one-shot-bufferize", _BOUNDARIES, ())),
+    ("", Pass("convert-bufferization-to-memref", "", ())),
+    (r"vector\.scan", Pass("test-vector-scan-lowering", "", _FUNCTION)),
+    (r'vector\.mask"', Pass("lower-vector-mask", "", _FUNCTION)),
+    (r"vector\.multi_", Pass("lower-vector-multi-reduction", "", _FUNCTION)),
+    (r"vector\.transfer_", Pass("convert-vector-to-scf", "", ())),
+    (r"math\.[if]powi", Pass("convert-math-to-funcs", "", ())),
+    *(("", Pass(name, "", ())) for name in ("affine-expand-index-ops", "expand-realloc", "memref-expand")),
+    *(("", Pass(name, "", ())) for name in ("expand-strided-metadata", "lower-affine", "convert-scf-to-cf")),
+    (r"arith\.(ceildiv|floordiv|scaling)|affine", Pass("arith-expand", "", ())),
+    (_SMALL_FLOAT, Pass("convert-math-to-apfloat", "", ())),
+    (_SMALL_FLOAT, Pass("convert-arith-to-apfloat", "", ())),
+    (r"vector\.contract", Pass(_TO_LLVM.name, f"{_TO_LLVM.options} vector-contract-lowering=outerproduct", ())),
+    ("vector<", _TO_LLVM),
+    (r'"math\.', Pass("convert-math-to-llvm", "approximate-log1p=false", ())),
+    (r'"math\.', Pass("convert-math-to-libm", "", ())),
+    ("vector<", _TO_LLVM),
     *(
-        "convert-bufferization-to-memref",
-        "affine-expand-index-ops",
-        "expand-realloc",
-        "memref-expand",
-        "expand-strided-metadata",
-        "lower-affine",
+        ("", Pass(name, "", ()))
+        for name in ("finalize-memref-to-llvm", "convert-arith-to-llvm", "convert-index-to-llvm")
     ),
-    *(
-        "convert-scf-to-cf",
-        "convert-vector-to-llvm",
-        "arith-expand",
-        "finalize-memref-to-llvm",
-        "convert-arith-to-llvm",
-    ),
-    *("convert-index-to-llvm", "convert-ub-to-llvm", "convert-func-to-llvm", "convert-cf-to-llvm"),
-    "reconcile-unrealized-casts",
+    *(("", Pass(name, "", ())) for name in ("convert-ub-to-llvm", "convert-func-to-llvm", "convert-cf-to-llvm")),
+    ("", Pass("reconcile-unrealized-casts", "", ())),
 )
+_LIBRARIES = ("libmlir_c_runner_utils.so*", "libmlir_apfloat_wrappers.so*")
 
 
 def runner_of(target: Target) -> Path | None:
@@ -44,12 +57,19 @@ def runner_of(target: Target) -> Path | None:
 
 
 @lru_cache(maxsize=16)
-def _lowering(target: Target) -> tuple[Pass, ...]:
-    return tuple(target.available(Pass(name, "", ()) for name in _LOWERING))
+def _available(target: Target) -> set[Pass]:
+    return set(target.available(dict.fromkeys(each for _, each in _LOWERING)))
+
+
+def lowering(target: Target, text: str) -> Pipeline:
+    return tuple(each for wanted, each in _LOWERING if each in _available(target) and re.search(wanted, text))
 
 
 def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arguments]) -> list[list[Datum]] | str:
-    """Per input, the results and the elements of the memref arguments and public globals; or `crashes`, `diverges`."""
+    """Per input, the scalars that are printed, returned, and left in memref arguments and public globals.
+
+    Or `crashes` or `diverges`.
+    """
     runner = runner_of(target)
     if not runner:
         raise Unavailable("the target has no JIT")
@@ -58,31 +78,41 @@ def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arg
         raise Unavailable("the program calls external functions")
     if any(isinstance(arg, Alias) and arg.shift for args in inputs for arg in args):
         raise Unavailable("one argument lies within another")
+    if re.search(r"vector<[\dx]*\[|vector\.vscale", str(module)):
+        raise Unavailable("the program has scalable vectors")
     harness = Harness(entry_points(module)[name], Interpreter(module).program.shared)
-    counts = [harness.call(args) for args in inputs]
+    insulate(module)
+    harness.redirect_prints(module)
+    for args in inputs:
+        harness.call(args)
     module.body.insert(0, *harness.finish())
     text = str(module)
-    # The lowering of vectors also folds other ops, and so would share the bugs of their folders.
-    passes = tuple(each for each in _lowering(target) if "vector" not in each.name or "vector<" in text)
-    lowered = target.run_one(text, passes)
+    lowered = target.run_one(text, lowering(target, text))
     if lowered.status != "ok":
         raise Unavailable(f"the program does not lower: {lowered.first_error()}")
-    libraries = sorted((runner.parent.parent / "lib").glob("libmlir_c_runner_utils.so*"))[:1]
-    command = [
-        str(runner),
-        "-e",
-        ENTRY,
-        "-entry-point-result=void",
-        *(f"-shared-libs={lib}" for lib in libraries),
-    ]
+    if left := re.search(r'"((?:vector|math|arith)\.[\w.]+)"\(', lowered.text):
+        raise Unavailable(f"the program does not lower: {left[1]} is left")
+    libraries = [path for each in _LIBRARIES for path in sorted((runner.parent.parent / "lib").glob(each))[:1]]
+    command = [str(runner), "-e", ENTRY, "-entry-point-result=void", *(f"-shared-libs={lib}" for lib in libraries)]
     finished = run_process(command, lowered.text.encode(), target.spec.timeout, target.spec.memory)
     if finished.code == 1:
         raise Unavailable(f"the JIT does not take the program: {finished.err.strip().partition(chr(10))[0]}")
-    if finished.code != 0 or len(finished.out) != 8 * len(harness.types):
+    if finished.code != 0:
         return "diverges" if finished.code is None else "crashes"
-    words = struct.unpack(f"<{len(harness.types)}q", finished.out)
-    values = iter(
-        float_from_bits(word, type) if float_width(type) else wrap(word, int_width(type))
-        for word, type in zip(words, harness.types, strict=True)
-    )
-    return [[next(values) for _ in range(count)] for count in counts]
+    return list(_calls(struct.iter_unpack("<2q", finished.out), harness.tags))
+
+
+def _calls(records: Iterator[tuple[int, int]], tags: Sequence[Written]) -> Iterator[list[Datum]]:
+    values: list[Datum] = []
+    for tag, bits in records:
+        if tag == END:
+            yield values
+            values = []
+            continue
+        type, is_printed = tags[tag]
+        for shift in range(64, int_width(type), 64):
+            bits = unsigned(bits, shift) | next(records)[1] << shift
+        if float_width(type):
+            values.append(float_from_bits(bits, type))
+        else:
+            values.append((unsigned if is_printed and type in ("i1", "index") else wrap)(bits, int_width(type)))

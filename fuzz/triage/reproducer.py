@@ -109,7 +109,9 @@ def issue_text(target: Target, finding: Finding, culprit: Culprit | None = None)
         lines = ["call:     {}({})".format(*finding.call)]
         lines += [f"{side + ':':9} {finding.witness[side]}" for side in ("expected", "actual")]
         lines += [
-            f"{name}: {finding.witness[name]}" for name in ("vscale", "buffers", "calls", "heap") if name in finding.witness
+            f"{name}: {finding.witness[name]}"
+            for name in ("vscale", "buffers", "calls", "heap")
+            if name in finding.witness
         ]
         parts += ["## Expected and actual values", fenced("\n".join(lines).replace("'", ""))]
         parts.append("The input has no undefined behaviour on this call.")

@@ -60,7 +60,9 @@ def _outcome(run: Run, types: Sequence[str]) -> list[object] | str:
 
 
 def _line(tokens: Sequence[Seen]) -> str:
-    return "".join(each if isinstance(each, str) else str(value_json(each)) for each in tokens).rstrip().replace("\n", " ")
+    return (
+        "".join(each if isinstance(each, str) else str(value_json(each)) for each in tokens).rstrip().replace("\n", " ")
+    )
 
 
 def _calls(run: Run) -> list[str]:

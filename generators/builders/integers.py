@@ -130,7 +130,8 @@ def casts(ctx: Context) -> None:
 def extended(ctx: Context) -> None:
     a = ctx.value(ctx.int_type())
     name = ctx.choices.pick(("mului", "mulsi", "addui"))
-    types = a.type, "i1" if name == "addui" else a.type
+    name = "subui" if ctx.unit.release >= 24 and ctx.option("borrows", 0.3) else name
+    types = a.type, a.type if name.startswith("mul") else "i1"
     ctx.emit(f"arith.{name}_extended", (a, partner(ctx, a)), types)
 
 

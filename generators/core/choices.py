@@ -58,6 +58,10 @@ class Choices:
         except IndexError:
             return items[0]
 
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        rest = list(items)
+        return [rest.pop(self.below(len(rest))) for _ in items]
+
     def bits(self, count: int) -> int:
         return int.from_bytes(bytes(self.below(256) for _ in range((count + 7) // 8))) & ((1 << count) - 1)
 

@@ -1,8 +1,9 @@
 """What kind of program to make. Each program then switches on only a part of its profile."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ...oracle.dialects import UPSTREAM
 from ...oracle.execution.refinement import Effort
 from .kind import Tuning
 
@@ -17,7 +18,7 @@ class Profile:
     """The chance that a program has an option, where it is not that in `OPTIONS`."""
     statements: int = 14
     kinds: tuple[str, ...] = ("scalar",)
-    """The kinds of type that flow through it. Scalars come first."""
+    """The kinds of type that flow through it. Scalars come first. The option `KIND-values` adds one."""
     tuning: Tuning = Tuning()  # noqa: RUF009 (it is immutable)
     """Unless one of its kinds has another."""
 
@@ -65,6 +66,9 @@ OPTIONS = {
     "byte-views": 0.15,
     "returned-buffers": 0.25,
 }
+DIALECTS_OF_OPTIONS = {
+    **{"affine-bounds": "affine", "vector-values": "vector", "vector-tensors": "tensor", "poison-lanes": "ub"},
+}
 
 _SCALARS = {
     **{"constant-chain": 3, "division": 2, "shift": 2, "compare": 3, "select": 3, "logic": 2, "casts": 3},
@@ -100,13 +104,56 @@ _NEST_OPTIONS: dict[str, float] = {
 }
 _ARRAYS = Tuning(Effort(4, 20_000, 6_000, distinct=True, aliases=False), plain_memrefs=False)
 
+_SHAPES = {
+    **{"vector-broadcast": 3, "vector-extract": 5, "vector-insert": 3, "vector-slice": 4, "vector-put-slice": 3},
+    **{"vector-transpose": 3, "vector-shape-cast": 4},
+}
+_RARE_SHAPES = {
+    **{"vector-shuffle": 4, "vector-interleave": 2, "vector-deinterleave": 2, "vector-bitcast": 3, "vector-fill": 2},
+    **{"vector-elements": 4, "vector-step": 2, "vector-mask": 4, "vector-scalable": 1},
+    **{"vector-elementop": 2, "vector-matrix": 1, "vector-reshape": 1},
+}
+_LANEWISE = {"vector-arith": 4, "vector-compare": 2, "vector-select": 2, "vector-cast": 2, "vector-fma": 1}
+_REDUCTIONS = {"vector-reduction": 3, "vector-multi-reduction": 4, "vector-contract": 3, "vector-outerproduct": 1}
+_ACCESSES = {"vector-access": 2, "vector-masked-access": 3, "vector-gather": 3, "vector-type-cast": 1}
+_VECTORS = {
+    **(_SHAPES | _RARE_SHAPES | _LANEWISE | _REDUCTIONS | _ACCESSES),
+    **{"vector-transfers": 4, "vector-scan": 1, "vector-print": 1, "vector-empty-mask": 1, "vector-tensor-lanes": 1},
+}
+_LANES = {
+    **{"float-lanes": 0.25, "scalable-lanes": 0.06, "poison-lanes": 0.1, "sparse-constants": 0.06},
+    **{"dynamic-positions": 0.25, "mask-regions": 0.25, "mask-operands": 0.4, "vector-tensors": 0.5},
+    **{"permuted-transfers": 0.5, "broadcast-transfers": 0.25, "extreme-starts": 0.08, "odd-holders": 0.15},
+}
+_SHORT = dict.fromkeys(("graphs", "dead-values", "repeated-operands", "memref-arguments"), 0.0) | {"flags": 0.1}
+_FUNCTIONS = dict.fromkeys(sorted(name for name in UPSTREAM if name.startswith("math.")), 1)
+_EXPANDED = dict.fromkeys(("math.powf", "math.fpowi", "math.ctlz"), 2)
+_FLOAT_CASTS = {"float-extension": 3, "float-truncation": 4, "float-scaling": 1, "float-conversion": 1}
+_MANY_INPUTS = Tuning(Effort(18, 3_000, 30_000), plain_memrefs=False)
+
+
+def _times(factor: int, weights: Mapping[str, int]) -> dict[str, int]:
+    """Beside such weights, the scalar statement that every menu has is rare."""
+    return {name: factor * weight for name, weight in weights.items()}
+
+
+def _vectors(core: Mapping[str, int], extra: Mapping[str, int], statements: int, **options: float) -> Profile:
+    chances = _LANES | _SHORT | {"vector-values": 1.0} | {name.replace("_", "-"): n for name, n in options.items()}
+    return Profile(_times(10, core), _times(10, extra), chances, statements, ("bare",), Tuning(plain_memrefs=False))
+
+
+def _math(core: Mapping[str, int], extra: Mapping[str, int], **options: float) -> Profile:
+    chances = _SHORT | {"math-lanes": 0.15, "small-floats": 0.05}
+    chances |= {name.replace("_", "-"): chance for name, chance in options.items()}
+    return Profile(_times(50, core), _times(50, extra), chances, 1, ("bare",), _MANY_INPUTS)
+
 
 def _nests(options: Mapping[str, float], builder: str = "loop-nests") -> Profile:
     return Profile({builder: 250}, {}, {**_NEST_OPTIONS, **options}, 1, tuning=_ARRAYS)
 
 
 PROFILES = {
-    "default": Profile({"binary": 4, "if": 1}, _EVERYTHING),
+    "default": Profile({"binary": 4, "if": 1}, _EVERYTHING | _VECTORS, _LANES | {"vector-values": 0.1, "borrows": 1.0}),
     "cse": Profile(
         {"binary": 5, "twin": 4, "near-twin": 2, "if": 1},
         _SCALARS | _REGIONS | _MEMORY | {"reload": 3, "dead": 2, "external-call": 1, "call": 1, "assert": 1},
@@ -197,6 +244,47 @@ PROFILES = {
         tuning=Tuning(Effort(1, 3_000, 10_000, grid=100), plain_memrefs=False),
     ),
     "affine-indices": Profile({"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0}, 4),
+    "affine-vectors": _nests(
+        {"lower-bounds": 0.2, "in-place": 0.3, "local-arrays": 0.1, "long-steps": 0.1, "vector-accesses": 0}
+        | dict.fromkeys(("min-max-bounds", "triangular-bounds", "parallel-loops", "guards", "layout-maps"), 0.02)
+    ),
+    "vectors": Profile(
+        {"vector-arith": 3, "vector-extract": 2, "twin": 1},
+        _VECTORS | _REGIONS | _CALLS | {"near-twin": 1, "select": 1, "dead": 1},
+        _LANES | {"vector-values": 1.0, "graphs": 0.2},
+        7,
+    ),
+    "vectors-shapes": _vectors(_SHAPES, _RARE_SHAPES | _LANEWISE, 3),
+    "vectors-transfers": _vectors(
+        {"vector-transfers": 12}, _SHAPES | {"vector-insert": 12, "vector-print": 2}, 2, scalable_lanes=0
+    ),
+    "vectors-reductions": _vectors(_REDUCTIONS, _SHAPES | {"vector-arith": 3, "vector-scan": 1}, 2, mask_regions=0.4),
+    "vectors-masks": _vectors(
+        {"vector-transfers": 3, "vector-gather": 3},
+        _ACCESSES | _REDUCTIONS | {"vector-mask": 5, "vector-empty-mask": 2} | _SHAPES,
+        2,
+        mask_regions=0.8,
+        mask_operands=0.7,
+    ),
+    "vectors-ranges": Profile(
+        {"vector-arith": 4, "vector-compare": 2, "vector-select": 3, "bounded": 1},
+        _SHAPES | _RARE_SHAPES | {"vector-cast": 3, "vector-step": 5, "vector-reduction": 1, "if": 2, "for": 1},
+        _LANES | {"vector-values": 1.0, "graphs": 0.1, "float-lanes": 0.0, "sparse-constants": 0.25},
+        6,
+    ),
+    "math": replace(_math({}, _FUNCTIONS | _EXPANDED | {"float-arith": 1}, wide_floats=0.02), statements=2),
+    "math-powers": _math(_EXPANDED | {"math.ipowi": 2}, {}),
+    "math-contracted": _math({"multiply-add": 1}, {}),
+    "math-casts": _math(_FLOAT_CASTS, {}, rounding_modes=0.3),
+    "math-arith": _vectors({"vector-arith": 2, "float-arith": 2}, {"arith.flush_denormals": 1}, 1, math_lanes=0.3),
+    "math-halves": _vectors(
+        {"vector-arith": 1, "float-arith": 2, "float-conversion": 1},
+        _REDUCTIONS | _LANEWISE | {"vector-extract": 2, "vector-broadcast": 2, "vector-scan": 1},
+        2,
+        float_lanes=1.0,
+        half_floats=1.0,
+    ),
+    **{f"math-i{width}": _math({f"emulated-i{width}": 5}, {}) for width in (16, 64, 128)},
     "forall": Profile({"binary": 2, "forall": 3}, _LOOP_BODY, _FLAT, 3),
     "memrefs": Profile(
         {"binary": 1, "view": 2, "reshape": 2, "realloc": 2, "atomic": 2},

@@ -17,6 +17,7 @@ class Builder(NamedTuple):
     writes: bool
     dialect: str
     weight: int
+    kind: str = ""
 
 
 BUILDERS: dict[str, Builder] = {}
@@ -24,15 +25,16 @@ KINDS: dict[str, type[Kind]] = {}
 
 
 def builder(
-    name: str, *, nests: bool = False, writes: bool = False, needs: str = "", weight: int = 0
+    name: str, *, nests: bool = False, writes: bool = False, needs: str = "", kind: str = "", weight: int = 0
 ) -> Callable[[Build], Build]:
     """Register a builder. It `nests` if it makes regions, and `needs` a dialect that a target may lack.
 
+    One with a `kind` is only for programs that have values of that kind.
     With a `weight` it joins every profile, as a plugin's does. Otherwise profiles name it.
     """
 
     def register(build: Build) -> Build:
-        BUILDERS[name] = Builder(build, nests, writes, needs, weight)
+        BUILDERS[name] = Builder(build, nests, writes, needs, weight, kind)
         return build
 
     return register

@@ -22,6 +22,8 @@ class Scope(ABC):
         self.choices = unit.choices
         self.block = self.entry = block
         self.depth = depth
+        self.takes_arguments = not depth
+        """Its function has no caller, and so may gain arguments."""
         self.top_level = {block}
         """The blocks directly in the function."""
         self.affine_indices: set[Value] = set()
@@ -63,6 +65,11 @@ class Scope(ABC):
     def new_argument(self, type: str) -> Value:
         """Of the function. It does not come into scope."""
         return self.entry.add_argument(type)
+
+    def argument(self, type: str) -> Value:
+        """A new one, in scope."""
+        self.offer([value := self.new_argument(type)])
+        return value
 
     def sees(self, value: Value) -> bool:
         return value in self.by_type.get(value.type, ())

@@ -20,6 +20,8 @@ class Unit:
         self.rivals = rivals
         """The other builders, with their weights."""
         self.release = release
+        self.newest = release or 1000
+        """The newest release that has to read the program, where `release` is the oldest."""
         self.budget = 0
         self.kinds: list[Kind] = []
         self.tuning = _UNTUNED

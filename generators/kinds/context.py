@@ -98,6 +98,11 @@ class Context(Scope):
             return self.emit("arith.sitofp", (self.cast(source, "i16"),), (type,)).result
         return self.cast(source, type, signed=not self.choices.chance(0.3))
 
+    def unknown(self, type: str) -> Value:
+        """The same, where an argument of its own is best: that takes extreme values too."""
+        is_new = self.takes_arguments and (not self.by_type.get(type) or self.choices.chance(0.6))
+        return self.argument(type) if is_new else self.variable(type)
+
     def condition(self) -> Value:
         if self.option("constant-conditions", 0.25):
             return self.constant(self.choices.below(2), "i1")

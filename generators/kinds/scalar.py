@@ -1,4 +1,4 @@
-"""Integers, `index` and floats. Every profile names this kind first, since the others are observed through it."""
+"""Integers, `index` and floats. Every profile names one of these kinds first: others are observed through it."""
 
 from ...oracle.ir import Value
 from ...oracle.ir.types import int_width, is_scalar
@@ -39,6 +39,20 @@ class Scalars(Kind):
         """With an integer among them, into which any other value can be mixed."""
         if not any(int_width(type) > 1 for type in types) or ctx.choices.chance(0.2):
             return [*types, ctx.int_type()]
+        return types
+
+
+@kind("bare")
+class BareScalars(Scalars):
+    """For short programs: a function takes only what its ops ask for, and returns only what they leave."""
+
+    def make(self, ctx: Context, type: str) -> Value:
+        return ctx.any_constant(type) if ctx.choices.chance(0.25) else ctx.unknown(type)
+
+    def argument_types(self, ctx: Context, types: list[str]) -> list[str]:
+        return types
+
+    def result_types(self, ctx: Context, types: list[str], buffers: bool) -> list[str]:
         return types
 
 

@@ -4,9 +4,9 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from ..execution.literals import scalar_text, width_of
+from ..execution.literals import literal_text, width_of
 from ..execution.registry import Compute, Role, computes
-from ..execution.values import POISON, Datum, unsigned, wrap
+from ..execution.values import POISON, Datum, Shaped, unsigned, wrap
 from ..ir import Op, attributes
 from . import integers
 from .integers import divides, division, exact, on_unsigned, wrapping
@@ -45,8 +45,12 @@ _casts("arith.index_cast")(integers.cast(signed=True))
 _casts("arith.index_castui", family="arith.index_cast")(integers.cast(signed=False))
 
 
-def constant_op(value: float, type: str) -> Op:
-    return Op("arith.constant", (), (type,), {"value": scalar_text(value, type)})
+def literal_op(text: str, type: str) -> Op:
+    return Op("arith.constant", (), (type,), {"value": text})
+
+
+def constant_op(value: float | Shaped, type: str) -> Op:
+    return literal_op(literal_text(value, type), type)
 
 
 @computes("arith.cmpi", role=Role.COMPARISON)

@@ -54,7 +54,7 @@ computes("arith.maximumf", commutative=True, associative=True)(correctly_rounded
 computes("arith.minnumf", commutative=True, family="float-extremum")(correctly_rounded(_extremum(min, skips_nan=True)))
 computes("arith.maxnumf", commutative=True, family="float-extremum")(correctly_rounded(_extremum(max, skips_nan=True)))
 for _name in ("arith.extf", "arith.truncf", "arith.convertf"):
-    computes(_name, keeps_sign=True)(correctly_rounded(operator.pos))
+    computes(_name, keeps_sign=True)(correctly_rounded(operator.pos, fuses=True))
 
 
 def _scaling(function: Callable[[float, float], float], *, narrows: bool) -> Compute:

@@ -48,7 +48,9 @@ def maskable(name: str, **traits: Unpack[Traits]) -> Callable[[Masked], Masked]:
     """The same, for a meaning that also gets the mask around the op, or None."""
 
     def define(meaning: Masked) -> Masked:
-        traits["masked"] = lambda machine, op, operands, mask: meaning(machine, op, _wholes(machine, op, operands), mask)
+        traits["masked"] = lambda machine, op, operands, mask: meaning(
+            machine, op, _wholes(machine, op, operands), mask
+        )
         on_shapes(name, **traits)(lambda machine, op, operands: meaning(machine, op, operands, None))
         return meaning
 

@@ -94,7 +94,7 @@ computes("math.floor")(_to_whole(math.floor))
 computes("math.trunc")(_to_whole(math.trunc))
 computes("math.round")(_to_whole(_half_away))
 computes("math.roundeven")(_to_whole(round))
-computes("math.sqrt")(correctly_rounded(_root))
+computes("math.sqrt")(correctly_rounded(_root, fuses=True))
 computes("math.fma", family="fma")(fused_multiply_add)
 
 

@@ -45,7 +45,9 @@ def from_elements(machine: Machine, op: Op, operands: Operands) -> Operands:
 @on_shapes("tensor.cast")
 def cast(machine: Machine, op: Op, operands: Operands) -> Operands:
     _ranked(op.operands[0])
-    if any(size not in (None, actual) for size, actual in zip(_ranked(op.result).shape, operands[0].sizes, strict=True)):
+    if any(
+        size not in (None, actual) for size, actual in zip(_ranked(op.result).shape, operands[0].sizes, strict=True)
+    ):
         raise Undefined("cast to a wrong size")
     return operands
 

@@ -45,13 +45,19 @@ def mask(machine: Machine, op: Op, operands: Operands) -> Operands:
     *inner, end = op.regions[0].entry.ops
     for each in inner:
         if not (meaning := entry_of(each.name).masked):
-            raise Inconclusive("a mask around an op that we cannot mask") if entry_of(each.name).execute else unknown_op(each.name)
+            raise (
+                Inconclusive("a mask around an op that we cannot mask")
+                if entry_of(each.name).execute
+                else unknown_op(each.name)
+            )
         machine.run.path.append(op.regions[0].entry)
         results = meaning(machine, each, [machine.values[value] for value in each.operands], bits)
         machine.values.update(zip(each.results, results, strict=True))
     yielded = [whole(machine, value, machine.values[value]) for value in end.operands]
     if not other:
         return yielded
+    if not (isinstance(other[0], Shaped) and other[0].sizes == bits.sizes):
+        raise Inconclusive("a pass-through that lacks the shape of its mask")
     return (made(machine, op.result, lambda point: (yielded[0] if is_on(bits, point) else other[0]).at(point)),)
 
 

@@ -96,7 +96,9 @@ TRANSPOSE = Axes(
 def _shaped_only(op: Op, labels: Labels) -> Labels:
     """From labels for all operands and results, and for a mask."""
     values = [*op.operands, *op.results]
-    kept = [each for value, each in zip(values, labels, strict=False) if shaped_type(value.type) or is_memref(value.type)]
+    kept = [
+        each for value, each in zip(values, labels, strict=False) if shaped_type(value.type) or is_memref(value.type)
+    ]
     return [*kept, *labels[len(values) :]]
 
 
@@ -159,7 +161,9 @@ def transfer(holder: int) -> Axes:
         vector, memory = dimensions(op["permutation_map"]), range(_rank(op, holder))
         mask = sorted(axis for axis in vector if axis >= 0)
         rest = [mask] * (len(op.operands) - holder - 1)
-        return _shaped_only(op, [*[vector] * holder, memory, *rest, *[memory if holder else vector] * len(op.results), mask])
+        return _shaped_only(
+            op, [*[vector] * holder, memory, *rest, *[memory if holder else vector] * len(op.results), mask]
+        )
 
     def drop(op: Op, label: int) -> None:
         flags = zip(dimensions(op["permutation_map"]), attributes.items(op.get("in_bounds") or "[]"), strict=False)

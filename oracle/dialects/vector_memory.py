@@ -38,7 +38,9 @@ def _block(op: Op, holder: Holder, start: Operands, sizes: Point, mask: Shaped |
     if lanes:
         _require_aligned(op, holder, tuple(start))
     padding = (0,) * -extra
-    return {lane: tuple(a + b for a, b in zip(start, (*padding, *lane)[max(extra, 0) :], strict=True)) for lane in lanes}
+    return {
+        lane: tuple(a + b for a, b in zip(start, (*padding, *lane)[max(extra, 0) :], strict=True)) for lane in lanes
+    }
 
 
 def _packed(op: Op, holder: Holder, start: Operands, mask: Shaped) -> Places:
@@ -160,4 +162,6 @@ def type_cast(machine: Machine, op: Op, operands: Operands) -> Operands:
     base, base_lanes = source, own and machine.sizes_of(own)
     if isinstance(source, Regrouped):
         base, base_lanes = source.base, source.base_lanes
-    return (Regrouped(source.buffer, 0, sizes, row_major(sizes), None, False, base, machine.sizes_of(lanes), base_lanes),)
+    return (
+        Regrouped(source.buffer, 0, sizes, row_major(sizes), None, False, base, machine.sizes_of(lanes), base_lanes),
+    )

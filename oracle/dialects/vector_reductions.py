@@ -54,7 +54,9 @@ def _is_order_free(combiner: Combiner, type: str, terms: Sequence[float]) -> boo
     units = [Fraction(size.numerator & -size.numerator, size.denominator) for size in sizes]
     if combiner.name == "addf":
         return not sizes or (sum(sizes) <= largest and sum(sizes) <= min(units) * 2**precision)
-    is_in_range = math.prod(max(size, 1) for size in sizes) <= largest and math.prod(min(size, 1) for size in sizes) >= least
+    is_in_range = (
+        math.prod(max(size, 1) for size in sizes) <= largest and math.prod(min(size, 1) for size in sizes) >= least
+    )
     return is_in_range and math.prod(size / unit for size, unit in zip(sizes, units, strict=True)) < 2**precision
 
 
@@ -65,7 +67,9 @@ def _combined(machine: Machine, op: Op, type: str, terms: Sequence[Any]) -> Datu
         return POISON
     if not terms:
         return combiner.neutral(type) if combiner.neutral and not float_width(type) else machine.open(_NO_LANE, op.name)
-    if float_width(type) and (any(isinstance(term, Open) for term in terms) or not _is_order_free(combiner, type, terms)):
+    if float_width(type) and (
+        any(isinstance(term, Open) for term in terms) or not _is_order_free(combiner, type, terms)
+    ):
         return machine.open(OPEN_ORDER, combiner.name, type, sorted(map(repr, terms)))
     flags = op.get("fastmath") if float_width(type) else None
     return reduce(lambda a, b: apply(machine, combiner.op, (type,) * 3, a, b, flags=flags), terms)
@@ -89,7 +93,9 @@ def reduction(machine: Machine, op: Op, operands: Operands, mask: Shaped | None)
 
 def _reduced(machine: Machine, op: Op, accumulator: Datum, terms: dict[Point, list[Datum]]) -> Operands:
     type = element_of(op.result.type)
-    return (made(machine, op.result, lambda point: _combined(machine, op, type, [at(accumulator, point), *terms[point]])),)
+    return (
+        made(machine, op.result, lambda point: _combined(machine, op, type, [at(accumulator, point), *terms[point]])),
+    )
 
 
 @maskable("vector.multi_reduction", axes=axes.MULTI_REDUCTION)

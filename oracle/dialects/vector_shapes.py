@@ -64,7 +64,9 @@ def insert(machine: Machine, op: Op, operands: Operands) -> Operands:
 
 def _with_unsigned_position(meaning: Execute, count: int) -> Execute:
     def execute(machine: Machine, op: Op, operands: Operands) -> Operands:
-        given = [each if each is POISON else unsigned(each, width_of(op.operands[-1].type)) for each in operands[count:]]
+        given = [
+            each if each is POISON else unsigned(each, width_of(op.operands[-1].type)) for each in operands[count:]
+        ]
         return meaning(machine, op, [*operands[:count], *given])
 
     return execute
@@ -127,7 +129,9 @@ def transpose(machine: Machine, op: Op, operands: Operands) -> Operands:
 def flat_transpose(machine: Machine, op: Op, operands: Operands) -> Operands:
     """Of a matrix that is stored by columns."""
     rows, columns = (attributes.integer(op[name]) for name in ("rows", "columns"))
-    return (made(machine, op.result, lambda point: operands[0].elements[point[0] % columns * rows + point[0] // columns]),)
+    return (
+        made(machine, op.result, lambda point: operands[0].elements[point[0] % columns * rows + point[0] // columns]),
+    )
 
 
 @on_shapes("vector.shape_cast")
@@ -145,7 +149,11 @@ def reshape(machine: Machine, op: Op, operands: Operands) -> Operands:
         pairs = [divmod(index, size) for index, size in zip(point[len(point) - len(tile) :], tile, strict=True)]
         return (*point[: len(point) - len(tile)], *(pair[0] for pair in pairs), *(pair[1] for pair in pairs))
 
-    if POISON in (*old, *new) or min((*old, *new), default=1) < 1 or not math.prod(old) == math.prod(new) <= len(source.elements):
+    if (
+        POISON in (*old, *new)
+        or min((*old, *new), default=1) < 1
+        or not math.prod(old) == math.prod(new) <= len(source.elements)
+    ):
         raise Undefined("a reshape between sizes that do not agree")
     if not all(_is_inside(lane(point), source.sizes) for point in points(old)):
         raise Undefined("a reshape of an array that is larger than its vector")

@@ -12,9 +12,9 @@ from . import small_floats
 from .values import unsigned
 
 # Per type of IEEE's pattern: bits of precision, and the largest exponent.
-_IEEE = {"f16": (11, 15), "bf16": (8, 127), "tf32": (11, 127), "f32": (24, 127), "f64": (53, 1023)}
+_IEEE = {"f16": (11, 15), "bf16": (8, 127), "f32": (24, 127), "f64": (53, 1023)}
 # How `struct` packs one, and the bits of that which it lacks.
-_PACKING = {"f16": ("<e", 0), "bf16": ("<f", 16), "tf32": ("<f", 13), "f32": ("<f", 0), "f64": ("<d", 0)}
+_PACKING = {"f16": ("<e", 0), "bf16": ("<f", 16), "f32": ("<f", 0), "f64": ("<d", 0)}
 
 
 class Rounding(IntEnum):

@@ -9,7 +9,7 @@ from .syntax import scan_list
 
 INDEX_WIDTH = 64
 FLOAT_WIDTHS = {
-    **{"f16": 16, "bf16": 16, "f32": 32, "f64": 64, "tf32": 19, "f4E2M1FN": 4, "f6E2M3FN": 6, "f6E3M2FN": 6},
+    **{"f16": 16, "bf16": 16, "f32": 32, "f64": 64, "f4E2M1FN": 4, "f6E2M3FN": 6, "f6E3M2FN": 6},
     **dict.fromkeys(("f8E5M2", "f8E4M3", "f8E3M4", "f8E4M3FN", "f8E8M0FNU"), 8),
     **dict.fromkeys(("f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ"), 8),
 }
