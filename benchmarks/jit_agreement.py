@@ -40,6 +40,8 @@ def wrong_stage(target, module, args):
     insulate(module)
     reference, text = Reference(module, Effort(0, 100_000, 0), first={"main": [args]}, only="main"), str(module)
     for each in lowering(target, text):
+        if each.name == "one-shot-bufferize":  # it changes the signature, and the passes after it take tensors too
+            continue
         text = target.run_one(text, (each,)).text
         if '"llvm.' in text:
             return None

@@ -12,7 +12,7 @@ from ..passes.pipeline import Pass, Pipeline
 from ..targets import Target
 from .case import Report
 
-_FOLD_ONLY = (Pass("canonicalize", "enable-patterns=no-such-pattern region-simplify=aggressive", ()),)
+FOLD_ONLY = (Pass("canonicalize", "enable-patterns=no-such-pattern region-simplify=aggressive", ()),)
 _FOLDABLE = """func.func @f(%a: i32) -> i32 {
   %zero = arith.constant 0 : i32
   %same = arith.addi %a, %zero : i32
@@ -29,8 +29,8 @@ def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
         each.name in CATALOGUE and CATALOGUE[each.name].folds and "enable-" not in each.options for each in pipeline
     ):
         return False
-    return bool(target.available(_FOLD_ONLY)) and any(
-        _leaves(target, (each,)) == _leaves(target, _FOLD_ONLY) for each in pipeline
+    return bool(target.available(FOLD_ONLY)) and any(
+        _leaves(target, (each,)) == _leaves(target, FOLD_ONLY) for each in pipeline
     )
 
 
@@ -45,7 +45,7 @@ def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], time
     if not changed or not _folds_in_passing(target, pipeline):
         return
     texts = [text for report in changed for text in report.texts]
-    folded = target.run(texts, _FOLD_ONLY, timeout=timeout)
+    folded = target.run(texts, FOLD_ONLY, timeout=timeout)
     for report, before, after in zip(changed, folded[::2], folded[1::2], strict=True):
         if before.status == after.status == "ok":
             report.changed = _ops(before.text) != _ops(after.text)

@@ -1,5 +1,6 @@
 """The passes that a campaign fuzzes unasked. Supporting one more is one row."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -76,6 +77,11 @@ _FUSION = [
 _EXPANDED_TYPES = [f"include-{type}=true" for type in ("bf16", "f4e2m1", "f8e8m0")]
 _EXPANDED_OPS = ["include-min-max-f=true include-min-max-i=true", "include-flush-denormals=true"]
 _WIDE_INTEGERS = {f"widest-int-supported={width}": f"math-i{2 * width}" for width in (32, 8, 64)}
+_EMULATED = [
+    f"arith.{name}"
+    for names in ("addi subi muli shli shrsi shrui minsi maxsi minui maxui cmpi", "sitofp uitofp fptosi fptoui")
+    for name in names.split()
+]
 _SPLITS_FMA = Promises(liberties=(liberties.SPLITS_FMA,))
 
 _ENTRIES = [
@@ -146,6 +152,7 @@ _ENTRIES = [
         mixes=False,
         promises=Promises(liberties=(liberties.ROUNDS_TWICE, liberties.NARROW_INDEX)),
         suits=_WIDE_INTEGERS,
+        rewrites=_EMULATED,
     ),
     Entry(
         "arith-emulate-unsupported-floats",
@@ -180,7 +187,6 @@ _ENTRIES = [
         ["vectors-reductions"],
         ["", "lowering-strategy=inner-reduction"],
         weight=0.4,
-        modes=["lowering-strategy=inner-reduction"],
     ),
     Entry(
         "convert-vector-to-scf",
@@ -192,7 +198,6 @@ _ENTRIES = [
             for more in ("", "lower-tensors=true", "target-rank=2", "target-rank=0")
         ],
         weight=1.2,
-        modes=["full-unroll"],
     ),
     Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
     Entry(
@@ -426,6 +431,12 @@ def closed_forms_for(pipeline: Pipeline) -> int:
 
 def moves_accesses(pipeline: Pipeline) -> bool:
     return any(entry.moves_accesses for _, entry in _entries(pipeline))
+
+
+def vector_width(pipeline: Pipeline) -> int:
+    """The lanes per dimension that it makes of a loop's trips, or 0."""
+    sizes = (re.search(r"virtual-vector-size=\D*(\d+)", each.options) for each in pipeline)
+    return next((int(found[1]) for found in sizes if found), 0)
 
 
 def modes_of(each: Pass) -> list[str]:

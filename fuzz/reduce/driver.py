@@ -8,7 +8,7 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 
-from . import details, functions, graphs, maps, nests, ops, regions, shapes
+from . import details, functions, graphs, maps, nests, ops, regions, shapes, vectors
 from .subject import Draft, Edit, Impossible, ReductionPass, Subject
 
 Test = Callable[[Sequence[Subject]], Subject | None]
@@ -18,7 +18,7 @@ Test = Callable[[Sequence[Subject]], Subject | None]
 TIERS: list[list[ReductionPass]] = [
     [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
     [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
-    [nests.nests],
+    [nests.nests, vectors.scalars, vectors.optional_operands, vectors.dimensions],
     [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, maps.compositions, maps.maps, details.types],
     [shapes.shapes, details.numbers],
 ]

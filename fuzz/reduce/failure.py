@@ -10,7 +10,7 @@ from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.findings import Finding
-from ..passes.catalogue import modes_of, moves_accesses
+from ..passes.catalogue import modes_of, moves_accesses, vector_width
 from ..passes.patterns import is_switch
 from ..passes.pipeline import Pipeline
 from ..targets import Target
@@ -154,8 +154,11 @@ class _Failure:
         batch_size = self.checker.target.batch_size
         tiers = TIERS
         if self.best.call and moves_accesses(self.best.pipeline):
-            tiers, self.slopes = AFFINE_TIERS, slopes(subject)
+            tiers, self.slopes = AFFINE_TIERS, self.slopes_of(subject)
         return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, tiers=tiers).run()
+
+    def slopes_of(self, subject: Subject) -> set[str]:
+        return slopes(subject, vector_width(self.best.pipeline))
 
     def test_texts(self, texts: Sequence[str]) -> str | None:
         hit = self.first_failing([Case(None, text=text) for text in texts], ())
@@ -168,8 +171,8 @@ class _Failure:
             winner = candidates[index]
             winner = winner if winner.call == found.call else Subject(winner.module, found.call)
             # Perhaps only the witness was simpler, and the failure needed another.
-            if winner.size < self.size and (self.slopes is None or slopes(winner) <= self.slopes):
-                self.size, self.slopes = winner.size, None if self.slopes is None else slopes(winner)
+            if winner.size < self.size and (self.slopes is None or self.slopes_of(winner) <= self.slopes):
+                self.size, self.slopes = winner.size, None if self.slopes is None else self.slopes_of(winner)
                 self.accept(found)
                 return winner
         return None

@@ -77,7 +77,7 @@ def affine_accesses(subject: Subject) -> Iterator[Edit]:
     for op in subject.ops:
         if entry_of(op.name).affine_form:
             yield partial(_raise, op)
-        if entry_of(op.name).scalar_form:
+        if entry_of(op.name).scalar_form and entry_of(op.name).maps:
             yield partial(_store_one, op)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from ...oracle.execution.registry import Effect, entry_of
 from ...oracle.ir import Op, Value, attributes
-from ...oracle.ir.affine import DIVISIONS, AffineMap, Binary, affine_map, divides, parts
+from ...oracle.ir.affine import DIVISIONS, AffineMap, Binary, affine_map, divides, evaluate, parts
 from ...oracle.ir.types import is_memref, shaped_type
 from .subject import Subject
 
@@ -117,6 +117,28 @@ EXPRESSIONS: dict[str, Oddity] = {
 }
 
 
+def _strided(subject: Subject) -> list[Op]:
+    """A subscript moves by other than one when an index does."""
+
+    def is_strided(map_: AffineMap) -> bool:
+        starts = [[int(axis == moved) for axis in range(map_.inputs)] for moved in range(-1, map_.inputs)]
+        first, *others = ([evaluate(each, start) for each in map_.results if not divides(each)] for start in starts)
+        return any(sorted(filter(None, map(int.__sub__, other, first))) not in ([], [1]) for other in others)
+
+    return [op for op in _accesses(subject.ops) if any(map(is_strided, _maps(op)))]
+
+
+def for_vectors(width: int) -> dict[str, Oddity]:
+    """What a vectorizer stumbles on. The first: a loop's trips do not fill its last vector."""
+
+    def partial(subject: Subject) -> list[Op]:
+        visits = Counter(subject.run.path)
+        reached = [op for op in _loops(subject.ops) if op.block and visits[op.block]]
+        return [op for op in reached if op.block and visits[op.regions[0].entry] // visits[op.block] % width]
+
+    return {"(partial vector)": partial, "(strided subscript)": _strided} if width else {}
+
+
 def found_in(subject: Subject, oddities: dict[str, Oddity]) -> Iterator[tuple[str, list[Op]]]:
     """From the strangest."""
     return ((name, ops) for name, having in oddities.items() if (ops := having(subject)))
@@ -137,6 +159,7 @@ def dropped(before: list[Op], after: list[Op]) -> str:
     return ""
 
 
-def slopes(subject: Subject) -> set[str]:
+def slopes(subject: Subject, vector_width: int) -> set[str]:
     """The oddities that a simplification can bring in, and on which a reduction would slide into another bug."""
-    return {name for name in ("(empty loop)", "(shared initial value)") if SHAPES[name](subject)}
+    watched = {name: SHAPES[name] for name in ("(empty loop)", "(shared initial value)")} | for_vectors(vector_width)
+    return {name for name, _ in found_in(subject, watched)}

@@ -10,7 +10,7 @@ from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, Value
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import is_function
-from ...oracle.ir.types import float_width, is_scalar
+from ...oracle.ir.types import element_of, float_width, is_scalar, vector_type
 from .subject import Draft, Edit, Impossible, Subject, halves, is_terminator
 
 Replacement = Literal["argument", "constant", "operand"]
@@ -101,13 +101,13 @@ def values(subject: Subject) -> Iterator[Edit]:
         ]
         for other in others[:8]:
             yield partial(_replace, value, other)
-        if is_scalar(value.type) and value.op.operands:
+        if (is_scalar(value.type) or vector_type(value.type)) and value.op.operands:
             for datum in (0, 1):
                 yield partial(_to_constant, value, datum)
 
 
 def _to_constant(value: Value, datum: int, draft: Draft) -> None:
-    draft[value].replace_with(draft.constant(value, float(datum) if float_width(value.type) else datum))
+    draft[value].replace_with(draft.constant(value, float(datum) if float_width(element_of(value.type)) else datum))
 
 
 def operands(subject: Subject) -> Iterator[Edit]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from ...oracle.analysis.dominance import Dominance, postorder, successors
 from ...oracle.dialects.arith import constant_op
@@ -22,7 +23,16 @@ from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import argument_types, entry_points, is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
-from ...oracle.ir.types import OtherType, float_width, int_width, is_scalar, memref_type, parse_type
+from ...oracle.ir.types import (
+    OtherType,
+    float_width,
+    int_width,
+    is_scalar,
+    memref_type,
+    parse_type,
+    shape_of,
+    vector_type,
+)
 from ..wording.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
@@ -49,7 +59,7 @@ class Subject:
 
     @cached_property
     def size(self) -> Size:
-        """What "simpler" means: fewer ops, then less structure, then fewer types and smaller numbers."""
+        """What "simpler" means: fewer ops, then less structure, then fewer lanes and types and smaller numbers."""
         blocks = self.module.op.blocks()
         values = [value for block in blocks for value in block.values()]
         edges = sum(len(op.operands) + len(op.successors) for op in self.ops)
@@ -66,7 +76,13 @@ class Subject:
         magnitude += sum(size or 0 for type in map(memref_type, types) if type for size in type.shape)
         hidden = sum(bool(entry_of(op.name).affine_form) for op in self.ops)
         wording = sum(len(re.sub(r"[-\d]", "", text)) for text in texts) + len(self.module.resources)
-        return len(self.ops) + 1, len(blocks), len(values) + edges, len(types) + odd, hidden, wording, magnitude
+        shapes = [shape_of(value.type) for value in values if vector_type(value.type)]
+        lanes = sum(1 + len(shape) + math.prod(shape) for shape in shapes)
+        return len(self.ops) + 1, len(blocks), len(values) + edges, lanes, len(types) + odd, hidden, wording, magnitude
+
+    @cached_property
+    def has_vectors(self) -> bool:
+        return any(vector_type(value.type) for value in self.module.op.values())
 
     @cached_property
     def is_legal(self) -> bool:
@@ -156,15 +172,21 @@ class Draft:
     def _held_shape(self, value: Value) -> Argument:
         """What a vector or a tensor last held in the witness's run, or else any contents."""
         datum = self.subject.run.values.get(value)
-        if isinstance(datum, Shaped) and all(isinstance(element, int | float) for element in datum.elements):
+        if _is_plain(datum):
             return datum
         return distinct([value.type], next(choose([value.type], ())))[0]
 
     def constant(self, value: Value, datum: float | None = None) -> Value:
         """A constant to stand for one of the subject's values, placed where that is defined."""
-        if not is_scalar(value.type):
+        if is_scalar(value.type):
+            op = constant_op(self.subject.held(value) if datum is None else datum, value.type)
+        elif (vector := vector_type(value.type)) and is_scalar(vector.element) and datum is not None:
+            op = constant_op(Shaped((), (datum,)), value.type)
+        elif vector and not vector.scalable and _is_plain(held := self.subject.run.values.get(value)):
+            op = constant_op(held, value.type)
+        else:
             raise Impossible
-        op, copy = constant_op(self.subject.held(value) if datum is None else datum, value.type), self[value]
+        copy = self[value]
         copy.block.insert(copy.block.ops.index(copy.op) if copy.op else 0, op)
         return op.result
 
@@ -258,6 +280,10 @@ class Draft:
         if types != (inputs, results):
             kept = {k: v for k, v in getattr(function, holder).items() if k not in ("arg_attrs", "res_attrs")}
             setattr(function, holder, kept | {"function_type": function_type(*types)})
+
+
+def _is_plain(datum: object) -> TypeGuard[Shaped]:
+    return isinstance(datum, Shaped) and all(isinstance(element, int | float) for element in datum.elements)
 
 
 def _leaves_no_trace(root: Op) -> bool:

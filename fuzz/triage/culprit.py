@@ -249,4 +249,5 @@ class _Experiments:
             return Culprit(Step.REGIONS, self.guilty.name, found.program, found.output, _REGIONS, confirmed=True)
         root = Change(parse(folded.program), folded.output).root()
         op = root and root.name
-        return Culprit(Step.FOLD, self.guilty.name, folded.program, folded.output, op=op, is_isolated=True)
+        culprit = Culprit(Step.FOLD, self.guilty.name, folded.program, folded.output, op=op, is_isolated=True)
+        return replace(culprit, damage=folded) if found.kind == "invalid-ir" == self.finding.kind else culprit

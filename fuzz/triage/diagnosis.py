@@ -8,6 +8,7 @@ from ...oracle.ir import parse
 from ..checks import Checker
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import Finding
+from ..checks.folding import FOLD_ONLY
 from ..passes.catalogue import CANONICALIZE, CATALOGUE
 from ..reduce import reduce_finding
 from ..targets import Target
@@ -69,10 +70,13 @@ def _as_canonicalization(checker: Checker, finding: Finding) -> Finding | None:
     """The very same failure from `canonicalize`. Many passes fold ops on their way, and share its bugs."""
     if finding.passes == CANONICALIZE.name or finding.passes not in CATALOGUE or finding.check in ON_REQUEST:
         return None
-    found = checker.again(replace(finding, pipeline=(CANONICALIZE,)))
-    if not found or found.inherited != finding.inherited:
-        return None
-    return found if (found.signature, found.witness) == (finding.signature, finding.witness) else None
+    for pipeline in ((CANONICALIZE,), FOLD_ONLY):  # its patterns may go on from a wrong fold to another failure
+        found = checker.again(replace(finding, pipeline=pipeline))
+        if not found or found.inherited != finding.inherited:
+            return None
+        if (found.signature, found.witness) == (finding.signature, finding.witness):
+            return found
+    return None
 
 
 def _explains(shared: Culprit, own: Culprit) -> bool:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...oracle.execution.registry import entry_of, is_constant
+from ...oracle.execution.registry import dialect_of, entry_of, is_constant
 from ...oracle.ir import Op, parse
 from ..checks.findings import Finding, Precision, stable_id
 from ..passes.patterns import has_switches
@@ -16,7 +16,7 @@ from ..reduce import Subject
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
 from .names import family
-from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of
+from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of, rare_types_in, without_filler
 
 _VERSION, _SEPARATOR = "v2", " | "
 
@@ -62,7 +62,9 @@ def former_id(finding: Finding) -> str:
 
 def identify(finding: Finding, culprit: Culprit) -> Identity:
     """For a finding of the guilty pass alone."""
-    if finding.kind == "crash" and culprit.damage:  # where broken IR ends in a crash is chance
+    # Where broken IR ends in a crash is chance. So is the op at which a vector of the wrong type is noticed.
+    is_spread = finding.kind == "invalid-ir" and entry_of(culprit.op or "").moves
+    if culprit.damage and (finding.kind == "crash" or is_spread):
         finding = culprit.damage
     if key := _site(finding):
         return Identity(key)
@@ -106,6 +108,9 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
         facts.update(["(flags)"] * (has_flags(op) and finding.signature.text == "poison"))
     feeders = {name for op in roots[-1:] for name in _feeders(op, subject)} if culprit.is_isolated else set[str]()
     made = {op.name for op in change.made} if culprit.is_isolated and finding.check == "semantics" else set[str]()
+    if finding.check == "semantics" and dialect_of(root) == "math":  # one pattern has several expansions
+        made = {op.name for op in change.made if dialect_of(op.name) == "math"}
+    made, facts = without_filler(made, subject.ops), facts | rare_types_in(subject.ops)
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
     return Needs(listed, frozenset({family(root), *feeders}) - {"", "nan"})
 

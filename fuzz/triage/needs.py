@@ -5,15 +5,16 @@ therefore needs. How the damage shows further on is chance, and is left out. Ids
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from ...oracle.analysis.dominance import has_cycle
-from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
+from ...oracle.execution.registry import OPS, Role, dialect_of, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
+from ...oracle.ir.types import element_of, float_width
 from ..checks.findings import Finding
-from ..passes.catalogue import CATALOGUE, moves_accesses
+from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
 from ..reduce import Subject, oddities
 from .changes import is_bystander
 from .names import family, op_families, op_names, written_ops
@@ -81,6 +82,7 @@ def essential_needs_of(finding: Finding) -> Needs:
     if finding.kind == "miscompile":
         facts.update(name for name, _ in islice(oddities.found_in(subject, oddities.EXPRESSIONS), 1))
         facts.update(op.name for op in oddities.shared_by_nests(subject) if is_parallel)
+    facts.update(rare_types_in(ops))
     return Needs([*sorted(facts), *_brought_in(finding, ops)], needs.trigger - spare - wrappers)
 
 
@@ -89,7 +91,8 @@ def oddity_of(finding: Finding) -> Needs:
     subject = Subject(parse(finding.program), finding.call)
     strayed = finding.witness and finding.witness["actual"] == "ub" and not finding.signature.text
     damage = "(out of bounds)" if strayed else "(uninitialised)" if finding.signature.text == "poison" else ""
-    telling = oddities.UNSEEN if damage else oddities.UNSEEN | oddities.SHAPES
+    telling = oddities.UNSEEN | oddities.for_vectors(vector_width(finding.pipeline))
+    telling = telling if damage else telling | oddities.SHAPES
     if finding.kind == "miscompile":
         telling = telling | (oddities.EMPTY if strayed else oddities.IN_PLACE if damage else oddities.DEPENDENCES)
     name, ops = next(oddities.found_in(subject, telling), (damage, list[Op]()))
@@ -104,6 +107,7 @@ def marks_of(finding: Finding) -> frozenset[str]:
     if not (finding.call and moves_accesses(finding.pipeline)):
         return marks
     telling = oddities.UNSEEN | oddities.SHAPES | oddities.DEPENDENCES
+    telling |= oddities.for_vectors(vector_width(finding.pipeline))
     return marks.union(name for name, _ in oddities.found_in(Subject(parse(finding.program), finding.call), telling))
 
 
@@ -113,7 +117,24 @@ def _brought_in(finding: Finding, ops: list[Op]) -> list[str]:
     if finding.kind != "miscompile" or (entry and entry.rewrites):
         return []
     names = op_names(finding.output) - {op.name for op in ops}
-    return [f">{name}" for name in sorted(names) if not is_bystander(name)]
+    return [f">{name}" for name in sorted(without_filler(names, ops)) if not is_bystander(name)]
+
+
+def rare_types_in(ops: Iterable[Op]) -> set[str]:
+    """Each small float type has code of its own, and so has a sparse constant."""
+    facts: set[str] = set()
+    for op in ops:
+        elements = (element_of(value.type) for value in (*op.operands, *op.results))
+        facts.update(f"({type})" for type in elements if 0 < float_width(type) <= 8)
+        facts.update(["(rounding mode)"] * (op.get("roundingmode") is not None))
+        facts.update(["(sparse constant)"] * (op.get("value") or "").startswith("sparse"))
+    return facts
+
+
+def without_filler(made: set[str], ops: Sequence[Op]) -> set[str]:
+    """What a rewrite of vectors, math or small floats makes of arith and branches follows from types and kinds."""
+    is_such = rare_types_in(ops) or any(dialect_of(op.name) in ("vector", "math") for op in ops)
+    return {name for name in made if not is_such or dialect_of(name) in ("vector", "math")}
 
 
 def _is_decided(op: Op) -> bool:

@@ -195,7 +195,7 @@ def insulate(module: Module) -> None:
                 if value.type not in helpers:
                     body = Block([value.type])
                     body.append(Op("func.return", body.args))
-                    name = f"mlirfuzz_same{len(helpers)}"
+                    name = f"mlirfuzz_same{len(module.body.ops) + len(helpers)}"
                     helpers[value.type] = function_op(name, [value.type], [value.type], Region(body), public=False)
                 call = Op("func.call", (value,), (value.type,), {"callee": "@" + helpers[value.type]["sym_name"]})
                 place.block.insert(place.block.ops.index(place), call)

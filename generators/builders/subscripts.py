@@ -76,6 +76,9 @@ def new_loop(ctx: Context, level: int, longest: int) -> Loop:
     end = start + choices.between(3 if choices.chance(0.8) else 1, longest)
     lower: tuple[Expr, ...] = (start,)
     upper: tuple[Expr, ...] = (end,)
+    if ctx.option("whole-vectors", 0.95):
+        step = 2 if ctx.option("long-steps", 0.8) else 1
+        return Loop(lower, (start + 4 * step,), step)
     if ctx.option("empty-loops", 0.3):
         upper = (start - choices.below(3),)
     elif ctx.option("symbolic-bounds", 0.5):

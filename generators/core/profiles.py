@@ -246,6 +246,7 @@ PROFILES = {
     "affine-indices": Profile({"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0}, 4),
     "affine-vectors": _nests(
         {"lower-bounds": 0.2, "in-place": 0.3, "local-arrays": 0.1, "long-steps": 0.1, "vector-accesses": 0}
+        | {"whole-vectors": 0.9}
         | dict.fromkeys(("min-max-bounds", "triangular-bounds", "parallel-loops", "guards", "layout-maps"), 0.02)
     ),
     "vectors": Profile(

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..execution.floats import float_bits, float_from_bits, least_normal
 from ..execution.literals import width_of
-from ..execution.registry import Compute, computes
+from ..execution.registry import Compute, Simplification, computes
 from ..execution.stops import OpenEachTime, OpenResult
 from ..execution.values import POISON, Datum, unsigned, wrap
 from ..ir import Op, attributes
@@ -74,8 +74,16 @@ def _scaling(function: Callable[[float, float], float], *, narrows: bool) -> Com
     return make
 
 
-computes("arith.scaling_extf")(_scaling(operator.mul, narrows=False))
-computes("arith.scaling_truncf")(_scaling(_divide, narrows=True))
+def _unscaled(name: str) -> Callable[[Op], list[Simplification]]:
+    def edit(op: Op, _: object) -> None:
+        op.name = name
+        op.set_operands(op.operands[:1])
+
+    return lambda _: [edit]
+
+
+computes("arith.scaling_extf", simpler=_unscaled("arith.extf"))(_scaling(operator.mul, narrows=False))
+computes("arith.scaling_truncf", simpler=_unscaled("arith.truncf"))(_scaling(_divide, narrows=True))
 
 
 @computes("arith.flush_denormals")

@@ -183,4 +183,25 @@ def transfer(holder: int) -> Axes:
 
 def access(holder: int) -> Axes:
     """For an op that has an index per dimension behind this operand, and its vectors in the last of them."""
-    return Axes(drop=lambda op, label: _drop_operand(op, holder + 1 + _rank(op, holder) + label))
+
+    def drop(op: Op, label: int) -> None:
+        if _rank(op, holder) + label >= 0:
+            _drop_operand(op, holder + 1 + _rank(op, holder) + label)
+
+    return Axes(drop=drop)
+
+
+def _recast(op: Op) -> Labels:
+    """Apart from unit dimensions, those that both shapes start or end with are the same."""
+    shapes = shape_of(op.operands[0].type), shape_of(op.result.type)
+    labels = [list(range(len(shapes[0]))), list(range(-len(shapes[1]), 0))]
+    old, new = ([axis for axis, size in enumerate(shape) if size > 1] for shape in shapes)
+    for order in (1, -1):
+        for here, there in zip(old[::order], new[::order], strict=False):
+            if shapes[0][here] != shapes[1][there]:
+                break
+            labels[1][there] = here
+    return labels
+
+
+SHAPE_CAST = Axes(_recast)

@@ -31,7 +31,7 @@ FLOAT_KINDS = {"add": "addf", "mul": "mulf", **{each: each for each in ("minnumf
 _FUSED = Reason(Why.OPEN, "a product that may be rounded or fused")
 _NO_LANE = Reason(Why.OPEN, "a float reduction of no lane")
 
-computes("vector.fma", family="fma")(fused_multiply_add)
+computes("vector.fma", family="fma", scalar_form="math.fma")(fused_multiply_add)
 
 
 def _combiner(op: Op, type: str) -> Combiner:

@@ -134,7 +134,7 @@ def flat_transpose(machine: Machine, op: Op, operands: Operands) -> Operands:
     )
 
 
-@on_shapes("vector.shape_cast")
+@on_shapes("vector.shape_cast", axes=axes.SHAPE_CAST)
 def shape_cast(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (Shaped(sizes_of(machine, op.result), operands[0].elements),)
 

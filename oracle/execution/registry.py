@@ -180,7 +180,7 @@ class OpDef:
     affine_form: str = ""
     """The op that does the same with a `map` for its subscripts."""
     scalar_form: str = ""
-    """For the store of a vector: the op that stores one element."""
+    """For an op on a vector: the op that does the same to one element."""
     axes: Axes = Axes()  # noqa: RUF009 (it is immutable)
     role: Role = Role.SUSPECT
     family: str = ""
