@@ -13,13 +13,13 @@ from mlirfuzz.oracle.execution.stops import Undefined
 
 
 def main():
-    options = arguments(__doc__, programs=100_000, seed=0)
+    options = arguments(__doc__, programs=100_000, seed=0, profile="cse")
     with target_named(options.target) as target:
         checker, pipeline = Checker(target, ["cse"]), target.resolve(parse_pipeline("cse"))
         limits = Limits(target.major, target.missing_dialects(["index", "ub", "affine"]))
         counts = Counter()
         for batch in batches(options.programs):
-            programs = [generate(seeded_bytes(options.seed, index), "cse", limits) for index in batch]
+            programs = [generate(seeded_bytes(options.seed, index), options.profile, limits) for index in batch]
             reports = checker.check([Case(program.module) for program in programs], pipeline)
             for index, program, report in zip(batch, programs, reports, strict=True):
                 ops = program.module.op.walk()

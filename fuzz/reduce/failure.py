@@ -17,6 +17,7 @@ from ..targets import Target
 from ..targets.executable import Executable
 from .driver import AFFINE_TIERS, TIERS, Reducer
 from .oddities import slopes
+from .rarities import functions_in, hangs_on_values
 from .subject import Size, Subject, halves
 from .text import reduce_text
 
@@ -115,10 +116,15 @@ class _Failure:
         steps = Subject(parse(finding.program), finding.call).run.steps if finding.call else 0
         # Little fuel to spare, or a loop's step is halved again and again, and each run takes twice as long.
         self.effort = QUICK._replace(fuel=steps + QUICK.fuel // 3)
+        if finding.call and hangs_on_values(parse(finding.program).op.walk()):
+            self.effort = self.effort._replace(inputs=0)
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
         """A wrong value is better evidence than a run that we gave up on, so it is not traded for one."""
         alike = (found for found in findings if _essence(found) == _essence(self.best))
+        if self.best.call and not self.effort.inputs:
+            expansion = functions_in(parse(self.best.output).op.walk())
+            alike = (found for found in alike if functions_in(parse(found.output).op.walk()) <= expansion)
         return next((found for found in alike if _diverges(self.best) or not _diverges(found)), None)
 
     def accept(self, finding: Finding) -> None:

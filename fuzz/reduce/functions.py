@@ -11,7 +11,7 @@ from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
-from ...oracle.ir.types import is_scalar, vector_type
+from ...oracle.ir.types import is_scalar, shaped_type
 from .graphs import prune
 from .regions import inline
 from .subject import Draft, Edit, Impossible, Subject, halves, has_builtin_type, remove_blocks
@@ -117,7 +117,7 @@ def observations(subject: Subject) -> Iterator[Edit]:
             continue
         blocks = function.regions[0].blocks
         values = [value for block in blocks for value in block.values()][len(blocks[0].args) :]
-        values = [v for v in values if is_scalar(v.type) or vector_type(v.type)]
+        values = [v for v in values if is_scalar(v.type) or shaped_type(v.type)]
         values = [v for v in values if not v.op or v.op.operands or v.op.regions]
         step = max(1, len(values) // 32)
         for value in values[::step]:

@@ -121,8 +121,10 @@ def _strided(subject: Subject) -> list[Op]:
     """A subscript moves by other than one when an index does."""
 
     def is_strided(map_: AffineMap) -> bool:
+        if any(map(divides, map_.results)):
+            return True
         starts = [[int(axis == moved) for axis in range(map_.inputs)] for moved in range(-1, map_.inputs)]
-        first, *others = ([evaluate(each, start) for each in map_.results if not divides(each)] for start in starts)
+        first, *others = ([evaluate(each, start) for each in map_.results] for start in starts)
         return any(sorted(filter(None, map(int.__sub__, other, first))) not in ([], [1]) for other in others)
 
     return [op for op in _accesses(subject.ops) if any(map(is_strided, _maps(op)))]

@@ -131,7 +131,7 @@ def _retype(value: Value, type: str, change: Callable[[Shaped], Any], draft: Dra
 def scalars(subject: Subject) -> Iterator[Edit]:
     """One lane of every vector, where no op mixes lanes."""
     if subject.has_vectors:
-        yield from (partial(_one_lane, lane) for lane in range(4))
+        yield from (partial(_one_lane, lane) for lane in range(8))
 
 
 def _one_lane(lane: int, draft: Draft) -> None:

@@ -8,15 +8,16 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...oracle.execution.registry import dialect_of, entry_of, is_constant
+from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.ir import Op, parse
 from ..checks.findings import Finding, Precision, stable_id
 from ..passes.patterns import has_switches
 from ..reduce import Subject
+from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_in, without_filler
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
 from .names import family
-from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of, rare_types_in, without_filler
+from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of
 
 _VERSION, _SEPARATOR = "v2", " | "
 
@@ -108,11 +109,18 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
         facts.update(["(flags)"] * (has_flags(op) and finding.signature.text == "poison"))
     feeders = {name for op in roots[-1:] for name in _feeders(op, subject)} if culprit.is_isolated else set[str]()
     made = {op.name for op in change.made} if culprit.is_isolated and finding.check == "semantics" else set[str]()
-    if finding.check == "semantics" and dialect_of(root) == "math":  # one pattern has several expansions
-        made = {op.name for op in change.made if dialect_of(op.name) == "math"}
+    if finding.check == "semantics" and functions_in(roots):
+        made = functions_in(change.made)
+    needed = {family(root), *feeders}
+    for op in roots[-1:] if finding.check == "semantics" and entry_of(root).moves else ():
+        facts.update(lane_traits(op))
+        needed.update([op.parent.name] if op.parent and is_masked(op) else [])
+        if not culprit.is_isolated:  # a lowering may look at what uses the op, too
+            users = {family(user.name) for value in op.results for user in value.users if not is_bystander(user.name)}
+            facts, needed = facts | users, needed | users
     made, facts = without_filler(made, subject.ops), facts | rare_types_in(subject.ops)
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
-    return Needs(listed, frozenset({family(root), *feeders}) - {"", "nan"})
+    return Needs(listed, frozenset(needed) - {"", "nan"})
 
 
 def _feeders(op: Op, subject: Subject) -> Iterator[str]:

@@ -5,17 +5,17 @@ therefore needs. How the damage shows further on is chance, and is left out. Ids
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from ...oracle.analysis.dominance import has_cycle
-from ...oracle.execution.registry import OPS, Role, dialect_of, entry_of, is_pure
+from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
-from ...oracle.ir.types import element_of, float_width
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
 from ..reduce import Subject, oddities
+from ..reduce.rarities import is_masked, rare_types_in, without_filler
 from .changes import is_bystander
 from .names import family, op_families, op_names, written_ops
 
@@ -74,6 +74,8 @@ def essential_needs_of(finding: Finding) -> Needs:
     if finding.check == "verify" and any(_is_decided(op) for function in roots for op in function.walk()):
         return Needs([_DECIDED], frozenset())
     named = [op for op in ops if family(op.name) in needs.facts]
+    if finding.kind == "miscompile" and named and all(map(is_masked, named)):  # any op would do
+        return Needs(["(mask region)"], frozenset(family(op.parent.name) for op in named if op.parent))
     is_parallel = any(entry_of(op.name).parallel for op in named)
     spare = {family(op.name) for op in named if _is_only_an_effect(op)} if len(_families(named)) > 1 else set[str]()
     spare |= {op.name for op in named if is_parallel and op.regions and not entry_of(op.name).parallel}
@@ -118,23 +120,6 @@ def _brought_in(finding: Finding, ops: list[Op]) -> list[str]:
         return []
     names = op_names(finding.output) - {op.name for op in ops}
     return [f">{name}" for name in sorted(without_filler(names, ops)) if not is_bystander(name)]
-
-
-def rare_types_in(ops: Iterable[Op]) -> set[str]:
-    """Each small float type has code of its own, and so has a sparse constant."""
-    facts: set[str] = set()
-    for op in ops:
-        elements = (element_of(value.type) for value in (*op.operands, *op.results))
-        facts.update(f"({type})" for type in elements if 0 < float_width(type) <= 8)
-        facts.update(["(rounding mode)"] * (op.get("roundingmode") is not None))
-        facts.update(["(sparse constant)"] * (op.get("value") or "").startswith("sparse"))
-    return facts
-
-
-def without_filler(made: set[str], ops: Sequence[Op]) -> set[str]:
-    """What a rewrite of vectors, math or small floats makes of arith and branches follows from types and kinds."""
-    is_such = rare_types_in(ops) or any(dialect_of(op.name) in ("vector", "math") for op in ops)
-    return {name for name in made if not is_such or dialect_of(name) in ("vector", "math")}
 
 
 def _is_decided(op: Op) -> bool:

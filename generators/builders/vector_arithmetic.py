@@ -169,8 +169,8 @@ def empty_mask(ctx: Context, value: Value) -> None:
 @builder("vector-print", writes=True, needs="vector", kind="vector")
 def print_(ctx: Context) -> None:
     roll = ctx.choices.below(8)
+    props = {"punctuation": f"#vector.punctuation<{'comma' if roll == 6 else 'newline'}>"}
     if roll == 7:
-        ctx.emit("vector.print", (), (), {"stringLiteral": '"mark"'})
-        return
-    props = {"punctuation": "#vector.punctuation<comma>"} if roll == 6 else {}
-    ctx.emit("vector.print", (ctx.value(ctx.int_type()) if roll >= 5 else source(ctx),), (), props)
+        ctx.emit("vector.print", (), (), {**props, "stringLiteral": '"mark"'})
+    else:
+        ctx.emit("vector.print", (ctx.value(ctx.int_type()) if roll >= 5 else source(ctx),), (), props)

@@ -124,7 +124,8 @@ def dense(ctx: Context, type: str, numbers: Sequence[float]) -> Value:
 def _sparse(ctx: Context, type: str) -> Value:
     point = [ctx.choices.below(size) for size in lanes_of(type)]
     number = scalar_text(ctx.choices.between(1, 3), element_of(type)).partition(" : ")[0]
-    return ctx.emit("arith.constant", (), (type,), {"value": f"sparse<[{point}], [{number}]> : {type}"}).result
+    place = [point] if len(set(point)) > 1 else point[0]  # as MLIR prints it
+    return ctx.emit("arith.constant", (), (type,), {"value": f"sparse<{place}, {number}> : {type}"}).result
 
 
 def fresh(ctx: Context, type: str) -> Value:

@@ -38,7 +38,7 @@ def constant_mask(machine: Machine, op: Op, operands: Operands) -> Operands:
     return create_mask(machine, op, [n * (machine.scale() if i in type.scalable else 1) for i, n in enumerate(bounds)])
 
 
-@on_shapes("vector.mask", effects=Effect.NESTED, masks=True)
+@on_shapes("vector.mask", effects=Effect.NESTED, masks=True, role=Role.WRAPPER)
 def mask(machine: Machine, op: Op, operands: Operands) -> Operands:
     """Its op says what a mask means to it. Without an op, only the pass-through does."""
     bits, *other = operands

@@ -1,0 +1,49 @@
+"""What tells bugs in vectors, math and small floats apart, beside their ops. Ids rest on all of this."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...oracle.execution.registry import dialect_of, entry_of
+from ...oracle.ir import Op
+from ...oracle.ir.types import element_of, float_width, vector_type
+
+
+def rare_types_in(ops: Iterable[Op]) -> set[str]:
+    """Each small float type has code of its own, and so have a rounding mode and a sparse constant."""
+    facts: set[str] = set()
+    for op in ops:
+        elements = (element_of(value.type) for value in (*op.operands, *op.results))
+        facts.update(f"({type})" for type in elements if 0 < float_width(type) <= 8)
+        facts.update(["(rounding mode)"] * (op.get("roundingmode") is not None))
+        facts.update(["(sparse constant)"] * (op.get("value") or "").startswith("sparse"))
+    return facts
+
+
+def is_masked(op: Op) -> bool:
+    return bool(op.parent and entry_of(op.parent.name).masks)
+
+
+def lane_traits(op: Op) -> Iterator[str]:
+    """Of an op on whole vectors."""
+    vectors = [vector for value in op.operands if (vector := vector_type(value.type))]
+    if is_masked(op):
+        yield "(mask region)"
+    if entry_of(op.name).masked and op.operands and element_of(op.operands[0].type) != "i1":
+        yield from {"(mask operand)" for vector in vectors if vector.element == "i1"}
+    if any(vector.scalable for vector in vectors):
+        yield "(scalable)"
+
+
+def functions_in(ops: Iterable[Op]) -> set[str]:
+    """One math op has several expansions, which differ in the functions that they call on."""
+    return {op.name for op in ops if dialect_of(op.name) == "math"}
+
+
+def hangs_on_values(ops: Sequence[Op]) -> bool:
+    """Whether one op can be wrong in several ways, so that another witness may well be another bug's."""
+    return bool(functions_in(ops) or rare_types_in(ops) - {"(sparse constant)"})
+
+
+def without_filler(made: set[str], ops: Sequence[Op]) -> set[str]:
+    """What a rewrite of vectors, math or small floats makes of arith and branches follows from types and kinds."""
+    is_such = rare_types_in(ops) or any(dialect_of(op.name) in ("vector", "math") for op in ops)
+    return {name for name in made if not is_such or dialect_of(name) in ("vector", "math")}
