@@ -93,9 +93,10 @@ def numbers(subject: Subject) -> Iterator[Edit]:
                 yield partial(_set, op, "props", "value", literal_text(lanes, op.result.type))
     for arg, old in subject.arguments.items():
         holder = subject.has_vectors and (shaped_type(arg.type) or memref_type(arg.type))
-        has_lanes = holder and isinstance(old, Shaped) and POISON not in old.elements
-        for datum in _simpler_lanes(old, holder.element) if holder and has_lanes else _simpler(old, arg.type):
-            yield partial(_pass, arg, datum)
+        if holder and isinstance(old, Shaped) and POISON not in old.elements:
+            yield from (partial(_pass, arg, lanes) for lanes in _simpler_lanes(old, holder.element))
+        else:
+            yield from (partial(_pass, arg, datum) for datum in _simpler(old, arg.type))
 
 
 def _pass(arg: Value, datum: Argument, draft: Draft) -> None:

@@ -125,7 +125,7 @@ def _strided(subject: Subject) -> list[Op]:
             return True
         starts = [[int(axis == moved) for axis in range(map_.inputs)] for moved in range(-1, map_.inputs)]
         first, *others = ([evaluate(each, start) for each in map_.results] for start in starts)
-        return any(sorted(filter(None, map(int.__sub__, other, first))) not in ([], [1]) for other in others)
+        return any([a - b for a, b in zip(other, first, strict=True) if a != b] not in ([], [1]) for other in others)
 
     return [op for op in _accesses(subject.ops) if any(map(is_strided, _maps(op)))]
 

@@ -103,9 +103,10 @@ class Groups:
         return sum(bool(queue) and not self.groups[name].bugs for name, queue in self.queues.items())
 
     def _rank(self, hit: Hit) -> tuple[int, ...]:
-        """Lowest first. A hang takes long to reduce."""
+        """Lowest first: by the time that a new bug is likely to take. A hang or a long program takes long to reduce."""
         group = self.groups[hit.group]
-        return bool(group.bugs), hit.finding.kind == "hang", not self.is_fresh(hit), group.fruitless, -group.skipped
+        price = len(hit.finding.program) * (1 + bool(group.bugs)) * (1 + group.fruitless) ** 2
+        return not self.is_fresh(hit), hit.finding.kind == "hang", price, -group.skipped
 
     def settle(self, hit: Hit, id: str | None, trigger: list[str]) -> None:
         name = hit.group

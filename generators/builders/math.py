@@ -147,8 +147,8 @@ def scaling(ctx: Context) -> None:
         wide, widens = shaped(ctx, _wider(ctx, narrow)), ctx.choices.chance(0.5)
         source, target = (like(wide, narrow), wide)[:: 1 if widens else -1]
         scale = operand(ctx, like(wide, ctx.choices.pick(("f8E8M0FNU", "f8E8M0FNU", "f32"))), (1.0, 2.0, 0.5, 4.0))
-        name, props = ("arith.scaling_extf", {}) if widens else ("arith.scaling_truncf", _rounding(ctx))
-        ctx.emit(name, (operand(ctx, source), scale), (target,), props)
+        name = "arith.scaling_extf" if widens else "arith.scaling_truncf"
+        ctx.emit(name, (operand(ctx, source), scale), (target,), {} if widens else _rounding(ctx))
 
 
 @builder("float-conversion")

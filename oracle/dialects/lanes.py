@@ -8,7 +8,7 @@ from ..execution.elementwise import scalar_op
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Execute, Masked, Traits, executes
-from ..execution.stops import PoisonOrUndefined
+from ..execution.stops import PoisonOrUndefined, unknown_type
 from ..execution.values import POISON, Datum, Open, Operands, Shaped, points
 from ..ir import Op, Value
 from ..ir.types import shaped_type
@@ -19,9 +19,10 @@ MASKED_OFF = Reason(Why.OPEN, "a lane that a mask region leaves unmodified")
 
 def whole(machine: Machine, value: Value, datum: Any) -> Any:
     """A vector or tensor that is poison or open as a whole is so in each element."""
-    type = shaped_type(value.type) if datum is POISON or isinstance(datum, Open) else None
-    if not type:
+    if isinstance(datum, Shaped) or not (type := shaped_type(value.type)):
         return datum
+    if not (datum is POISON or isinstance(datum, Open)):  # a plugin's own stand-in
+        raise unknown_type(value.type)
     if None in type.shape:
         raise PoisonOrUndefined("a tensor whose sizes are poison")
     sizes = machine.sizes_of(type)

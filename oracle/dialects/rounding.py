@@ -57,9 +57,9 @@ def with_fast_math(op: Op, function: Callable[..., Any]) -> Callable[..., Any]:
     def checked(*operands: float) -> Any:
         if flags - {"nnan", "ninf", "contract"}:
             raise OpenResult("fast-math")
-        results = POISON if any(map(is_ruled_out, operands)) else function(*operands)
+        results: Any = POISON if any(map(is_ruled_out, operands)) else function(*operands)
         if len(op.results) > 1:
-            return (POISON,) * len(op.results) if results is POISON or any(map(is_ruled_out, results)) else results
+            return results if results and not any(map(is_ruled_out, results)) else (POISON,) * len(op.results)
         return POISON if is_ruled_out(results) else results
 
     return checked

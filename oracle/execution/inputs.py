@@ -12,7 +12,7 @@ from ..ir import Op
 from ..ir.affine import DIVISIONS, is_map
 from ..ir.symbols import argument_types
 from ..ir.syntax import scan_list
-from ..ir.types import element_of, family_of, float_width, int_width, is_scalar, memref_type, shaped_type
+from ..ir.types import ShapedType, element_of, family_of, float_width, int_width, is_scalar, memref_type, shaped_type
 from .arguments import can_alias
 from .floats import float_bits, float_from_bits, format_of, round_float
 from .literals import scalar
@@ -127,9 +127,7 @@ class _Picker:
             return wrap(self.integer(width, round_), width)
         if float_width(type):
             return self.floating(type)
-        shape = _shape_of(type)
-        if (vector := shaped_type(type)) and vector.scalable:
-            shape = vector.sizes(VSCALES[round_ % len(VSCALES)])
+        shape = _shape_of(type, VSCALES[round_ % len(VSCALES)])
         if None in shape:
             sizes = self.sizes = self.sizes or self.choose_sizes(round_)
             dynamic = tuple([self.one_of(sizes) if size is None else size for size in shape])
@@ -195,11 +193,11 @@ class _Picker:
 
 
 @lru_cache(maxsize=1024)
-def _shape_of(type: str) -> tuple[Any, ...]:
+def _shape_of(type: str, vscale: int) -> tuple[Any, ...]:
     parsed = memref_type(type) or shaped_type(type)
     if not parsed or not is_scalar(parsed.element):
         raise unknown_type(parsed.element if parsed else type)
-    return parsed.shape
+    return parsed.sizes(vscale) if isinstance(parsed, ShapedType) and parsed.scalable else parsed.shape
 
 
 @lru_cache(maxsize=2048)

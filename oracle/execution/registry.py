@@ -56,7 +56,8 @@ class Bounds(NamedTuple):
     steps: Sequence[Value]
 
 
-class Axes(NamedTuple):
+@dataclass(frozen=True)
+class Axes:
     """How the dimensions of an op's shaped operands and results belong together, for reduction."""
 
     labels: Callable[[Op], Sequence[Sequence[int]]] | None = None
@@ -181,7 +182,7 @@ class OpDef:
     """The op that does the same with a `map` for its subscripts."""
     scalar_form: str = ""
     """For an op on a vector: the op that does the same to one element."""
-    axes: Axes = Axes()  # noqa: RUF009 (it is immutable)
+    axes: Axes = Axes()
     role: Role = Role.SUSPECT
     family: str = ""
     """A name for it and the ops that rewrites tend to treat alike. Ids rest on it."""

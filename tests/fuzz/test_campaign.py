@@ -177,10 +177,12 @@ def test_another_bug_in_a_pass_with_known_bugs_is_new(tmp_path, mlir):
 
 def test_seeds_in_any_dialect_are_mutated(tmp_path, mlir):
     (tmp_path / "seeds").mkdir()
-    (tmp_path / "seeds/a.mlir").write_text("func.func @f(%a: f32) -> f32 { %b = math.sin %a : f32  return %b : f32 }")
+    (tmp_path / "seeds/a.mlir").write_text(
+        "func.func @f(%a: f32) -> f32 { %b = spirv.GL.Sin %a : f32  return %b : f32 }"
+    )
     (tmp_path / "seeds/b.mlir").write_text("garbage")
     _, result = cli_json("run", "--pipeline", "cse", "--corpus", "seeds", "--programs", 64, cwd=tmp_path)
-    assert result["inconclusive"]["unknown op math.sin"] > 5 and list(result["skipped"]) == ["seeds/b.mlir:1"]
+    assert result["inconclusive"]["unknown op spirv.GL.Sin"] > 5 and list(result["skipped"]) == ["seeds/b.mlir:1"]
 
 
 def processes_marked(mark):

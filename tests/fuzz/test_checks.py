@@ -34,10 +34,10 @@ def test_a_planted_cse_without_a_fault_is_not_caught(mlir):
 
 
 def test_an_unknown_op_spoils_only_its_own_function(mlir):
-    text = """func.func @odd(%a: f32) { %r = math.sin %a : f32  return }
+    text = """func.func @odd(%a: f32) { %r = spirv.GL.Sin %a : f32  return }
     func.func @plain(%a: i32) { %r = arith.addi %a, %a : i32  return }"""
     report = report_on(mlir, text, "cse", "cse")
-    assert (report.findings, doubts(report)) == ([], ["unknown op math.sin"])
+    assert (report.findings, doubts(report)) == ([], ["unknown op spirv.GL.Sin"])
     idle = report_on(Planted(mlir, lambda module: None), text, "cse", "cse")
     assert [finding.kind for finding in idle.findings] == ["oracle-mismatch"]
 

@@ -113,7 +113,7 @@ def test_the_bits_of_two_nans_are_not_taken_for_equal(compare):
     ("result", "says"),
     [
         (binary("addi", "i4"), "another signature"),
-        (function("(%a: i8, %b: i8) -> i8", "%r = math.ipowi %a, %b : i8"), "unknown op math.ipowi"),
+        (function("(%a: i8, %b: i8) -> i8", "%r = spirv.SMod %a, %b : i8"), "unknown op spirv.SMod"),
         (binary("addi", "i8", "%a, %c"), "result.mlir:2"),
         (binary("addi") + "// -----\n" + binary("addi"), "has 1 chunk, and result.mlir has 2"),
         ("", "empty"),

@@ -56,20 +56,29 @@ def test_the_api_reports_findings_as_data(mlir):
         api.check(mlir, "module {}", "no-such-pass")
 
 
-def test_a_plugins_ops_are_generated_run_and_judged(tmp_path, mlir):
+@pytest.mark.parametrize(
+    ("plugin", "right", "wrong"),
+    [("examples", "BitCount", "BitReverse"), ("tests/fixtures/release-0.1", "ctpop", "ctlz")],
+    ids=["the example", "the first release's"],
+)
+def test_a_plugins_ops_are_generated_run_and_judged(tmp_path, mlir, plugin, right, wrong):
     run = [
         "run",
         "--plugin",
-        ROOT / "examples/math_ops.py",
+        ROOT / plugin / "math_ops.py",
         "--pipeline",
         "cse",
+        "--profile",
+        "cse",
         "--programs",
-        48,
+        24,
         "--no-reduce",
     ]
     status, result = cli_json(*run, cwd=tmp_path)
     assert (status, result["inconclusive"]) == (0, {})
-    faulty = wrapper(tmp_path, "if any('cse' in arg for arg in args): real(lambda out: out.replace('ctpop', 'ctlz'))")
+    faulty = wrapper(
+        tmp_path, f"if any('cse' in arg for arg in args): real(lambda out: out.replace({right!r}, {wrong!r}))"
+    )
     kinds = {finding["kind"] for finding in cli_json(*run, "--target", faulty, cwd=tmp_path)[1]["findings"]}
     assert kinds == {"miscompile", "oracle-mismatch"}
 

@@ -33,7 +33,7 @@ def row(*elements):
         ("tensor<2x?xf32>", ShapedType("tensor", (2, None), "f32")),
         ("tensor<index>", ShapedType("tensor", (), "index")),
         ("memref<?xvector<4xf32>, 1>", MemRefType((None,), "vector<4xf32>")),
-        ("vector<2x[4]xi8>", OtherType("vector")),
+        ("vector<2x[4]xi8>", ShapedType("vector", (2, 4), "i8", frozenset({1}))),
         ("tensor<*xf32>", OtherType("tensor", is_unranked=True)),
         ('tensor<4xf32, "encoded">', OtherType("tensor")),
         ("!my.memref<4xi8>", OtherType("!my.memref")),
