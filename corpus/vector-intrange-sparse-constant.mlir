@@ -4,7 +4,7 @@
 // good: 19
 // witness: main(true) = [7, 0], not [1, 1]
 // source: no report known
-// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | (sparse constant) arith.select
+// matches: v2 miscompile | int-range-optimizations MaterializeKnownConstantValues | (sparse constant)
 // A sparse constant gets no range, so it is left out where two values meet.
 func.func @main(%c: i1) -> vector<2xi32> {
   %a = arith.constant sparse<[[0]], [7]> : vector<2xi32>

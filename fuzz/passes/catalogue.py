@@ -27,6 +27,8 @@ class Entry:
     mixes: bool = True
     """It may stand anywhere in a random pipeline."""
     promises: Promises = field(default_factory=Promises)
+    grants: Sequence[liberties.Liberty] = ()
+    """What it marks its output to allow the passes after it."""
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
     without_canonicalizing: str = ""
@@ -161,6 +163,7 @@ _ENTRIES = [
         [f"source-types={types} target-type={wide}" for types, wide in (("f16,bf16", "f32"), ("f16,bf16,f32", "f64"))],
         weight=0.5,
         promises=Promises(liberties=(liberties.SPLITS_FMA, liberties.ROUNDS_TWICE)),
+        grants=[liberties.SKIPS_ROUNDING],
     ),
     Entry(
         "math-expand-ops",
@@ -417,7 +420,8 @@ def promises_of(pipeline: Pipeline) -> Promises:
         any(promises.owns_results for _, promises in made),
         any(promises.may_leak for _, promises in made),
         any(promises.knows_callers and each.nesting != FUNCTION for each, promises in made),
-        tuple(liberty for _, promises in made for liberty in promises.liberties),
+        tuple(liberty for _, promises in made for liberty in promises.liberties)
+        + tuple(liberty for _, entry in _entries(pipeline[:-1]) for liberty in entry.grants),
     )
 
 

@@ -1,10 +1,13 @@
 """What tells bugs in vectors, math and small floats apart, beside their ops. Ids rest on all of this."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...oracle.execution.registry import dialect_of, entry_of
+from ...oracle.execution.registry import dialect_of, entry_of, is_constant
 from ...oracle.ir import Op
 from ...oracle.ir.types import element_of, float_width, vector_type
+
+SPARSE = "(sparse constant)"
 
 
 def rare_types_in(ops: Iterable[Op]) -> set[str]:
@@ -14,7 +17,7 @@ def rare_types_in(ops: Iterable[Op]) -> set[str]:
         elements = (element_of(value.type) for value in (*op.operands, *op.results))
         facts.update(f"({type})" for type in elements if 0 < float_width(type) <= 8)
         facts.update(["(rounding mode)"] * (op.get("roundingmode") is not None))
-        facts.update(["(sparse constant)"] * (op.get("value") or "").startswith("sparse"))
+        facts.update([SPARSE] * (op.get("value") or "").startswith("sparse"))
     return facts
 
 
@@ -40,10 +43,24 @@ def functions_in(ops: Iterable[Op]) -> set[str]:
 
 def hangs_on_values(ops: Sequence[Op]) -> bool:
     """Whether one op can be wrong in several ways, so that another witness may well be another bug's."""
-    return bool(functions_in(ops) or rare_types_in(ops) - {"(sparse constant)"})
+    return bool(functions_in(ops) or rare_types_in(ops) - {SPARSE})
 
 
 def without_filler(made: set[str], ops: Sequence[Op]) -> set[str]:
     """What a rewrite of vectors, math or small floats makes of arith and branches follows from types and kinds."""
     is_such = rare_types_in(ops) or any(dialect_of(op.name) in ("vector", "math") for op in ops)
     return {name for name in made if not is_such or dialect_of(name) in ("vector", "math")}
+
+
+def marks_in(ops: Sequence[Op], output: str) -> set[str]:
+    """For a program of vectors, math or small floats: what a hit must share with a bug to be taken for it."""
+    special = [op for op in ops if dialect_of(op.name) in ("vector", "math") and not entry_of(op.name).terminator]
+    marks = rare_types_in(ops) | {trait for op in special for trait in lane_traits(op)}
+    marks.update(entry_of(op.name).family or op.name for op in special)
+    constants = (
+        value.op.get("value") or "" for op in special for value in op.operands if is_constant(value) and value.op
+    )
+    marks.update("(extreme index)" for text in constants if re.fullmatch(r"-?\d{10,} : index", text))
+    if functions_in(special):
+        marks.update(f">{name}" for name in re.findall(r'"(math\.\w+)"\(', output))
+    return marks

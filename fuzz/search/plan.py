@@ -140,6 +140,7 @@ def with_profiles(tasks: Sequence[Task], names: Sequence[str], *, keep_all: bool
     """A name stands for its variants too, as `affine` does for `affine-bands`.
 
     Unless it is to `keep_all`, only the passes that these profiles are made for stay, if the target has any.
+    Each keeps the part of its weight that they have.
     """
     for name in names:
         require_profile(name)
@@ -149,7 +150,10 @@ def with_profiles(tasks: Sequence[Task], names: Sequence[str], *, keep_all: bool
 
     generated = [task for task in tasks if task.profiles[0] in PROFILES]
     suited = [] if keep_all else [task for task in generated if own(task)]
-    chosen = [replace(task, profiles=own(task) or names) for task in suited or generated]
+    chosen = [
+        replace(task, profiles=own(task), weight=task.weight * len(own(task)) / len(task.profiles)) for task in suited
+    ]
+    chosen = chosen or [replace(task, profiles=own(task) or names) for task in generated]
     return chosen + [task for task in tasks if keep_all and task.profiles[0] not in PROFILES]
 
 

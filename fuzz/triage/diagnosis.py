@@ -21,6 +21,8 @@ from .needs import essential_needs_of
 _SEARCH = 20
 """Seconds for the reduction of a finding whose culprit or key is open without one."""
 _FEW_LINES = 60
+# The patterns of `canonicalize` may go on from a wrong fold to another error. It alone starts from the top.
+_MORE_LIKE_OTHER_PASSES = {"invalid-ir": [FOLD_ONLY], "hang": [(CANONICALIZE._replace(options="top-down=false"),)]}
 
 
 class Diagnosis(NamedTuple):
@@ -70,11 +72,11 @@ def _as_canonicalization(checker: Checker, finding: Finding) -> Finding | None:
     """The very same failure from `canonicalize`. Many passes fold ops on their way, and share its bugs."""
     if finding.passes == CANONICALIZE.name or finding.passes not in CATALOGUE or finding.check in ON_REQUEST:
         return None
-    for pipeline in ((CANONICALIZE,), FOLD_ONLY):  # its patterns may go on from a wrong fold to another failure
+    for pipeline in ((CANONICALIZE,), *_MORE_LIKE_OTHER_PASSES.get(finding.kind, ())):
         found = checker.again(replace(finding, pipeline=pipeline))
-        if not found or found.inherited != finding.inherited:
-            return None
-        if (found.signature, found.witness) == (finding.signature, finding.witness):
+        if found and all(
+            getattr(found, name) == getattr(finding, name) for name in ("inherited", "signature", "witness")
+        ):
             return found
     return None
 

@@ -17,7 +17,7 @@ from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_i
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
 from .names import family
-from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of
+from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of, rare_marks_of
 
 _VERSION, _SEPARATOR = "v2", " | "
 
@@ -76,7 +76,7 @@ def identify(finding: Finding, culprit: Culprit) -> Identity:
     else:
         needs = essential_needs_of(finding)
     parts = f"{_VERSION} {_symptom(finding, needs)}", f"{finding.modes} {culprit.name}".strip(), " ".join(needs.facts)
-    return Identity(_SEPARATOR.join(parts).rstrip(" |"), needs.trigger)
+    return Identity(_SEPARATOR.join(parts).rstrip(" |"), needs.trigger | rare_marks_of(finding))
 
 
 def step_in(key: str) -> str | None:

@@ -4,6 +4,7 @@ That is the ops that the pass changed, and each oddity that reduction could not 
 therefore needs. How the damage shows further on is chance, and is left out. Ids rest on all of this.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -15,7 +16,7 @@ from ...oracle.ir import Op, ParseError, Value, attributes, parse
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
 from ..reduce import Subject, oddities
-from ..reduce.rarities import is_masked, rare_types_in, without_filler
+from ..reduce.rarities import SPARSE, is_masked, marks_in, rare_types_in, without_filler
 from .changes import is_bystander
 from .names import family, op_families, op_names, written_ops
 
@@ -76,6 +77,8 @@ def essential_needs_of(finding: Finding) -> Needs:
     named = [op for op in ops if family(op.name) in needs.facts]
     if finding.kind == "miscompile" and named and all(map(is_masked, named)):  # any op would do
         return Needs(["(mask region)"], frozenset(family(op.parent.name) for op in named if op.parent))
+    if SPARSE in rare_types_in(ops):  # wherever its value goes
+        return Needs([SPARSE], frozenset())
     is_parallel = any(entry_of(op.name).parallel for op in named)
     spare = {family(op.name) for op in named if _is_only_an_effect(op)} if len(_families(named)) > 1 else set[str]()
     spare |= {op.name for op in named if is_parallel and op.regions and not entry_of(op.name).parallel}
@@ -103,9 +106,18 @@ def oddity_of(finding: Finding) -> Needs:
     return Needs([fact for fact in (name, lost) if fact], trigger)
 
 
+def rare_marks_of(finding: Finding) -> set[str]:
+    if finding.is_on_reading or not re.search(r'"(vector|math)\.|sparse<|f[468]E', finding.program):
+        return set()
+    module = parse(finding.program)
+    marks = marks_in(module.op.walk(), finding.output)
+    module.dispose()
+    return marks
+
+
 def marks_of(finding: Finding) -> frozenset[str]:
     """All that an unreduced case has of what a bug's trigger can name."""
-    marks = op_families(finding.program)
+    marks = op_families(finding.program) | rare_marks_of(finding)
     if not (finding.call and moves_accesses(finding.pipeline)):
         return marks
     telling = oddities.UNSEEN | oddities.SHAPES | oddities.DEPENDENCES

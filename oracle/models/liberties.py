@@ -12,7 +12,7 @@ from ..execution.registry import entry_of
 from ..execution.runs import Run
 from ..execution.values import Shaped, unsigned
 from ..ir import Op
-from ..ir.types import element_of, int_width
+from ..ir.types import element_of, float_width, int_width
 
 Liberty = Callable[[Run], Reason | None]
 
@@ -49,6 +49,12 @@ def _is_index_cast(op: Op) -> bool:
     return entry_of(op.name).cast and any(element_of(value.type) == "index" for value in (*op.operands, *op.results))
 
 
+def _is_chained(op: Op) -> bool:
+    """It computes with a float that another op has computed."""
+    sources = [value.op for value in op.operands if float_width(element_of(value.type)) and value.op]
+    return not op.regions and bool(op.results) and any(each.operands and not each.regions for each in sources)
+
+
 def _is_small(_: Op, a: int) -> bool:
     return 0 <= a < 128
 
@@ -62,6 +68,7 @@ ROUNDS_TWICE = _where(
     lambda op: entry_of(op.name).family == "int-to-float", _converts_exactly, "a conversion that may round twice"
 )
 NARROW_INDEX = _where(_is_index_cast, _is_small, "an index that the pass takes for narrow")
+SKIPS_ROUNDING = _where(_is_chained, _never, "an intermediate float that may stay unrounded")
 _CLAMP = _where(lambda op: op.name == "math.clampf", _never, "clampf, which 22 defines with swapped bounds")
 
 

@@ -40,6 +40,12 @@ def one_op(signature, body):
             "%r = math.clampf %a to [%b, %c] : f32",
             "clampf, which 22 defines with swapped bounds",
         ),
+        (
+            "arith-emulate-unsupported-floats{source-types=bf16},canonicalize",
+            "(%a: bf16, %b: bf16) -> bf16",
+            "%p = arith.mulf %a, %b : bf16  %r = arith.subf %p, %b : bf16",
+            None,
+        ),
         ("math-expand-ops", "(%a: f32) -> f32", "%r = math.exp2 %a : f32", None),
         ("math-extend-to-supported-types", "(%a: f16) -> f16", "%r = math.tan %a : f16", None),
         (
