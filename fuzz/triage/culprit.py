@@ -108,7 +108,9 @@ def blame(checker: Checker, finding: Finding) -> Blamed:
     opt = executable_of(checker.target)
     if not finding.pipeline or finding.check in ON_REQUEST:
         return Blamed(finding, whole_pass(finding))
-    plain = Checker(checker.target, checker.checks, timeout=checker.timeout)
+    # A crash can turn up under any check. The tool that the experiments run on may not be able to make that one.
+    checks = [name if name not in ON_REQUEST else "verify" for name in checker.checks]
+    plain = Checker(checker.target, checks, timeout=checker.timeout)
     finding = _guilty_pass(plain.with_timeout(_timeout(plain, finding)), finding)
     for _ in range(_MOST_STEPS):
         result = _Experiments(plain, opt, finding).run() if opt and len(finding.pipeline) == 1 else None

@@ -36,11 +36,19 @@ def broadcast(ctx: Context, value: Value) -> None:
     value = or_its_lane(ctx, value)
     old = lanes_of(value.type)
     stretched = tuple(any_size(ctx) if n == 1 and is_fixed([n]) and ctx.choices.chance(0.5) else n for n in old)
-    new = _grown(ctx, stretched if math.prod(stretched) <= MOST_LANES else old, ctx.choices.pick((1, 0, 1, 2)))
+    new = _grown(
+        ctx,
+        stretched if math.prod(stretched) <= MOST_LANES else old,
+        ctx.choices.pick((1, 1, 2, 0 if stretched != old else 1, 0)),
+    )
     for earlier in _earlier_shapes(value)[:1] if is_fixed(old) and ctx.choices.chance(0.4) else ():
         fits = all(a in (1, b) for a, b in zip(old[::-1], earlier[::-1], strict=False))
         new = earlier if fits and len(earlier) >= len(old) and is_fixed(earlier) else new
     ctx.emit("vector.broadcast", (value,), (vector(new, element_of(value.type)),))
+
+
+def _index_below(ctx: Context, size: int) -> Value:
+    return ctx.arith("remui", ctx.unknown("index"), ctx.constant(size, "index"))
 
 
 def _position(ctx: Context, wanted: Sequence[int], shape: Sequence[int]) -> tuple[dict[str, str], list[Value]]:
@@ -48,7 +56,7 @@ def _position(ctx: Context, wanted: Sequence[int], shape: Sequence[int]) -> tupl
     for axis, size in enumerate(shape):
         if ctx.option("dynamic-positions", 0.35):
             index = ctx.constant(static[axis], "index") if ctx.choices.chance(0.3) else None
-            dynamic.append(index or ctx.arith("remui", ctx.unknown("index"), ctx.constant(size, "index")))
+            dynamic.append(index or _index_below(ctx, size))
             static[axis] = attributes.DYNAMIC
         elif ctx.unit.release >= 21 and ctx.option("poison-lanes", 0.1):
             static[axis] = -1
@@ -57,7 +65,9 @@ def _position(ctx: Context, wanted: Sequence[int], shape: Sequence[int]) -> tupl
 
 def _depth(ctx: Context, wanted: Sequence[int], rank: int) -> int:
     """How many indices a position has."""
-    return min(rank, ctx.choices.pick((rank, 1, len(wanted) or rank, len(wanted) or 1, rank - 1 or 1, 2)))
+    return min(
+        rank, ctx.choices.pick((rank, 1, len(wanted) or 1, len(wanted) or rank, rank - 1 or 1, rank - 1 or 1, 1, 2))
+    )
 
 
 def _extract(ctx: Context, value: Value, wanted: Sequence[int], depth: int) -> Value:
@@ -155,8 +165,12 @@ def insert_strided_slice(ctx: Context, value: Value) -> None:
 def transpose(ctx: Context, value: Value) -> None:
     shape, before = lanes_of(value.type), made_by(value, "transpose")
     order = ctx.choices.shuffled(range(len(shape)))
-    if before and ctx.choices.chance(0.4):
+    if before and ctx.choices.chance(0.3):
         order = sorted(order, key=attributes.array(before["permutation"]).__getitem__)
+    elif order == sorted(order) and ctx.choices.chance(0.85):
+        if len(order) < 2:
+            return
+        order[-2:] = order[:-3:-1]
     type = vector([shape[axis] for axis in order], element_of(value.type))
     ctx.emit("vector.transpose", (value,), (type,), {"permutation": attributes.array_text(order, "i64")})
 
@@ -180,6 +194,11 @@ def shape_cast(ctx: Context, value: Value) -> None:
     new = _regrouped(ctx, old)
     if is_fixed(old) and choices.chance(0.25) and (old or ctx.unit.release) and 1 in old:
         new = tuple(size for size in old if size > 1)
+    elif is_fixed(old) and ctx.unit.release >= 21 and choices.chance(0.3):  # only its unit dimensions change
+        sizes = [size for size in old if size > 1]
+        for _ in range(min(4 - len(sizes), choices.pick((1, 1, 2)))):
+            sizes.insert(choices.below(len(sizes) + 1), 1)
+        new = tuple(sizes)
     elif is_fixed(old) and ctx.unit.release >= 21 and choices.chance(0.5):
         alike = [each for each in _earlier_shapes(value) if math.prod(each) == math.prod(old) and is_fixed(each)]
         new = choices.pick([*alike, tuple(choices.shuffled(old)), _regrouped(ctx, new)])
@@ -250,11 +269,14 @@ def elements(ctx: Context, value: Value) -> None:
     if ctx.unit.release >= 21 and choices.chance(0.35):
         every = ctx.emit("vector.to_elements", (value,), [element] * math.prod(shape)).results
         lanes = [every[points(shape).index(place)] for place in places]
+    elif ctx.option("dynamic-positions", 0.6):
+        lanes = (
+            [_extract(ctx, value, place, len(shape)) for place in places]
+            if not row
+            else _of_any_row(ctx, value, places)
+        )
     else:
-        lanes = [
-            _extract(ctx, value, place, len(shape)) if choices.chance(0.3) else _lane(ctx, value, place)
-            for place in places
-        ]
+        lanes = [_lane(ctx, value, place) for place in places]
     ctx.withdraw(mark)
     if choices.chance(0.3):
         lanes[choices.below(len(lanes))] = choices.pick(lanes) if choices.chance(0.6) else ctx.value(element)
@@ -262,9 +284,15 @@ def elements(ctx: Context, value: Value) -> None:
     ctx.emit("vector.from_elements", lanes, (vector(new, element),))
 
 
-def _lane(ctx: Context, value: Value, place: Sequence[int]) -> Value:
+def _of_any_row(ctx: Context, value: Value, places: Sequence[Shape]) -> list[Value]:
+    """Each from the row that one of two indices picks."""
+    rows = [_index_below(ctx, lanes_of(value.type)[0]) for _ in range(ctx.choices.between(1, 2))]
+    return [_lane(ctx, value, (attributes.DYNAMIC, *place[1:]), ctx.choices.pick(rows)) for place in places]
+
+
+def _lane(ctx: Context, value: Value, place: Sequence[int], *dynamic: Value) -> Value:
     props = {"static_position": attributes.array_text(place, "i64")}
-    return ctx.emit("vector.extract", (value,), (element_of(value.type),), props).result
+    return ctx.emit("vector.extract", (value, *dynamic), (element_of(value.type),), props).result
 
 
 @step("vector-matrix", 1, 1, fixed=True, until=21)

@@ -255,7 +255,7 @@ PROFILES = {
         _LANES | {"vector-values": 1.0, "graphs": 0.2},
         7,
     ),
-    "vectors-shapes": _vectors(_SHAPES, _RARE_SHAPES | _LANEWISE, 3),
+    "vectors-shapes": _vectors(_times(2, _SHAPES), _RARE_SHAPES | _LANEWISE, 4),
     "vectors-transfers": _vectors(
         {"vector-transfers": 12}, _SHAPES | {"vector-insert": 12, "vector-print": 2}, 2, scalable_lanes=0
     ),

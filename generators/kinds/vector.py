@@ -18,7 +18,7 @@ from .context import Context
 
 Shape = tuple[int, ...]
 MOST_LANES = 36
-_SIZES = ((2,), (1, 2), (2, 3), (1, 2, 3), (1, 2, 2), (2, 2, 4), (1, 1, 3), (1, 2, 4))
+_SIZES = ((2,), (1, 2), (2, 3), (1, 2, 3), (1, 2, 2), (2, 2, 4), (1, 3, 3), (1, 2, 2, 2))
 
 
 class Scalable(int):
@@ -63,7 +63,7 @@ class Vectors(Kind):
         return shaped_type(type) is not None
 
     def shape(self, ctx: Context, least: int = 0, most: int = 4, *, fixed: bool = False) -> Shape:
-        rank = min(most, max(least, ctx.choices.pick((1, 2, 1, 2, 2, 3, 1, 2, 3, 0, 4))))
+        rank = min(most, max(least, ctx.choices.pick((1, 2, 2, 2, 3, 1, 2, 3, 3, 1, 2, 0, 4))))
         shape = [ctx.choices.pick(self.sizes) for _ in range(rank)]
         while math.prod(shape) > MOST_LANES // 2:
             shape[shape.index(max(shape))] -= 1
@@ -134,13 +134,13 @@ def fresh(ctx: Context, type: str) -> Value:
     is_vector, roll = bool(vector_type(type)), choices.below(16)
     if element == "i1" and is_vector and roll >= 7:
         return fresh_mask(ctx, shape)
-    if roll < 9 and ctx.takes_arguments:
+    if roll < 12 and ctx.takes_arguments:
         return ctx.argument(type)
-    if is_vector and ctx.option("poison-lanes", 0.3):
+    if is_vector and ctx.option("poison-lanes", 0.6):
         return ctx.emit("ub.poison", (), (type,), {"value": "#ub.poison"}).result
-    if shape and is_fixed(shape) and ctx.option("sparse-constants", 0.4):
+    if shape and is_fixed(shape) and ctx.option("sparse-constants", 0.7):
         return _sparse(ctx, type)
-    if roll < 12:
+    if roll == 12 or roll < 6:
         first = choices.between(1, 9)
         return dense(ctx, type, [(first + lane) * (-1 if lane % 3 == 2 else 1) for lane in range(math.prod(shape))])
     if roll < 14 or not is_vector:

@@ -149,3 +149,9 @@ def test_a_known_pattern_is_not_taken_for_all_that_is_wrong_in_a_program(tmp_pat
     (finding,) = cli_json("check", "case.mlir", "--pipeline", "canonicalize", cwd=tmp_path)[1]["findings"]
     assert finding["rewrite"]["confirmed"] is False
     assert (finding["known"], finding["resembles"]) == (None, ["canon-index-cast-roundtrip"])
+
+
+def test_a_crash_under_the_listener_check_gets_its_culprit_from_a_tool_without_the_probe(mlir):
+    text = (CORPUS / "vector-canon-shuffle-poison.mlir").read_text()
+    (finding,) = report_on(mlir, text, "canonicalize", "listener").findings
+    assert diagnose(Checker(mlir, ["listener"]), finding).culprit.op == "vector.shuffle"
