@@ -8,7 +8,7 @@ from typing import Any
 from ...oracle.execution.differences import changed, newly_shared
 from ...oracle.execution.heap import Buffer, HeapFault
 from ...oracle.execution.refinement import Mismatch
-from ...oracle.execution.runs import Alias, Arguments, Run, Seen
+from ...oracle.execution.runs import Alias, Arguments, Line, Run, Seen
 from ...oracle.execution.stops import Aborted, OutOfFuel
 from ...oracle.execution.values import POISON, Inexact, Open, Shaped
 from ...oracle.ir import Block, Op, describe
@@ -67,7 +67,7 @@ def _line(tokens: Sequence[Seen]) -> str:
 
 def _calls(run: Run) -> list[str]:
     return [
-        f"{call.callee}({_line(call.args) if call.is_text else _listed([value_json(arg) for arg in call.args])})"
+        f"{call.callee}({_line(call.args) if isinstance(call, Line) else _listed([value_json(arg) for arg in call.args])})"
         + "".join(f" with {name} = {_text(value_json(contents))}" for name, contents in seen.items())
         for call, seen in zip(run.calls, run.seen, strict=False)
     ]

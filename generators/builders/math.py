@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from ...oracle.dialects.math_inexact import UNARY
+from ...oracle.execution.registry import dialect_of
 from ...oracle.ir import Attributes, Value
 from ...oracle.ir.types import FLOAT_WIDTHS, element_of, float_width, int_width, is_scalar
 from ..core.registry import builder
@@ -52,7 +53,7 @@ def _flags(ctx: Context) -> Attributes:
 def _on_floats(name: str, arity: int = 1, results: Sequence[str] = ("",), *, since: int = 0) -> None:
     """`results` are the types of their elements, where they are not the operands'."""
 
-    @builder(name, needs=name.partition(".")[0])
+    @builder(name.replace(".", "-"), needs=dialect_of(name))
     def _(ctx: Context) -> None:
         if ctx.unit.release >= since:
             type = "f128" if ctx.option("wide-floats", 1) else _type(ctx, _float, float_width)
@@ -61,7 +62,7 @@ def _on_floats(name: str, arity: int = 1, results: Sequence[str] = ("",), *, sin
 
 
 def _on_integers(name: str, arity: int = 1) -> None:
-    @builder(name, needs="math")
+    @builder(name.replace(".", "-"), needs="math")
     def _(ctx: Context) -> None:
         type = _type(ctx, lambda ctx: ctx.choices.pick(_WIDTHS), int_width)
         ctx.emit(name, [operand(ctx, type, _POWERS, 0.5 if position else 0.05) for position in range(arity)], (type,))
@@ -82,7 +83,7 @@ for _name in ("absi", "ctlz", "cttz", "ctpop"):
 _on_integers("math.ipowi", 2)
 
 
-@builder("math.fpowi", needs="math")
+@builder("math-fpowi", needs="math")
 def fpowi(ctx: Context) -> None:
     base = operand(ctx, _type(ctx, _float, float_width), _FLOATS, 0.05)
     power = operand(ctx, like(base.type, ctx.choices.pick(("i32", "i32", "i64", "i8", "i1"))), _POWERS, 0.6)

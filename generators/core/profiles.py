@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ...oracle.dialects import UPSTREAM
 from ...oracle.execution.refinement import Effort
+from ...oracle.execution.registry import dialect_of
 from .kind import Tuning
 
 
@@ -36,6 +37,8 @@ OPTIONS = {
     "constant-conditions": 0.25,
     "repeated-operands": 0.5,
     "dead-values": 0.25,
+    "vector-values": 0.0,
+    "borrows": 0.0,
     # Graphs
     "graphs": 0.35,
     "cycles": 0.65,
@@ -126,8 +129,8 @@ _LANES = {
     **{"permuted-transfers": 0.5, "broadcast-transfers": 0.25, "extreme-starts": 0.08, "odd-holders": 0.15},
 }
 _SHORT = dict.fromkeys(("graphs", "dead-values", "repeated-operands", "memref-arguments"), 0.0) | {"flags": 0.1}
-_FUNCTIONS = dict.fromkeys(sorted(name for name in UPSTREAM if name.startswith("math.")), 1)
-_EXPANDED = dict.fromkeys(("math.powf", "math.fpowi", "math.ctlz"), 2)
+_FUNCTIONS = dict.fromkeys(sorted(name.replace(".", "-") for name in UPSTREAM if dialect_of(name) == "math"), 1)
+_EXPANDED = dict.fromkeys(("math-powf", "math-fpowi", "math-ctlz"), 2)
 _FLOAT_CASTS = {"float-extension": 3, "float-truncation": 4, "float-scaling": 1, "float-conversion": 1}
 _MANY_INPUTS = Tuning(Effort(18, 3_000, 30_000), plain_memrefs=False)
 
@@ -274,10 +277,10 @@ PROFILES = {
         6,
     ),
     "math": replace(_math({}, _FUNCTIONS | _EXPANDED | {"float-arith": 1}, wide_floats=0.02), statements=2),
-    "math-powers": _math(_EXPANDED | {"math.ipowi": 2}, {}),
+    "math-powers": _math(_EXPANDED | {"math-ipowi": 2}, {}),
     "math-contracted": _math({"multiply-add": 1}, {}),
     "math-casts": _math(_FLOAT_CASTS, {}, rounding_modes=0.3),
-    "math-arith": _vectors({"vector-arith": 2, "float-arith": 2}, {"arith.flush_denormals": 1}, 1, math_lanes=0.3),
+    "math-arith": _vectors({"vector-arith": 2, "float-arith": 2}, {"arith-flush_denormals": 1}, 1, math_lanes=0.3),
     "math-halves": _vectors(
         {"vector-arith": 1, "float-arith": 2, "float-conversion": 1},
         _REDUCTIONS | _LANEWISE | {"vector-extract": 2, "vector-broadcast": 2, "vector-scan": 1},

@@ -31,7 +31,7 @@ def lift(op: Op, operands: Operands, evaluate: Callable[[Op, Operands], Operands
         return evaluate(on_elements, operands)
     (sizes,) = shapes
     if (result := shortcuts.on_numbers(on_elements, operands)) is not None:
-        return (Shaped(sizes, result),)
+        return [Shaped(sizes, result)]
     rows = [
         evaluate(on_elements, [datum.elements[i] if isinstance(datum, Shaped) else datum for datum in operands])
         for i in range(math.prod(sizes))

@@ -12,7 +12,7 @@ from .floats import round_float
 from .heap import Buffer, Heap, MemRef, laid_out, row_major
 from .machine import Machine
 from .reasons import Reason, Why
-from .runs import Alias, Argument, Call, Seen
+from .runs import Alias, Argument, Call, Line, Seen
 from .stops import Inconclusive, UndefinedByPoison, unknown_type
 from .values import POISON, Datum, Operands, Shaped, wrap
 
@@ -97,8 +97,8 @@ def show(machine: Machine, callee: str, tokens: Sequence[Seen]) -> None:
     if machine.heap.watchers:
         raise Inconclusive("printing in a parallel loop")
     run = machine.run
-    if not (run.calls and run.calls[-1].is_text and not _ends_line(run.calls[-1])):
-        run.calls.append(Call(callee, [], is_text=True))
+    if not (run.calls and isinstance(run.calls[-1], Line) and not _ends_line(run.calls[-1])):
+        run.calls.append(Line(callee, []))
         run.seen.append({})
     run.calls[-1].args.extend(tokens)
 

@@ -37,8 +37,12 @@ Seen = Datum | str
 class Call(NamedTuple):
     callee: str
     args: list[Seen]
-    is_text: bool = False
-    """It stands for a printed line, and has its numbers and punctuation for arguments."""
+
+
+class Line(Call):
+    """A printed one. Its arguments are its numbers and its punctuation."""
+
+    __slots__ = ()
 
 
 class Run:

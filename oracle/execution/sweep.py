@@ -11,7 +11,7 @@ from . import enumeration, inputs
 from .machine import VSCALES
 from .reasons import Reason, Why
 from .refinement import Judge, Mismatch, proves_nothing
-from .runs import Arguments
+from .runs import Arguments, Line
 from .stops import Inconclusive
 
 _FEWEST = 24
@@ -100,7 +100,7 @@ class Sweep:
             if number >= _FEWEST and is_late():
                 return True
             expected = reference.call(name, args, reference.effort.fuel, go_on=True, vscale=VSCALES[number % 3])
-            calls_out = any(not call.is_text for call in expected.calls)
+            calls_out = any(not isinstance(call, Line) for call in expected.calls)
             self.is_closed &= not (calls_out or expected.has_state or expected.vscale)
             if expected.unusable == Reason(Why.OVERSIZED_SHIFT):  # that is only poison, and a guard may discard it
                 expected.unusable = None

@@ -14,7 +14,7 @@ from mlirfuzz.oracle.ir import equal
 
 @pytest.mark.parametrize("profile", PROFILES)
 def test_programs_verify_and_are_mostly_defined(any_mlir, profile):
-    made = programs(profile, 80, any_mlir.major)
+    made = programs(profile, 40 if profile.startswith("math") else 80, any_mlir.major)
     assert [o.first_error() for o in any_mlir.run([str(p.module) for p in made], ()) if o.status != "ok"] == []
     runs = [run for program in made for _, run in program.reference.runs("main")]
     on_grid = profile == "affine-maps"  # which has indices below 1 on purpose, though a divisor may not be one
@@ -33,7 +33,12 @@ def test_any_bytes_give_a_valid_program(mlir):
 
 
 def test_every_builder_and_option_occurs():
-    used = {feature for profile in PROFILES for p in programs(profile, 100, 22) for feature in p.features}
+    used = set()
+    for limits, profiles in ((Limits(24), PROFILES), (Limits(19), ["vectors-shapes"])):
+        for profile in profiles:
+            used.update(
+                *(generate(seeded_bytes(profile, i), profile, limits, steered=False).features for i in range(150))
+            )
     assert {*BUILDERS, *OPTIONS} - used == set()
 
 

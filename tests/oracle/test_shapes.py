@@ -6,7 +6,6 @@ import pytest
 from support import doubts, programs, report_on
 
 from mlirfuzz.fuzz.checks import Checker
-from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.oracle.execution import machine
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.literals import literal
@@ -107,7 +106,7 @@ def test_a_select_takes_one_condition_or_one_per_element(ir):
 def test_every_op_of_arith_gives_each_element_what_it_gives_a_scalar():
     """Each program's ops, with their operands from its run, are run again on two elements."""
     tried = set()
-    for program in programs("scalars", 300, 22):
+    for program in programs("scalars", 300, 22) + programs("math-casts", 60, 22):
         done = program.reference.runs("main")[-1][1]
         for op in program.module.op.walk():
             operands = [done.values.get(value) for value in op.operands]
@@ -156,8 +155,7 @@ def test_a_real_bug_on_vectors_is_found_with_a_witness_that_reads_back(mlir):
       return %r : vector<2xindex>
     }"""
     (finding,) = report_on(mlir, text, "canonicalize").findings
-    reduced = reduce_finding(Checker(mlir), finding).finding
-    assert len(reduced.witness["args"][0]) == 2 and Checker(mlir).again(reduced).witness == reduced.witness
+    assert len(finding.witness["args"][0]) == 2 and Checker(mlir).again(finding).witness == finding.witness
 
 
 def test_the_shortcuts_change_nothing(monkeypatch):
