@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.ir import Op, parse
 from ..checks.findings import Finding, Precision, stable_id
+from ..passes.catalogue import CANONICALIZE
 from ..passes.patterns import has_switches
 from ..reduce import Subject
 from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_in, without_filler
@@ -69,6 +70,8 @@ def identify(finding: Finding, culprit: Culprit) -> Identity:
         finding = culprit.damage
     if key := _site(finding):
         return Identity(key)
+    if _breaks_a_mask(finding):
+        return Identity(f"{_VERSION} invalid-ir in a mask region{_SEPARATOR}{finding.modes}")
     if own_key(finding):
         needs = Needs([], frozenset())
     elif culprit.op and not culprit.takes_any_op:
@@ -77,6 +80,12 @@ def identify(finding: Finding, culprit: Culprit) -> Identity:
         needs = essential_needs_of(finding)
     parts = f"{_VERSION} {_symptom(finding, needs)}", f"{finding.modes} {culprit.name}".strip(), " ".join(needs.facts)
     return Identity(_SEPARATOR.join(parts).rstrip(" |"), needs.trigger | rare_marks_of(finding))
+
+
+def _breaks_a_mask(finding: Finding) -> bool:
+    """A lowering that does not know of masks breaks one in each of its patterns. Canonicalizations are unrelated."""
+    faulty = finding.signature.text.partition(" ")[0].strip("'")
+    return finding.kind == "invalid-ir" and entry_of(faulty).masks and finding.passes != CANONICALIZE.name
 
 
 def step_in(key: str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 from ...oracle.execution.differences import changed, newly_shared
 from ...oracle.execution.heap import Buffer, HeapFault
 from ...oracle.execution.refinement import Mismatch
-from ...oracle.execution.runs import Alias, Arguments, Line, Run, Seen
+from ...oracle.execution.runs import Alias, Arguments, Call, Line, Run, Seen
 from ...oracle.execution.stops import Aborted, OutOfFuel
 from ...oracle.execution.values import POISON, Inexact, Open, Shaped
 from ...oracle.ir import Block, Op, describe
@@ -59,15 +59,15 @@ def _outcome(run: Run, types: Sequence[str]) -> list[object] | str:
     return "diverges" if isinstance(run.stop, OutOfFuel) else "aborts" if isinstance(run.stop, Aborted) else "ub"
 
 
-def _line(tokens: Sequence[Seen]) -> str:
-    return (
-        "".join(each if isinstance(each, str) else str(value_json(each)) for each in tokens).rstrip().replace("\n", " ")
-    )
+def _given(call: Call) -> str:
+    if not isinstance(call, Line):
+        return _listed([value_json(arg) for arg in call.args])
+    return " ".join("".join(each if isinstance(each, str) else str(value_json(each)) for each in call.args).split())
 
 
 def _calls(run: Run) -> list[str]:
     return [
-        f"{call.callee}({_line(call.args) if isinstance(call, Line) else _listed([value_json(arg) for arg in call.args])})"
+        f"{call.callee}({_given(call)})"
         + "".join(f" with {name} = {_text(value_json(contents))}" for name, contents in seen.items())
         for call, seen in zip(run.calls, run.seen, strict=False)
     ]
