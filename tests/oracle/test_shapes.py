@@ -106,7 +106,7 @@ def test_a_select_takes_one_condition_or_one_per_element(ir):
 def test_every_op_of_arith_gives_each_element_what_it_gives_a_scalar():
     """Each program's ops, with their operands from its run, are run again on two elements."""
     tried = set()
-    for program in programs("scalars", 300, 22) + programs("math-casts", 60, 22):
+    for program in programs("scalars", 300, 22) + programs("math-casts", 150, 22):
         done = program.reference.runs("main")[-1][1]
         for op in program.module.op.walk():
             operands = [done.values.get(value) for value in op.operands]
