@@ -6,7 +6,7 @@ from typing import Any
 from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.registry import Execute
-from ..execution.stops import Undefined
+from ..execution.stops import PoisonOrUndefined, Undefined
 from ..execution.values import POISON, Datum, Open, Operands, Shaped, points, unsigned, wrap
 from ..ir import Op, attributes
 from ..ir.types import element_of, float_width, vector_type
@@ -42,10 +42,17 @@ def _position(op: Op, dynamic: Operands) -> Point:
     return tuple(dynamic) if static is None else attributes.mixed(static, iter(dynamic))
 
 
+def _is_poison(position: Operands, sizes: Point) -> bool:
+    """The docs say so of -1. They call any other result outside undefined, and patterns make a load of it."""
+    if not _is_inside([0 if index in (POISON, -1) else index for index in position], sizes):
+        raise PoisonOrUndefined("a position outside its vector")
+    return not _is_inside(position, sizes)
+
+
 @on_shapes("vector.extract", axes=axes.position(0))
 def extract(machine: Machine, op: Op, operands: Operands) -> Operands:
     source, start = operands[0], _position(op, operands[1:])
-    if not _is_inside(start, source.sizes):
+    if _is_poison(start, source.sizes):
         return (made(machine, op.result, lambda _: POISON),)
     return (made(machine, op.result, lambda point: source.at((*start, *point)[: len(source.sizes)])),)
 
@@ -53,7 +60,7 @@ def extract(machine: Machine, op: Op, operands: Operands) -> Operands:
 @on_shapes("vector.insert", axes=axes.position(1))
 def insert(machine: Machine, op: Op, operands: Operands) -> Operands:
     piece, target, start = operands[0], operands[1], _position(op, operands[2:])
-    if not _is_inside(start, target.sizes):
+    if _is_poison(start, target.sizes):
         return (made(machine, op.result, lambda _: POISON),)
 
     def element(point: Point) -> Datum:

@@ -56,15 +56,15 @@ CASES = {
         ("(%a: V2x1) -> V2x2x2", "%r = vector.broadcast %a : V2x1 to V2x2x2"),
         {"[[1], [2]]": "[[[1, 1], [2, 2]], [[1, 1], [2, 2]]]"},
     ),
-    "an extract outside is poison": (
+    "an extract at -1 is poison, and elsewhere outside proves nothing": (
         ("(%a: V2x3, %i: index) -> V3", "%r = vector.extract %a[%i] : V3 from V2x3"),
         {
             f"{ROWS}, 1": "[4, 5, 6]",
             f"{ROWS}, -1": "[poison, poison, poison]",
-            f"{ROWS}, 2": "[poison, poison, poison]",
+            f"{ROWS}, 2": "unknown",
         },
     ),
-    "an insert outside spoils every lane, and a poison piece only its own": (
+    "an insert at -1 spoils every lane, and a poison piece only its own": (
         ("(%a: V2, %x: i32, %i: index) -> V2", "%r = vector.insert %x, %a[%i] : i32 into V2"),
         {"[1, 2], 7, 1": "[1, 7]", "[1, 2], 7, -1": "[poison, poison]", "[1, 2], poison, 0": "[poison, 2]"},
     ),
