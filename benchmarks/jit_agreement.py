@@ -75,8 +75,8 @@ def explain(target, program, args):
         return "x86's conversion to bf16 flushes a subnormal to zero"
     if any(op.get("roundingmode") for op in ops):
         return "the lowering ignores the rounding mode of truncf"
-    if any(math.isnan(x) or x == 2**-127 for x in floats(run.values, "f8E8M0FNU".__eq__)):
-        return "APFloat converts the ends of f8E8M0FNU wrongly"
+    if any(math.isnan(x) for x in floats(run.values, "f8E8M0FNU".__eq__)):
+        return "APFloat takes the NaN of f8E8M0FNU for a number"
     if liberties.SPLITS_FMA(run):
         return "the lowering splits an fma, or rounds it twice"
     if "-0.0" in map(repr, floats(operands("math.expm1"), float_width)):

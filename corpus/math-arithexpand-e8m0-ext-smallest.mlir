@@ -5,6 +5,7 @@
 // witness: main(0) = 5.87747175e-39, not 0.0
 // source: no report known
 // matches: v2 miscompile | arith-expand F8E8M0ExtFOpConverter | (f8E8M0FNU) arith.extf
+// matches: v2 miscompile | arith-expand F8E8M0ExtFOpConverter | (f8E8M0FNU) arith.extf <arith.bitcast
 // Extension from f8E8M0FNU shifts the exponent into place, so the smallest value, 2 to the -127, becomes zero.
 func.func @main(%x: i8) -> f32 {
   %t = arith.bitcast %x : i8 to f8E8M0FNU

@@ -6,6 +6,7 @@
 // source: no report known
 // matches: v2 miscompile | canonicalize the fold of vector.transfer_read | >vector.transfer_read
 // matches: v2 miscompile | canonicalize the fold of vector.transfer_write | >vector.transfer_write
+// matches: v2 miscompile | canonicalize the fold of vector.transfer_read | <memref.subview >vector.transfer_read
 // Start plus length wraps for a huge constant index, so a read that is wholly outside is marked in bounds.
 memref.global "private" constant @g : memref<4xi32> = dense<[1, 2, 3, 4]>
 func.func @main() -> vector<2xi32> {

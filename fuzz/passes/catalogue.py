@@ -321,7 +321,7 @@ _ENTRIES = [
     Entry(
         "affine-super-vectorize",
         FUNCTION,
-        ["affine-vectors"],
+        ["affine-vectors", "vectors-loops"],
         [
             "virtual-vector-size=4",
             "virtual-vector-size=2",

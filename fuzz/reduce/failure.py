@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...oracle.execution.refinement import QUICK
+from ...oracle.execution.registry import entry_of
 from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
@@ -80,6 +81,11 @@ def _diverges(finding: Finding) -> bool:
     return bool(finding.witness and finding.witness["actual"] == "diverges")
 
 
+def _strays(finding: Finding) -> bool:
+    """A wrong lane is a wrong value while its buffer is large enough, and undefined once that has shrunk."""
+    return bool(finding.witness and finding.witness["actual"] == "ub")
+
+
 def _essence(finding: Finding) -> tuple[object, ...]:
     """An input within a pass's contract must stay within it, and a regression must stay one."""
     is_outside = "contract" in finding.extra
@@ -116,7 +122,9 @@ class _Failure:
         steps = Subject(parse(finding.program), finding.call).run.steps if finding.call else 0
         # Little fuel to spare, or a loop's step is halved again and again, and each run takes twice as long.
         self.effort = QUICK._replace(fuel=steps + QUICK.fuel // 3)
-        if finding.call and hangs_on_values(parse(finding.program).op.walk()):
+        ops = parse(finding.program).op.walk() if finding.call else []
+        self.has_lanes = any(entry_of(op.name).moves for op in ops)
+        if hangs_on_values(ops):
             self.effort = self.effort._replace(inputs=0)
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
@@ -125,6 +133,8 @@ class _Failure:
         if self.best.call and not self.effort.inputs:
             expansion = functions_in(parse(self.best.output).op.walk())
             alike = (found for found in alike if functions_in(parse(found.output).op.walk()) <= expansion)
+        if self.has_lanes and not _strays(self.best):
+            alike = (found for found in alike if not _strays(found))
         return next((found for found in alike if _diverges(self.best) or not _diverges(found)), None)
 
     def accept(self, finding: Finding) -> None:

@@ -101,8 +101,8 @@ def to_json(mismatch: Mismatch) -> Json:
         "expected": _outcome(expected, results),
         "actual": _outcome(actual, results),
     }
-    if expected.vscale:
-        found["vscale"] = expected.vscale
+    if vscale := expected.vscale or actual.vscale:
+        found["vscale"] = vscale
     if mismatch.after:
         found["after"] = [_call_text(*each) for each in mismatch.after]
     if mismatch.aspect == "buffers":

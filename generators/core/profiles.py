@@ -155,6 +155,11 @@ def _nests(options: Mapping[str, float], builder: str = "loop-nests") -> Profile
     return Profile({builder: 250}, {}, {**_NEST_OPTIONS, **options}, 1, tuning=_ARRAYS)
 
 
+_VECTORIZABLE = _nests(
+        {"lower-bounds": 0.2, "in-place": 0.3, "local-arrays": 0.1, "long-steps": 0.1, "vector-accesses": 0}
+        | {"whole-vectors": 0.9}
+        | dict.fromkeys(("min-max-bounds", "triangular-bounds", "parallel-loops", "guards", "layout-maps"), 0.02)
+    )
 PROFILES = {
     "default": Profile({"binary": 4, "if": 1}, _EVERYTHING | _VECTORS, _LANES | {"vector-values": 0.1, "borrows": 1.0}),
     "cse": Profile(
@@ -247,11 +252,7 @@ PROFILES = {
         tuning=Tuning(Effort(1, 3_000, 10_000, grid=100), plain_memrefs=False),
     ),
     "affine-indices": Profile({"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0}, 4),
-    "affine-vectors": _nests(
-        {"lower-bounds": 0.2, "in-place": 0.3, "local-arrays": 0.1, "long-steps": 0.1, "vector-accesses": 0}
-        | {"whole-vectors": 0.9}
-        | dict.fromkeys(("min-max-bounds", "triangular-bounds", "parallel-loops", "guards", "layout-maps"), 0.02)
-    ),
+    **dict.fromkeys(("affine-vectors", "vectors-loops"), _VECTORIZABLE),
     "vectors": Profile(
         {"vector-arith": 3, "vector-extract": 2, "twin": 1},
         _VECTORS | _REGIONS | _CALLS | {"near-twin": 1, "select": 1, "dead": 1},

@@ -72,6 +72,8 @@ def _combined(machine: Machine, op: Op, type: str, terms: Sequence[Any]) -> Datu
     ):
         return machine.open(OPEN_ORDER, combiner.name, type, sorted(map(repr, terms)))
     flags = op.get("fastmath") if float_width(type) else None
+    if len(terms) == 1 and attributes.flags(flags):  # they hold of a lone lane too
+        return apply(machine, "arith.maximumf", (type,) * 3, terms[0], terms[0], flags=flags)
     return reduce(lambda a, b: apply(machine, combiner.op, (type,) * 3, a, b, flags=flags), terms)
 
 

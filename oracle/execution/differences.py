@@ -9,12 +9,14 @@ from ..ir import Op
 from .heap import HeapFault
 from .reasons import Reason, Why
 from .registry import OPS, Effect
-from .runs import Run, Seen
+from .runs import Line, Run, Seen
 from .stops import Inconclusive, OutOfFuel, Undefined
 from .values import POISON, Inexact, Open, Shaped
 
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing", "sharing"]
 
+ROUGHLY = Reason(Why.OPEN, "only the sign of a math function was compared")
+"""The one doubt with which two runs count as compared: MLIR promises no more."""
 _EXACT = frozenset({int, type(POISON)})
 
 
@@ -106,9 +108,9 @@ def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> b
     if expected is POISON:
         return True
     if isinstance(expected, Inexact) and (isinstance(actual, Inexact) or not isinstance(actual, Open)):
-        if isinstance(actual, Inexact):
-            return not actual.has_sign or expected.admits(actual.value)
-        return actual is not POISON and expected.admits(actual)
+        return _is_near(expected, actual, doubts)
+    if isinstance(expected, Line) or isinstance(actual, Line):
+        return type(expected) is type(actual) and _reads_alike(expected.args, actual.args, doubts)
     if isinstance(actual, Inexact) and isinstance(expected, float) and not actual.admits(expected):
         return False
     if isinstance(expected, Open) or isinstance(actual, Open):
@@ -130,3 +132,25 @@ def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> b
 
 def _is_compound(value: object) -> bool:
     return isinstance(value, list | tuple)
+
+
+def _is_near(expected: Inexact, actual: Any, doubts: list[Reason] | None) -> bool:
+    if isinstance(actual, Inexact) and expected == actual:
+        return True
+    if doubts is not None:
+        doubts.append(ROUGHLY)
+    if isinstance(actual, Inexact):
+        return not actual.has_sign or expected.admits(actual.value)
+    return actual is not POISON and expected.admits(actual)
+
+
+def _reads_alike(expected: Sequence[Seen], actual: Sequence[Seen], doubts: list[Reason] | None) -> bool:
+    """Two printed lines. We do not know how a float looks, so it has to be one in both."""
+    if all(isinstance(token, int | str) for token in (*expected, *actual)):
+        return "".join(map(str, expected)) == "".join(map(str, actual))
+    return len(expected) == len(actual) and all(
+        a == b
+        if isinstance(a, str) or isinstance(b, str)
+        else {type(a), type(b)} != {int, float} and refines(a, b, doubts)
+        for a, b in zip(expected, actual, strict=True)
+    )

@@ -161,9 +161,11 @@ class _Picker:
         return round_float(value if kind < 0.87 else (self.random() - 0.5) * 1000, type)
 
     def edgy(self, type: str) -> float:
-        """Also beside a half, and where whole numbers stop being exact."""
-        if self.random() < 0.7:
+        """Also ties of narrower types, beside a half, and where whole numbers stop being exact."""
+        if (kind := self.random()) < 0.6:
             return round_float(self.one_of(_EDGY_FLOATS), type)
+        if kind < 0.72:
+            return round_float(1 + self.one_of((1, 3)) / 2 ** self.one_of((2, 3, 4, 5, 8, 11, 24)), type)
         whole = 2.0 ** format_of(type).precision
         value = round_float(self.one_of((0.5, 0.5, 1.5, whole / 2, whole)) * self.one_of((1, -1)), type)
         return float_from_bits(float_bits(value, type) + self.one_of((-1, -1, 1)), type)

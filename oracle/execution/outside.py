@@ -97,10 +97,15 @@ def show(machine: Machine, callee: str, tokens: Sequence[Seen]) -> None:
     if machine.heap.watchers:
         raise Inconclusive("printing in a parallel loop")
     run = machine.run
-    if not (run.calls and isinstance(run.calls[-1], Line) and not _ends_line(run.calls[-1])):
-        run.calls.append(Line(callee, []))
-        run.seen.append({})
-    run.calls[-1].args.extend(tokens)
+    for token in (part for each in tokens for part in (each.splitlines(True) if isinstance(each, str) else [each])):
+        if not (run.calls and isinstance(run.calls[-1], Line) and not _ends_line(run.calls[-1])):
+            run.calls.append(Line(callee, []))
+            run.seen.append({})
+        line = run.calls[-1].args
+        if line and isinstance(token, str) and isinstance(last := line[-1], str):
+            line[-1] = last + token
+        else:
+            line.append(token)
 
 
 def _ends_line(line: Call) -> bool:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ..ir import Block, Module, Op
 from ..ir.symbols import argument_types, defined_functions, entry_points, is_public
 from . import divergence, inputs, outside
-from .differences import Aspect, Promises, difference
+from .differences import ROUGHLY, Aspect, Promises, difference
 from .heap import Buffer
 from .interpreter import Interpreter
 from .machine import VSCALES, Machine
@@ -237,6 +237,8 @@ class Judge:
         self.counterparts = defined_functions(self.interpreter.symbols)
         self.verdict = Verdict()
         self.spare_fuel = 30 * reference.effort.fuel
+        self.is_scaled = False
+        """The output has used `vscale`."""
 
     def run(self) -> Verdict:
         reference, verdict = self.reference, self.verdict
@@ -283,7 +285,7 @@ class Judge:
                 before = len(doubts)
                 mismatch, steps = self.compare(name, args, expected, doubts)
                 budget -= max(0, steps - 10 * expected.steps)
-                compared += [expected] * (mismatch is not None or len(doubts) == before)
+                compared += [expected] * (mismatch is not None or set(doubts[before:]) <= {ROUGHLY})
                 if mismatch and self.excuse and self.excuse(mismatch):
                     continue
                 if mismatch and (mismatch.aspect != "leak" or not verdict.mismatch):
@@ -301,26 +303,36 @@ class Judge:
             verdict.inconclusive.append(doubts[0])
 
     def compare(self, name: str, args: Arguments, expected: Run, doubts: list[Reason]) -> tuple[Mismatch | None, int]:
-        """Also gives the steps that the output took."""
+        """Also gives the steps that the output took. If it alone uses `vscale`, it is run with each."""
+        scale, *others = (expected.vscale,) if expected.vscale else VSCALES
+        mismatch, actual = self._compare(name, args, expected, doubts, scale)
+        self.is_scaled |= bool(actual.vscale)
+        for scale in others if actual.vscale else ():
+            mismatch = mismatch or self._compare(name, args, expected, doubts, scale)[0]
+        return mismatch, actual.steps
+
+    def _compare(
+        self, name: str, args: Arguments, expected: Run, doubts: list[Reason], vscale: int
+    ) -> tuple[Mismatch | None, Run]:
         function, other = self.reference.entries[name], self.counterparts[name]
-        machine = Machine(self.interpreter.program, expected.vscale)
+        machine = Machine(self.interpreter.program, vscale)
         actual = self.interpreter.run(other, args, divergence.fuel_for(expected), machine)
         if isinstance(actual.stop, OutOfFuel):
             if fuel := divergence.more_fuel_for(expected, actual, self.spare_fuel):
-                machine = Machine(self.interpreter.program, expected.vscale)
+                machine = Machine(self.interpreter.program, vscale)
                 actual = self.interpreter.run(other, args, fuel, machine)
                 self.spare_fuel -= actual.steps
             if isinstance(actual.stop, OutOfFuel) and (doubt := divergence.doubt_about(function, expected, actual)):
                 doubts.append(doubt)
-                return None, actual.steps
+                return None, actual
         if aspect := difference(expected, actual, self.promises, doubts):
             if liberty := next(filter(None, (each(expected) for each in self.promises.liberties)), None):
                 doubts.append(liberty)
-                return None, actual.steps
-            return Mismatch(name, function, args, aspect, expected, actual), actual.steps
+                return None, actual
+            return Mismatch(name, function, args, aspect, expected, actual), actual
         if actual.leaks and (leaked := self.blamed_leaks(name, expected, actual)):
             actual.leaks = leaked
-            return Mismatch(name, function, args, "leak", expected, actual), actual.steps
+            return Mismatch(name, function, args, "leak", expected, actual), actual
         made = [(name, function, args)]
         for later, given, right in expected.later if not actual.stop else ():
             if self.obstacle(later):
@@ -330,9 +342,9 @@ class Judge:
                 doubts.append(got.stop.reason)
                 break
             if aspect := difference(right, got, self.promises, doubts):
-                return Mismatch(later, self.reference.entries[later], given, aspect, right, got, made), actual.steps
+                return Mismatch(later, self.reference.entries[later], given, aspect, right, got, made), actual
             made.append((later, self.reference.entries[later], given))
-        return None, actual.steps
+        return None, actual
 
     def blamed_leaks(self, name: str, expected: Run, actual: Run) -> Sequence[Buffer]:
         """Until a deallocation pass has run, a missing free is no fault, and nor is a new buffer without one."""

@@ -58,7 +58,7 @@ class Sweep:
     def exhaustive(self) -> bool:
         """Every input was tried, and each gave an answer."""
         is_whole = not (self.ran_out or self.plain.doubts) and (not self.mismatch or self.needs_poison)
-        return is_small(self.function) and self.is_closed and is_whole
+        return is_small(self.function) and self.is_closed and is_whole and not self.judge.is_scaled
 
     def run(self, first: Sequence[Arguments], used: Callable[[], float]) -> None:
         """`used` gives the share of its time that has passed."""

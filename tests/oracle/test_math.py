@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy
 import pytest
 
-from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.differences import ROUGHLY, refines
 from mlirfuzz.oracle.execution.elementwise import scalar_op
 from mlirfuzz.oracle.execution.floats import Rounding, float_bits, float_from_bits, is_small, round_float, rounded
 from mlirfuzz.oracle.execution.machine import Machine, Program
@@ -93,7 +93,7 @@ def test_integer_ops_on_an_odd_width(name, operands, expected):
 )
 def test_of_an_inexact_result_only_the_sign_and_a_small_power_are_compared(name, operands, allowed, wrong):
     expected, doubts = result(f"math.{name}", *operands), []
-    assert all(refines(expected, value, doubts) for value in allowed) and not doubts
+    assert all(refines(expected, value, doubts) for value in allowed) and set(doubts) == {ROUGHLY}
     assert not any(refines(expected, value) for value in wrong)
 
 
@@ -105,7 +105,7 @@ def test_an_inexact_result_keeps_its_sign_through_casts_and_is_open_after_arithm
     assert refines(result("arith.subf", sine, 1.0), 5.0, doubts) and doubts
 
 
-@pytest.mark.parametrize("type", filter(is_small, FLOAT_WIDTHS))
+@pytest.mark.parametrize("type", [type for type in FLOAT_WIDTHS if is_small(type)])
 def test_small_types_round_as_ml_dtypes_does(type):
     dtype = getattr(ml_dtypes, f"float{type[1]}_{type[2:].lower()}")
     values = sorted(x for bits in range(1 << FLOAT_WIDTHS[type]) if math.isfinite(x := float_from_bits(bits, type)))

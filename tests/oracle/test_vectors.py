@@ -102,7 +102,11 @@ CASES = {
         ("(%a: F3) -> f32", "%r = vector.reduction <add>, %a : F3 into f32"),
         {"[1, 2.5, -4]": "-0.5", "[1e8, 1, -1e8]": "open", "[-0.0, -0.0, -0.0]": "open", "[inf, 1, -inf]": "nan"},
     ),
-    "so is a float product": (
+    "a reduction's flags hold of a lone lane": (
+        ("(%a: F1) -> f32", "%r = vector.reduction <add>, %a fastmath<nnan> : F1 into f32"),
+        {"[nan]": "poison", "[2]": "2.0"},
+    ),
+    "a float product is open if its order matters": (
         ("(%a: F3) -> f32", "%r = vector.reduction <mul>, %a : F3 into f32"),
         {"[3, 5, -0.5]": "-7.5", "[1e30, 1e30, 0]": "open", "[4097, 4097, 3]": "open"},
     ),
@@ -260,3 +264,21 @@ def test_an_open_lane_stays_open_and_leaves_the_others_to_be_compared(ir):
     assert outcome(module, "inf") == "[-1, open]"
     other = ir(function("(%f: f32) -> V2", "%z = arith.constant 0 : i32 " + body.format("%z")))
     assert Reference(module, THOROUGH._replace(inputs=0), first={"main": [(float("inf"),)]}).judge(other).mismatch
+
+
+def test_an_output_that_alone_uses_vscale_runs_at_several_scales(ir):
+    mismatch = judged(ir, "() -> index", "%r = arith.constant 2 : index", "%r = vector.vscale").mismatch
+    assert witness.sentence(mismatch) == "main() at vscale 1 = 2, not 1"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ('vector.print str "a"  vector.print str "b"', 'vector.print str "ab"', True),
+        ("vector.print %pad : i32", 'vector.print str "-1\\0A"', True),
+        ("vector.print %pad : i32", "%f = arith.sitofp %pad : i32 to f32  vector.print %f : f32", False),
+        ("%f = arith.constant 0x7FC00000 : f32  vector.print %f : f32", "vector.print punctuation <open>", False),
+    ],
+)
+def test_a_printed_line_is_its_text(ir, before, after, is_same):
+    assert (judged(ir, "()", before, after).mismatch is None) == is_same
