@@ -156,10 +156,10 @@ def _nests(options: Mapping[str, float], builder: str = "loop-nests") -> Profile
 
 
 _VECTORIZABLE = _nests(
-        {"lower-bounds": 0.2, "in-place": 0.3, "local-arrays": 0.1, "long-steps": 0.1, "vector-accesses": 0}
-        | {"whole-vectors": 0.9}
-        | dict.fromkeys(("min-max-bounds", "triangular-bounds", "parallel-loops", "guards", "layout-maps"), 0.02)
-    )
+    {"lower-bounds": 0.2, "in-place": 0.3, "local-arrays": 0.1, "long-steps": 0.1, "vector-accesses": 0}
+    | {"whole-vectors": 0.9}
+    | dict.fromkeys(("min-max-bounds", "triangular-bounds", "parallel-loops", "guards", "layout-maps"), 0.02)
+)
 PROFILES = {
     "default": Profile({"binary": 4, "if": 1}, _EVERYTHING | _VECTORS, _LANES | {"vector-values": 0.1, "borrows": 1.0}),
     "cse": Profile(

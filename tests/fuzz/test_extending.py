@@ -72,6 +72,8 @@ def test_a_plugins_ops_are_generated_run_and_judged(tmp_path, mlir, plugin, righ
         "cse",
         "--programs",
         24,
+        "--seed",
+        1,
         "--no-reduce",
     ]
     status, result = cli_json(*run, cwd=tmp_path)
