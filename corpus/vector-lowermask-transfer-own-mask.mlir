@@ -5,6 +5,7 @@
 // witness: main([true, true], [true, false]) = [1, -1], not [1, 2]
 // source: no report known
 // matches: v2 miscompile | lower-vector-mask MaskedTransferReadOpPattern | vector.mask
+// matches: v2 miscompile | lower-vector-mask MaskedTransferWriteOpPattern | vector.mask
 // The mask of vector.mask replaces the transfer's own mask instead of being combined with it.
 memref.global "private" constant @g : memref<2xi32> = dense<[1, 2]>
 func.func @main(%m: vector<2xi1>, %n: vector<2xi1>) -> vector<2xi32> {

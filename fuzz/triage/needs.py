@@ -75,8 +75,8 @@ def essential_needs_of(finding: Finding) -> Needs:
     if finding.check == "verify" and any(_is_decided(op) for function in roots for op in function.walk()):
         return Needs([_DECIDED], frozenset())
     named = [op for op in ops if family(op.name) in needs.facts]
-    if finding.kind == "miscompile" and named and all(map(is_masked, named)):  # any op would do
-        return Needs(["(mask region)"], frozenset(family(op.parent.name) for op in named if op.parent))
+    if finding.kind == "miscompile" and len(_families(named)) == 1 and any(map(is_masked, named)):  # any op would do
+        return Needs(["(mask region)"], frozenset())
     if SPARSE in rare_types_in(ops):  # wherever its value goes
         return Needs([SPARSE], frozenset())
     is_parallel = any(entry_of(op.name).parallel for op in named)
