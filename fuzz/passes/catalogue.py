@@ -198,7 +198,7 @@ _ENTRIES = [
         [
             f"{unroll}{more}".strip()
             for unroll in ("full-unroll=true ", "")
-            for more in ("", "lower-tensors=true", "target-rank=2", "target-rank=0")
+            for more in ("", "lower-tensors=true", "lower-scalable=true", "target-rank=2", "target-rank=0")
         ],
         weight=1.2,
     ),

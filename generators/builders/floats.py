@@ -8,7 +8,7 @@ _BINARY = ("addf", "subf", "mulf", "divf", "remf", "minimumf", "maximumf", "minn
 _TYPES = ("f16", "bf16", "f32", "f64")
 
 
-def _fast_math(ctx: Context) -> Attributes:
+def fast_math(ctx: Context) -> Attributes:
     """Only the flags that leave a result determined."""
     if not ctx.option("flags", 0.2):
         return {}
@@ -20,11 +20,11 @@ def floating(ctx: Context) -> None:
     choices, type = ctx.choices, ctx.unit.float_type
     a, kind = ctx.value(type), choices.below(16)
     if kind < 8:
-        ctx.emit(f"arith.{choices.pick(_BINARY)}", (a, partner(ctx, a)), (type,), _fast_math(ctx))
+        ctx.emit(f"arith.{choices.pick(_BINARY)}", (a, partner(ctx, a)), (type,), fast_math(ctx))
     elif kind < 9:
         ctx.emit("arith.negf", (a,), (type,))
     elif kind < 12:
-        props = {**_fast_math(ctx), "predicate": f"{choices.below(16)} : i64"}
+        props = {**fast_math(ctx), "predicate": f"{choices.below(16)} : i64"}
         ctx.emit("arith.cmpf", (a, partner(ctx, a)), ("i1",), props)
     elif kind < 14:
         integer = ctx.value(choices.pick(("i8", "i32", "i64")))

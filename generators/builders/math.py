@@ -10,6 +10,7 @@ from ...oracle.ir.types import FLOAT_WIDTHS, element_of, float_width, int_width,
 from ..core.registry import builder
 from ..kinds.context import Context
 from ..kinds.vector import dense, like, vector
+from .floats import fast_math
 
 _FLOATS = (0.5, 2.0, -1.0, 0.0, 3.0, -0.5, -2.0, 1.0, -0.0, 4.0, 1.5, -2.5, math.inf, -math.inf, math.nan)
 _POWERS = (2, -1, 3, 0, 1, -2, -3, 4, 5, 8, 31, -(2**31))
@@ -45,11 +46,6 @@ def operand(ctx: Context, type: str, constants: Sequence[float] = (), chance: fl
     return (ctx.choices.chance(0.3) and ctx.existing(type)) or ctx.argument(type)
 
 
-def _flags(ctx: Context) -> Attributes:
-    flags = ctx.choices.pick(("nnan", "ninf", "nnan,ninf")) if ctx.option("flags", 0.3) else ""
-    return {"fastmath": f"#arith.fastmath<{flags}>"} if flags else {}
-
-
 def _on_floats(name: str, arity: int = 1, results: Sequence[str] = ("",), *, since: int = 0) -> None:
     """`results` are the types of their elements, where they are not the operands'."""
 
@@ -58,7 +54,7 @@ def _on_floats(name: str, arity: int = 1, results: Sequence[str] = ("",), *, sin
         if ctx.unit.release >= since:
             type = "f128" if ctx.option("wide-floats", 1) else _type(ctx, _float, float_width)
             operands = [operand(ctx, type, _FLOATS, 0.45 if position else 0.05) for position in range(arity)]
-            ctx.emit(name, operands, [like(type, each) if each else type for each in results], _flags(ctx))
+            ctx.emit(name, operands, [like(type, each) if each else type for each in results], fast_math(ctx))
 
 
 def _on_integers(name: str, arity: int = 1) -> None:
@@ -87,14 +83,14 @@ _on_integers("math.ipowi", 2)
 def fpowi(ctx: Context) -> None:
     base = operand(ctx, _type(ctx, _float, float_width), _FLOATS, 0.05)
     power = operand(ctx, like(base.type, ctx.choices.pick(("i32", "i32", "i64", "i8", "i1"))), _POWERS, 0.6)
-    ctx.emit("math.fpowi", (base, power), (base.type,), _flags(ctx))
+    ctx.emit("math.fpowi", (base, power), (base.type,), fast_math(ctx))
 
 
 @builder("float-arith")
 def float_arith(ctx: Context) -> None:
     name = ctx.choices.pick(("maximumf", "minimumf", "maxnumf", "minnumf", "addf", "subf", "mulf", "divf", "remf"))
     type = _type(ctx, _float, float_width)
-    ctx.emit(f"arith.{name}", [operand(ctx, type, _FLOATS, 0.15) for _ in range(2)], (type,), _flags(ctx))
+    ctx.emit(f"arith.{name}", [operand(ctx, type, _FLOATS, 0.15) for _ in range(2)], (type,), fast_math(ctx))
 
 
 @builder("multiply-add")

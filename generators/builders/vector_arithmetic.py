@@ -12,6 +12,7 @@ from ..core.registry import builder
 from ..kinds.context import Context
 from ..kinds.vector import MOST_LANES, dense, has_one_form, is_fixed, lanes_of, like, vector
 from .chains import any_size, emit_maskable, made_by, other, shaped_or_scalar, source, step, versioned
+from .floats import fast_math
 from .integers import overflow_flags
 
 _INTEGER = ("addi", "subi", "muli", "andi", "ori", "xori", "addi", "minsi", "maxsi", "minui", "maxui")
@@ -86,7 +87,8 @@ def _kind(ctx: Context, element: str, add: float = 0.2) -> dict[str, str]:
 def reduction(ctx: Context, value: Value) -> None:
     element = element_of(value.type)
     operands = [value, ctx.value(element)] if ctx.choices.chance(0.5) else [value]
-    emit_maskable(ctx, "vector.reduction", operands, [element], _kind(ctx, element), lanes_of(value.type))
+    props = {**(fast_math(ctx) if float_width(element) else {}), **_kind(ctx, element)}
+    emit_maskable(ctx, "vector.reduction", operands, [element], props, lanes_of(value.type))
 
 
 @step("vector-multi-reduction", 1)
@@ -169,8 +171,11 @@ def empty_mask(ctx: Context, value: Value) -> None:
 @builder("vector-print", writes=True, needs="vector", kind="vector")
 def print_(ctx: Context) -> None:
     roll = ctx.choices.below(8)
-    props = {"punctuation": f"#vector.punctuation<{'comma' if roll == 6 else 'newline'}>"}
+    mark = ctx.choices.pick(("comma", "open", "close", "no_punctuation")) if roll in (4, 6) else "newline"
+    props = {"punctuation": f"#vector.punctuation<{mark}>"}
     if roll == 7:
         ctx.emit("vector.print", (), (), {**props, "stringLiteral": '"mark"'})
+    elif roll == 6 and ctx.choices.chance(0.5):
+        ctx.emit("vector.print", (), (), props)
     else:
         ctx.emit("vector.print", (ctx.value(ctx.int_type()) if roll >= 5 else source(ctx),), (), props)

@@ -1,8 +1,9 @@
 """Loads and stores of vectors, in which no lane that is set leaves the buffer."""
 
-from ...oracle.ir import Value
+from ...oracle.ir import Value, attributes
 from ...oracle.ir.types import MemRefType, element_of, float_width, int_width, memref_type, shape_of
 from ..core.registry import builder
+from ..kinds.buffer import allocate
 from ..kinds.context import Context
 from ..kinds.vector import Shape, dense, vector, vectors_of
 from .chains import emit_maskable, stored_element
@@ -105,6 +106,28 @@ def type_cast(ctx: Context) -> None:
             ctx.emit("memref.store", (ctx.value(type), view))
         else:
             ctx.emit("memref.load", (view,), (type,))
+
+
+@builder("vector-elements-in-memory", writes=True, needs="vector", kind="vector")
+def elements_in_memory(ctx: Context) -> None:
+    """A buffer of two vectors, which is filled and read again, whole or from a start on."""
+    choices, lanes, element = ctx.choices, (ctx.choices.pick((2, 4, 1)),), stored_element(ctx)
+    row, both, mark = vector(lanes, element), vector((2, *lanes), element), len(ctx.scope)
+    buffer = allocate(ctx, "memref.alloca", MemRefType((2,), row))
+    ctx.withdraw(mark)
+    places = [ctx.constant(index, "index") for index in range(2)]
+    transfer = {"in_bounds": "[false]", "permutation_map": "affine_map<(d0) -> (d0)>"}
+    if choices.chance(0.5):
+        for place in places:
+            ctx.emit("vector.store", (ctx.value(row), buffer, place))
+    else:
+        operands = ctx.value(both), buffer, places[0]
+        ctx.emit("vector.transfer_write", operands, (), transfer | attributes.segment_sizes(*zip(operands), ()))
+    if choices.chance(0.5):
+        ctx.emit("vector.load", (buffer, choices.pick(places)), (row,))
+    else:
+        operands = buffer, choices.pick(places), ctx.value(row)
+        ctx.emit("vector.transfer_read", operands, (both,), transfer | attributes.segment_sizes(*zip(operands), ()))
 
 
 @builder("vector-tensor-lanes", needs="tensor", kind="vector")

@@ -7,7 +7,7 @@ from ...oracle.ir.affine import AffineMap, Input
 from ...oracle.ir.types import MemRefType, memref_type, shape_of, shaped_type
 from ..core.registry import builder
 from ..kinds.context import Context
-from ..kinds.vector import Shape, fresh, vector
+from ..kinds.vector import Scalable, Shape, fresh, is_fixed, vector
 from .chains import any_size, emit_maskable, stored_element
 
 _BROADCAST = -1
@@ -75,6 +75,9 @@ def _new_place(ctx: Context, holder: Value) -> _Place:
     extents = _extents(holder)
     axes, is_whole = _axes(ctx, len(extents)), ctx.choices.chance(0.4)
     shape = tuple(extents[axis] if is_whole else any_size(ctx) for axis in axes)
+    if shape and ctx.option("scalable-lanes", 0.7):
+        at = ctx.choices.pick((len(shape) - 1, 0))
+        shape = (*shape[:at], Scalable(shape[at]), *shape[at + 1 :])
     start = tuple(0 if is_whole else _start(ctx, n, is_spanned=axis in axes) for axis, n in enumerate(extents))
     return _masked(ctx, _Place(holder, start, axes, shape))
 
@@ -114,7 +117,7 @@ def _emit(ctx: Context, place: _Place, written: Value | None) -> list[Value]:
         if axis == _BROADCAST:
             return is_marked or ctx.unit.release < 20
         first = place.start[axis]
-        return is_marked and (1 if isinstance(first, Value) else first) + size <= extents[axis]
+        return is_marked and is_fixed([size]) and (1 if isinstance(first, Value) else first) + size <= extents[axis]
 
     flags = ", ".join(str(is_in_bounds(*each)).lower() for each in zip(place.axes, place.shape, strict=True))
     results = tuple(0 if axis == _BROADCAST else Input(axis) for axis in place.axes)

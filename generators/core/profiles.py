@@ -118,7 +118,10 @@ _RARE_SHAPES = {
 }
 _LANEWISE = {"vector-arith": 4, "vector-compare": 2, "vector-select": 2, "vector-cast": 2, "vector-fma": 1}
 _REDUCTIONS = {"vector-reduction": 3, "vector-multi-reduction": 4, "vector-contract": 3, "vector-outerproduct": 1}
-_ACCESSES = {"vector-access": 2, "vector-masked-access": 3, "vector-gather": 3, "vector-type-cast": 1}
+_ACCESSES = {
+    **{"vector-access": 2, "vector-masked-access": 3, "vector-gather": 3},
+    **{"vector-type-cast": 1, "vector-elements-in-memory": 1},
+}
 _VECTORS = {
     **(_SHAPES | _RARE_SHAPES | _LANEWISE | _REDUCTIONS | _ACCESSES),
     **{"vector-transfers": 4, "vector-scan": 1, "vector-print": 1, "vector-empty-mask": 1, "vector-tensor-lanes": 1},
@@ -261,7 +264,7 @@ PROFILES = {
     ),
     "vectors-shapes": _vectors(_times(2, _SHAPES), _RARE_SHAPES | _LANEWISE, 4),
     "vectors-transfers": _vectors(
-        {"vector-transfers": 12}, _SHAPES | {"vector-insert": 12, "vector-print": 2}, 2, scalable_lanes=0
+        {"vector-transfers": 12}, _SHAPES | {"vector-insert": 12, "vector-print": 2, "vector-elements-in-memory": 1}, 2
     ),
     "vectors-reductions": _vectors(_REDUCTIONS, _SHAPES | {"vector-arith": 3, "vector-scan": 1}, 2, mask_regions=0.4),
     "vectors-masks": _vectors(
