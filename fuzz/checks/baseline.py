@@ -90,7 +90,7 @@ class AgainstBaseline(Checker):
             if outcome.status in (*_FAILURES, "rejected", "lost"):
                 inherited = True if finding.check == "verify" and outcome.status in _FAILURES else None
             elif finding.check == "semantics" and outcome.status == "ok":
-                finding, inherited = _beyond(finding, case, outcome.text)
+                finding, inherited = _beyond(self.target, finding, case, outcome.text)
             elif finding.check not in ("verify", "semantics"):
                 inherited = self._finds_too(finding)
         return replace(finding, extra=finding.extra | {"inherited": inherited})
@@ -115,14 +115,15 @@ def _alike(case: Case, ours: Outcome, theirs: Outcome, pipeline: Pipeline) -> Re
     return None
 
 
-def _beyond(finding: Finding, case: Case, their_text: str) -> tuple[Finding, bool | None]:
+def _beyond(target: Target, finding: Finding, case: Case, their_text: str) -> tuple[Finding, bool | None]:
     """An old bug must not hide a new one, so this looks for any input on which the baseline is not wrong alike."""
     try:
         theirs: Module = parse(their_text)
     except ParseError:
         return finding, None
     promises = promises_of(finding.pipeline)
-    reference = case.reference(callees_write=not promises.frees_everything)
+    output = parse(finding.output)
+    reference = semantics.reference_for(target, case, finding.pipeline, output)
     rival, doubts, shared = Judge(reference, theirs, promises), list[Reason](), list[Mismatch]()
 
     def is_shared(mismatch: Mismatch) -> bool:
@@ -137,7 +138,7 @@ def _beyond(finding: Finding, case: Case, their_text: str) -> tuple[Finding, boo
             return True
         return not other and len(doubts) > before
 
-    own = Judge(reference, parse(finding.output), promises, is_shared).run().mismatch
+    own = Judge(reference, output, promises, is_shared).run().mismatch
     if not own:
         return finding, True if shared and not doubts else None
     trial = Trial(case, finding.pipeline, Outcome("ok", finding.output, ""))

@@ -16,6 +16,8 @@ from ..passes.pipeline import Pipeline
 from ..targets import Outcome
 from .findings import Finding
 
+_NONE = frozenset[str]()
+
 
 class Case:
     def __init__(
@@ -36,7 +38,7 @@ class Case:
         self.text = text or str(module)
         self.function = function
         self.call = call
-        self._references = {True: reference} if reference else {}
+        self._references = {(True, _NONE): reference} if reference else {}
 
     @property
     def module(self) -> Module:
@@ -56,15 +58,21 @@ class Case:
             self._module.dispose()
         self._module, self._references = None, {}
 
-    def reference(self, *, callees_write: bool = True) -> Reference:
-        ours = self._references.get(True) if self.is_ours else None
+    def reference(self, *, callees_write: bool = True, unregistered: frozenset[str] = _NONE) -> Reference:
+        ours = self._references.get((True, _NONE)) if self.is_ours else None
         if not callees_write and ours and not ours.calls_out():
             callees_write = True  # it makes no difference, and these runs are done already
-        if callees_write not in self._references:
-            self._references[callees_write] = Reference(
-                self.module, self.effort, first=self._first(), only=self.function, callees_write=callees_write
+        if (key := (callees_write, unregistered)) not in self._references:
+            self._references[key] = Reference(
+                self.module,
+                self.effort,
+                first=self._first(),
+                only=self.function,
+                callees_write=callees_write,
+                unregistered=unregistered,
+                meant=ours and ours.meant,
             )
-        return self._references[callees_write]
+        return self._references[key]
 
     def _first(self) -> dict[str, Any]:
         if self.call and (function := entry_points(self.module).get(self.call[0])):

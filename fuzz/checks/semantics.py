@@ -1,24 +1,27 @@
 """The `semantics` check: the output refines the input."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ...oracle.execution.differences import Promises
 from ...oracle.execution.heap import HeapFault
 from ...oracle.execution.reasons import Reason, Why
-from ...oracle.execution.refinement import Mismatch
+from ...oracle.execution.refinement import Mismatch, Reference
+from ...oracle.execution.registry import OPS
 from ...oracle.execution.runs import Seen
 from ...oracle.execution.stops import OutOfBounds, Undefined, UndefinedByPoison
 from ...oracle.execution.values import POISON, Shaped
-from ...oracle.ir.symbols import loose_code
+from ...oracle.ir import Module
+from ...oracle.ir.symbols import is_schedule, loose_code
 from ...oracle.models import liberties
 from ...oracle.models.repeats import only_drops_repeats
-from ..passes.catalogue import promises_of
+from ..passes.catalogue import is_upstream, promises_of
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..wording import witness
 from . import cse
-from .case import Trial
+from .case import Case, Trial
 from .findings import Precision, Signature
 
 
@@ -30,8 +33,7 @@ def check(target: Target, trial: Trial) -> None:
     ):
         report.judged = True
         return
-    # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
-    reference = trial.case.reference(callees_write=not promises.frees_everything)
+    reference = reference_for(target, trial.case, trial.pipeline, trial.output)
     verdict = reference.judge(trial.output, promises_on(target, trial.pipeline))
     loose = [] if verdict.mismatch or is_modelled or trial.case.function else loose_code(reference.module)
     if loose and loose != loose_code(trial.output):
@@ -41,6 +43,21 @@ def check(target: Target, trial: Trial) -> None:
     report.judged = verdict.judged
     if verdict.mismatch:
         find(trial, verdict.mismatch)
+
+
+def reference_for(target: Target, case: Case, pipeline: Pipeline, output: Module) -> Reference:
+    """An op that MLIR does not know is an unknown call, unless a pass may know it by name and has rewritten it."""
+    before = Counter[str]() if case.is_ours else _strangers(case.module)
+    names = target.undefined_ops(before)
+    if names and not is_upstream(pipeline):
+        after = _strangers(output)
+        names = frozenset(name for name in names if before[name] == after[name])
+    # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
+    return case.reference(callees_write=not promises_of(pipeline).frees_everything, unregistered=names)
+
+
+def _strangers(module: Module) -> Counter[str]:
+    return Counter(op.name for op in module.op.walk() if op.name not in OPS and not is_schedule(op))
 
 
 def promises_on(target: Target, pipeline: Pipeline) -> Promises:

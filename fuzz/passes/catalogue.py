@@ -1,58 +1,15 @@
 """The passes that a campaign fuzzes unasked. Supporting one more is one row."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from ...oracle.execution.differences import Promises
 from ...oracle.models import contracts, liberties
+from .entry import FUNCTION as FUNCTION
+from .entry import Entry
 from .pipeline import Pass, Pipeline
-
-FUNCTION = ("func.func",)
-
-
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    nesting: tuple[str, ...]
-    profiles: Sequence[str]
-    """Of programs that make the pass act."""
-    options: Sequence[str] = ("",)
-    """Each is a whole option string. A target is asked which of them it takes."""
-    weight: float = 1
-    """Its share of a campaign's time."""
-    avoids: Mapping[str, float] = field(default_factory=dict[str, float])
-    """Its preconditions: a factor on the chance of each generator feature that it only refuses."""
-    mixes: bool = True
-    """It may stand anywhere in a random pipeline."""
-    promises: Promises = field(default_factory=Promises)
-    grants: Sequence[liberties.Liberty] = ()
-    """What it marks its output to allow the passes after it."""
-    contract: Sequence[str] = ()
-    """What it assumes of its input without checking."""
-    without_canonicalizing: str = ""
-    """If it runs `canonicalize` inside itself, whose bugs are best filed against that: the option that stops it."""
-    is_pipeline: bool = False
-    """It stands for several passes."""
-    folds: bool = False
-    """Folding is its job, and so counts as a change."""
-    prelude: Pipeline = ()
-    """The passes whose output it is meant for."""
-    suits: Mapping[str, str] = field(default_factory=dict[str, str])
-    """For an option that acts on the programs of one profile alone, that profile."""
-    closed_forms: int = 0
-    """How often each program is tried again with constants for its arguments."""
-    modes: Sequence[str] = ()
-    """The boolean options that make it run other code, and so have other bugs."""
-    rewrites: Sequence[str] = ()
-    """The only ops that it looks at. What else a failing program holds then tells no bugs apart."""
-    moves_accesses: bool = False
-    """It transforms affine loops and accesses, so its bugs are told apart by the shape of those."""
-
-    def variants(self) -> list[Pass]:
-        return [Pass(self.name, options, self.nesting) for options in self.options]
-
+from .tensor_passes import TENSOR_PASSES
 
 # These ops take a single block, so the scf ops inside them cannot be lowered to branches.
 _NO_SINGLE_BLOCK = {"affine-for": 0, "affine-if": 0, "alloca-scope": 0.1}
@@ -379,17 +336,12 @@ _ENTRIES = [
         )
     ),
 ]
-CATALOGUE = {entry.name: entry for entry in _ENTRIES}
+CATALOGUE = {entry.name: entry for entry in (*_ENTRIES, *TENSOR_PASSES)}
 CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
-
-# No campaign picks these, but users' files name them.
-_OTHERS = {
-    "one-shot-bufferize": Entry("", (), (), promises=_ALLOCATES),
-}
 
 
 def _entries(pipeline: Pipeline) -> list[tuple[Pass, Entry]]:
-    return [(each, entry) for each in pipeline if (entry := CATALOGUE.get(each.name) or _OTHERS.get(each.name))]
+    return [(each, CATALOGUE[each.name]) for each in pipeline if each.name in CATALOGUE]
 
 
 def profiles_for(pipeline: Pipeline) -> list[str]:
@@ -420,9 +372,15 @@ def promises_of(pipeline: Pipeline) -> Promises:
         any(promises.owns_results for _, promises in made),
         any(promises.may_leak for _, promises in made),
         any(promises.knows_callers and each.nesting != FUNCTION for each, promises in made),
+        any(promises.drops_results for _, promises in made),
         tuple(liberty for _, promises in made for liberty in promises.liberties)
         + tuple(liberty for _, entry in _entries(pipeline[:-1]) for liberty in entry.grants),
     )
+
+
+def is_upstream(pipeline: Pipeline) -> bool:
+    """We know each of its passes, and none does what the program tells it."""
+    return all(each.name in CATALOGUE and not CATALOGUE[each.name].runs_schedule for each in pipeline)
 
 
 def contract_of(pipeline: Pipeline) -> list[str]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...oracle.analysis.dominance import Dominance
-from ...oracle.analysis.flows import remove_operand
 from ...oracle.dialects.func import return_op
 from ...oracle.execution.registry import entry_of
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
+from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.symbols import is_function, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
 from ...oracle.ir.types import is_scalar, shaped_type

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...oracle.analysis.flows import remove_operand
 from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.values import Shaped
 from ...oracle.ir import Op, Value
 from ...oracle.ir.affine import AffineMap, Expr, Input, affine_map, is_map, parts, substitute
+from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.types import shaped_type
 from .subject import Draft, Edit, Impossible, Subject
 

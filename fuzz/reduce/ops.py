@@ -5,10 +5,10 @@ from functools import partial
 from typing import Literal
 
 from ...oracle.analysis.dominance import Dominance
-from ...oracle.analysis.flows import remove_operand
 from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, Value
 from ...oracle.ir.core import erase_all
+from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.symbols import is_function
 from ...oracle.ir.types import element_of, float_width, is_scalar, vector_type
 from .subject import Draft, Edit, Impossible, Subject, halves, is_terminator

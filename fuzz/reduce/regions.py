@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...oracle.analysis.flows import flows_under, remove_operand
+from ...oracle.analysis.flows import flows_under
 from ...oracle.dialects.cf import branch
 from ...oracle.execution.registry import OPS, Flow
 from ...oracle.ir import Block, Op, Region, Value
+from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.symbols import is_function
 from .subject import Draft, Edit, Impossible, Subject, is_terminator, remove_blocks, simpler_forms
 

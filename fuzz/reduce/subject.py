@@ -14,7 +14,7 @@ from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import choose, distinct
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.refinement import THOROUGH
-from ...oracle.execution.registry import OPS, Effect, Simplification, entry_of, is_constant
+from ...oracle.execution.registry import OPS, Effect, Simplification, effects_of, entry_of, is_constant
 from ...oracle.execution.runs import Alias, Argument, Run
 from ...oracle.execution.stops import Inconclusive
 from ...oracle.execution.values import Shaped
@@ -288,7 +288,7 @@ def _is_plain(datum: object) -> TypeGuard[Shaped]:
 
 def _leaves_no_trace(root: Op) -> bool:
     """An op that we do not know is given the benefit of the doubt, since the test has the last word."""
-    return all(op.name not in OPS or not OPS[op.name].effects & ~_TRACELESS for op in root.walk())
+    return all(op.name not in OPS or not effects_of(op) & ~_TRACELESS for op in root.walk())
 
 
 Edit = Callable[[Draft], None]

@@ -8,12 +8,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from ...oracle.analysis.flows import remove_operand
 from ...oracle.execution.literals import literal, literal_text
 from ...oracle.execution.registry import OPS, entry_of
 from ...oracle.execution.stops import Stop
 from ...oracle.execution.values import Shaped, points
 from ...oracle.ir import Op, Value
+from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.types import ShapedType, element_of, memref_type, shape_of, shaped_type, vector_type
 from .subject import Draft, Edit, Impossible, Subject
 

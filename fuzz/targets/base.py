@@ -75,6 +75,7 @@ class Target(ABC):
         self.spec = spec
         self.dependents: list[Target] = []
         self._registered: dict[str, bool] = {}
+        self._defined: dict[str, bool] = {}
         self._available: dict[Pipeline, list[Pass]] = {}
         self._resolved: dict[Pipeline, Pipeline] = {}
 
@@ -169,6 +170,15 @@ class Target(ABC):
         names = set(op_names)
         missing = self.missing_dialects(map(dialect_of, names))
         return {name for name in names if dialect_of(name) in missing}
+
+    def undefined_ops(self, op_names: Iterable[str]) -> frozenset[str]:
+        """The `unregistered` ones, and those that their dialect lets pass. Only such an op takes any properties."""
+        names = set(op_names)
+        new = sorted(name for name in names - self._defined.keys() if re.fullmatch(r"[\w.$]+", name))
+        probes = [f'"builtin.module"() ({{\n"{name}"() <"probe"> : () -> ()\n}}) : () -> ()\n' for name in new]
+        for name, outcome in zip(new, self.run(probes, ()) if new else (), strict=True):
+            self._defined[name] = '<"probe">' not in outcome.text
+        return frozenset(name for name in names if not self._defined.get(name, True))
 
     def resolve(self, pipeline: Pipeline) -> Pipeline:
         """Nest each pass as its flag would be: on the module, unless it is restricted to another op."""

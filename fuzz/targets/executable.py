@@ -166,5 +166,7 @@ class Executable(Target):
 
 def pipeline_complaint(diagnostics: str) -> str:
     """The diagnostics, if they are about the pipeline. A pass may refuse an empty module and yet be fine."""
-    about = r"registered pass|PassManager|pass pipeline|failed to add|no such option|Unknown command line"
+    about = (
+        r"registered pass|PassManager|(?<!executing )pass pipeline|failed to add|no such option|Unknown command line"
+    )
     return diagnostics if re.search(about, diagnostics) else ""

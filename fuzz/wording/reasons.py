@@ -43,6 +43,7 @@ _ORACLE: dict[Enum, str] = {
     Why.UNDEFINED_INPUT: "input has undefined behaviour",
     Why.OVERSIZED_SHIFT: "input shifts by too much",
     Why.WRITE_TO_A_CLONE: "input writes to the source or the result of a clone",
+    Why.WRITE_TO_A_TENSOR: "input writes to a buffer that a tensor may share",
     Why.OUT_OF_FUEL: "out of fuel",
     Why.NO_INPUT: "no input to try",
     Why.NO_FUNCTION: "no function to run",
@@ -53,6 +54,7 @@ _ORACLE: dict[Enum, str] = {
     Why.LIBRARY_CALL: "the output calls a library function that the pass has declared",
     Why.MOVED_ABOVE_ASSERTION: "an op may have been moved above the assertion that guards it",
     Why.RESULT_COPIED: "a result has become a copy, as only a deallocation pass may have it",
+    Why.SPECULATED_ACCESS: "an access to a tensor may have been moved out of the region that guards it",
     Why.SPECULATED_LOOP: "the output runs a long loop that the input skips",
     Why.MUCH_SLOWER: "the output runs much longer than the input",
 }

@@ -1,7 +1,7 @@
 """How control flow carries values: along branches, and into and out of regions."""
 
 from ..execution.registry import OPS, Flow
-from ..ir import Op, Region, attributes
+from ..ir import Op, Region
 
 
 def forwarded(branch: Op) -> list[range] | None:
@@ -37,20 +37,3 @@ def flows_under(root: Op) -> list[Flow]:
             found += definition.flows(op) if definition and definition.flows else []
             found += [flow for region in op.regions for flow in branch_flows(region)]
     return found
-
-
-def remove_operand(op: Op, position: int) -> None:
-    """Also shrinks the segment that the operand was in."""
-    props, start = dict(op.props), 0
-    for name in ("operandSegmentSizes", "case_operand_segments"):
-        if name in props:
-            sizes = list(attributes.array(props[name]))
-            if name == "case_operand_segments":  # it divides the last segment further
-                start = len(op.operands) - sum(sizes)
-            for index, size in enumerate(sizes):
-                if start <= position < start + size:
-                    sizes[index] -= 1
-                start += size
-            props[name] = attributes.array_text(sizes)
-    op.props = props
-    op.set_operands(op.operands[:position] + op.operands[position + 1 :])

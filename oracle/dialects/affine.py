@@ -22,7 +22,7 @@ from . import vector_memory
 from .combiners import Combiner, combiners_of
 from .control import as_plain_if, carried, decided, iterate, note_trips, speculated, yielded
 from .memref import prefetch
-from .parallelism import OPEN_ORDER, in_parallel
+from .parallelism import OPEN_ORDER, in_parallel, points_in
 
 _MAP = ("map",)
 
@@ -138,7 +138,7 @@ def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
 
     lower, upper = bounds("lower", operands[:split], max), bounds("upper", operands[split:], min)
     steps = [attributes.integer(step) for step in op["steps"].strip("[]").split(", ") if step]
-    trips = list(in_parallel(machine, op, list(map(partial(_range, machine), lower, upper, steps))))
+    trips = list(in_parallel(machine, op, points_in(machine, list(map(partial(_range, machine), lower, upper, steps)))))
     combiners = combiners_of(op)
     return [
         _reduce(machine, combiners[i], result.type, [parts[i] for parts in trips])

@@ -5,18 +5,19 @@ from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Bounds, Effect, Flow, Role, Simplification, entry_of, executes, leave
-from ..execution.stops import Inconclusive, Limit, Undefined
+from ..execution.stops import Limit, Undefined
 from ..execution.values import Open, Operands, unsigned, wrap
 from ..ir import Block, Op, Region, attributes
 from ..ir.core import erase_all
 from .control import as_plain_if, carried, decided, iterate, note_trips, speculated, yielded
-from .parallelism import OPEN_ORDER, in_parallel
+from .parallelism import OPEN_ORDER, in_parallel, points_in
+from .shared_outputs import with_shared_outputs
 
 executes("scf.yield", terminator=True)(leave)
 executes("scf.condition", terminator=True)(leave)
 executes("scf.reduce", effects=Effect.NESTED, terminator=True, role=Role.SCAFFOLD)(leave)
 executes("scf.reduce.return", terminator=True)(leave)
-executes("scf.forall.in_parallel", effects=Effect.NESTED, terminator=True, role=Role.SCAFFOLD)(leave)
+executes("scf.forall.in_parallel", terminator=True, role=Role.SCAFFOLD)(leave)
 
 
 @executes("scf.if", effects=Effect.NESTED, flows=yielded, role=Role.PLAINEST_WRAPPER)
@@ -124,7 +125,7 @@ def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
     totals = list(operands[3 * rank :])
     bounds = [decided(value) for value in operands[: 3 * rank]]
     axes = [_steps(machine, bounds[axis::rank], 64) for axis in range(rank)]
-    for trip, parts in enumerate(in_parallel(machine, op, axes)):
+    for trip, parts in enumerate(in_parallel(machine, op, points_in(machine, axes))):
         for i, reduction in enumerate(reductions):
             forward = machine.enter(reduction, (totals[i], parts[i]))[0]
             if not (_is_order_free(reduction) or isinstance(forward, Open)) and (
@@ -137,10 +138,7 @@ def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
 
 @executes("scf.forall", effects=Effect.NESTED, loop=True, counted=True)
 def forall(machine: Machine, op: Op, operands: Operands) -> Operands:
-    if op.results:
-        raise Inconclusive("a parallel loop with shared tensors")
     dynamic = map(decided, operands)
     lists = [attributes.mixed(op[f"static{name}"], dynamic) for name in ("LowerBound", "UpperBound", "Step")]
-    for _ in in_parallel(machine, op, [_steps(machine, bounds, 64) for bounds in zip(*lists, strict=True)]):
-        pass
-    return ()
+    ranges = [_steps(machine, bounds, 64) for bounds in zip(*lists, strict=True)]
+    return with_shared_outputs(machine, op, ranges, operands[len(operands) - len(op.results) :])

@@ -2,69 +2,48 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 from ..execution.registry import Axes
 from ..ir import Op, attributes
 from ..ir.affine import AffineMap, Input, affine_map
+from ..ir.edits import cap, omit, remove_operand, renumber
 from ..ir.types import is_memref, shape_of, shaped_type
 
 Labels = Sequence[Sequence[int]]
 
 
-def _rank(op: Op, operand: int) -> int:
+def rank_of(op: Op, operand: int) -> int:
     return len(shape_of(op.operands[operand].type))
-
-
-def _edit(op: Op, name: str, change: Callable[[list[int]], Iterable[int]]) -> None:
-    if (text := op.get(name)) is not None:
-        items = change(list(attributes.integers(text)))
-        op.props = {**op.props, name: attributes.integers_text(items, is_array=text.startswith("array"))}
-
-
-def _omit(op: Op, name: str, position: int) -> None:
-    _edit(op, name, lambda items: [item for i, item in enumerate(items) if i != position])
-
-
-def _renumber(op: Op, name: str, axis: int) -> None:
-    _edit(op, name, lambda items: [item - (item > axis) for item in items if item != axis])
-
-
-def _cap(op: Op, name: str, limits: Iterable[int]) -> None:
-    _edit(op, name, lambda items: map(min, items, limits))
-
-
-def _drop_operand(op: Op, position: int) -> None:
-    op.set_operands(op.operands[:position] + op.operands[position + 1 :])
 
 
 def position(vector: int) -> Axes:
     """For an op that has a position in this operand, and the dynamic part of that behind it."""
 
     def drop(op: Op, label: int) -> None:
-        axis, static = _rank(op, vector) + label, attributes.array(op["static_position"])
+        axis, static = rank_of(op, vector) + label, attributes.array(op["static_position"])
         if static[axis : axis + 1] == (attributes.DYNAMIC,):
-            _drop_operand(op, vector + 1 + static[:axis].count(attributes.DYNAMIC))
-        _omit(op, "static_position", axis)
+            remove_operand(op, vector + 1 + static[:axis].count(attributes.DYNAMIC))
+        omit(op, "static_position", axis)
 
     def refit(op: Op) -> None:
-        _cap(op, "static_position", [size - 1 for size in shape_of(op.operands[vector].type)])
+        cap(op, "static_position", [size - 1 for size in shape_of(op.operands[vector].type)])
 
     return Axes(drop=drop, refit=refit)
 
 
 def _drop_from_slice(op: Op, label: int) -> None:
-    _omit(op, "offsets", _rank(op, -1) + label)
+    omit(op, "offsets", rank_of(op, -1) + label)
     for name in ("sizes", "strides"):
-        _omit(op, name, _rank(op, 0) + label)
+        omit(op, name, rank_of(op, 0) + label)
 
 
 def _refit_slice(op: Op) -> None:
     outer = shape_of(op.operands[-1].type)
     inner = shape_of(op.operands[0].type if op.operands[1:] else op.result.type)
     inner = (1,) * (len(outer) - len(inner)) + inner
-    _cap(op, "sizes", inner)
-    _cap(op, "offsets", map(int.__sub__, outer, inner))
+    cap(op, "sizes", inner)
+    cap(op, "offsets", map(int.__sub__, outer, inner))
 
 
 SLICE = Axes(drop=_drop_from_slice, refit=_refit_slice)
@@ -72,7 +51,7 @@ SLICE = Axes(drop=_drop_from_slice, refit=_refit_slice)
 
 def _refit_shuffle(op: Op) -> None:
     rows = sum((*shape_of(value.type), 1)[0] for value in op.operands)
-    _cap(op, "mask", [rows - 1] * (*shape_of(op.result.type), 1)[0])
+    cap(op, "mask", [rows - 1] * (*shape_of(op.result.type), 1)[0])
 
 
 SHUFFLE = Axes(refit=_refit_shuffle)
@@ -82,18 +61,18 @@ ELEMENTS = Axes(refit=lambda op: op.set_operands(op.operands[: math.prod(shape_o
 def _drop_bound(op: Op, label: int) -> None:
     rank = len(shape_of(op.result.type))
     if rank > 1:  # a mask without dimensions has one bound
-        _omit(op, "mask_dim_sizes", rank + label)
-        _drop_operand(op, rank + label)
+        omit(op, "mask_dim_sizes", rank + label)
+        remove_operand(op, rank + label)
 
 
-BOUNDS = Axes(drop=_drop_bound, refit=lambda op: _cap(op, "mask_dim_sizes", shape_of(op.result.type) or (1,)))
+BOUNDS = Axes(drop=_drop_bound, refit=lambda op: cap(op, "mask_dim_sizes", shape_of(op.result.type) or (1,)))
 TRANSPOSE = Axes(
-    lambda op: [range(_rank(op, 0)), attributes.integers(op["permutation"])],
-    lambda op, label: _renumber(op, "permutation", label),
+    lambda op: [range(rank_of(op, 0)), attributes.integers(op["permutation"])],
+    lambda op, label: renumber(op, "permutation", label),
 )
 
 
-def _shaped_only(op: Op, labels: Labels) -> Labels:
+def shaped_only(op: Op, labels: Labels) -> Labels:
     """From labels for all operands and results, and for a mask."""
     values = [*op.operands, *op.results]
     kept = [
@@ -103,16 +82,16 @@ def _shaped_only(op: Op, labels: Labels) -> Labels:
 
 
 def _reduced(op: Op) -> Labels:
-    source = range(_rank(op, 0))
+    source = range(rank_of(op, 0))
     kept = [axis for axis in source if axis not in attributes.integers(op["reduction_dims"])]
-    return _shaped_only(op, [source, kept, kept, source])
+    return shaped_only(op, [source, kept, kept, source])
 
 
-MULTI_REDUCTION = Axes(_reduced, lambda op, label: _renumber(op, "reduction_dims", label))
+MULTI_REDUCTION = Axes(_reduced, lambda op, label: renumber(op, "reduction_dims", label))
 
 
 def _scanned(op: Op) -> Labels:
-    source = range(_rank(op, 0))
+    source = range(rank_of(op, 0))
     return [source, [axis for axis in source if axis != attributes.integer(op["reduction_dim"])]] * 2
 
 
@@ -122,7 +101,7 @@ def _drop_from_scan(op: Op, label: int) -> None:
 
 
 SCAN = Axes(_scanned, _drop_from_scan)
-OUTER_PRODUCT = Axes(lambda op: _shaped_only(op, [[0], [1], *[range(1 + _rank(op, 1))] * len(op.operands)]))
+OUTER_PRODUCT = Axes(lambda op: shaped_only(op, [[0], [1], *[range(1 + rank_of(op, 1))] * len(op.operands)]))
 
 
 def dimensions(map_: str) -> list[int]:
@@ -142,7 +121,7 @@ def indexing_maps(op: Op) -> list[str]:
 
 def _contracted(op: Op) -> Labels:
     maps = indexing_maps(op)
-    return _shaped_only(op, [*map(dimensions, [*maps, maps[2]]), range(affine_map(maps[0]).inputs)])
+    return shaped_only(op, [*map(dimensions, [*maps, maps[2]]), range(affine_map(maps[0]).inputs)])
 
 
 def _drop_from_contraction(op: Op, label: int) -> None:
@@ -158,24 +137,21 @@ def transfer(holder: int) -> Axes:
     """For a transfer whose memref or tensor is this operand."""
 
     def labels(op: Op) -> Labels:
-        vector, memory = dimensions(op["permutation_map"]), range(_rank(op, holder))
+        vector, memory = dimensions(op["permutation_map"]), range(rank_of(op, holder))
         mask = sorted(axis for axis in vector if axis >= 0)
         rest = [mask] * (len(op.operands) - holder - 1)
-        return _shaped_only(
+        return shaped_only(
             op, [*[vector] * holder, memory, *rest, *[memory if holder else vector] * len(op.results), mask]
         )
 
     def drop(op: Op, label: int) -> None:
         flags = zip(dimensions(op["permutation_map"]), attributes.items(op.get("in_bounds") or "[]"), strict=False)
-        segments = list(attributes.array(op["operandSegmentSizes"]))
         if label >= 0:
-            _drop_operand(op, holder + 1 + label)
-            segments[holder + 1] -= 1
+            remove_operand(op, holder + 1 + label)
         op.props = {
             **op.props,
             "in_bounds": f"[{', '.join(flag for axis, flag in flags if axis != label)}]",
             "permutation_map": _without(op["permutation_map"], label),
-            "operandSegmentSizes": attributes.array_text(segments),
         }
 
     return Axes(labels, drop)
@@ -185,8 +161,8 @@ def access(holder: int) -> Axes:
     """For an op that has an index per dimension behind this operand, and its vectors in the last of them."""
 
     def drop(op: Op, label: int) -> None:
-        if _rank(op, holder) + label >= 0:
-            _drop_operand(op, holder + 1 + _rank(op, holder) + label)
+        if rank_of(op, holder) + label >= 0:
+            remove_operand(op, holder + 1 + rank_of(op, holder) + label)
 
     return Axes(drop=drop)
 

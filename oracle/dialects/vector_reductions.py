@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from ..execution.floats import format_of, holds
+from ..execution.floats import holds
 from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
@@ -21,7 +21,7 @@ from . import vector_axes as axes
 from .combiners import BY_NAME, Combiner
 from .lanes import MASKED_OFF, Point, apply, at, is_on, made, maskable, on_shapes
 from .math import fused_multiply_add
-from .parallelism import OPEN_ORDER
+from .parallelism import OPEN_ORDER, is_order_free
 
 INTEGER_KINDS = {
     **{"add": "addi", "mul": "muli", "and": "andi", "or": "ori", "xor": "xori"},
@@ -41,25 +41,6 @@ def _combiner(op: Op, type: str) -> Combiner:
     return BY_NAME[name]
 
 
-def _is_order_free(combiner: Combiner, type: str, terms: Sequence[float]) -> bool:
-    """Whether floats give one result in any order: no part of their sum or product needs rounding."""
-    if combiner.name not in ("addf", "mulf") or any(map(math.isnan, terms)):
-        return True
-    if combiner.name == "addf" and all(repr(term) == "-0.0" for term in terms):  # it may start from either zero
-        return False
-    if len(terms) < 3:
-        return True
-    precision, least, largest = format_of(type)
-    sizes = [abs(Fraction(term)) for term in terms if term and math.isfinite(term)]
-    units = [Fraction(size.numerator & -size.numerator, size.denominator) for size in sizes]
-    if combiner.name == "addf":
-        return not sizes or (sum(sizes) <= largest and sum(sizes) <= min(units) * 2**precision)
-    is_in_range = (
-        math.prod(max(size, 1) for size in sizes) <= largest and math.prod(min(size, 1) for size in sizes) >= least
-    )
-    return is_in_range and math.prod(size / unit for size, unit in zip(sizes, units, strict=True)) < 2**precision
-
-
 def _combined(machine: Machine, op: Op, type: str, terms: Sequence[Any]) -> Datum:
     combiner = _combiner(op, type)
     machine.burn(len(terms) // 2)
@@ -68,7 +49,7 @@ def _combined(machine: Machine, op: Op, type: str, terms: Sequence[Any]) -> Datu
     if not terms:
         return combiner.neutral(type) if combiner.neutral and not float_width(type) else machine.open(_NO_LANE, op.name)
     if float_width(type) and (
-        any(isinstance(term, Open) for term in terms) or not _is_order_free(combiner, type, terms)
+        any(isinstance(term, Open) for term in terms) or not is_order_free(combiner.op, type, terms)
     ):
         return machine.open(OPEN_ORDER, combiner.name, type, sorted(map(repr, terms)))
     flags = op.get("fastmath") if float_width(type) else None

@@ -6,7 +6,7 @@ from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Effect
 from ..execution.stops import Inconclusive, OutOfBounds
-from ..execution.values import POISON, Datum, Operands, Shaped, points
+from ..execution.values import POISON, Arbitrary, Datum, Operands, Shaped, points
 from ..ir import Op, attributes
 from ..ir.types import vector_type
 from . import vector_axes as axes
@@ -55,7 +55,8 @@ def transfer_read(machine: Machine, op: Op, operands: Operands, around: Shaped |
 
     def element(lane: Point) -> Datum:
         if not transfer.allows(around, lane):
-            return machine.open(MASKED_OFF, op.name)
+            machine.has_open = True
+            return Arbitrary(at(padding, lane[len(transfer.sizes) :]), MASKED_OFF, op.name)
         point = transfer.place(lane)
         return at(padding if point is None else holder.read(point), lane[len(transfer.sizes) :])
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -130,17 +129,11 @@ def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Operand
     return _typed(op, source.reshaped(offset, sizes, strides))
 
 
-@lru_cache(maxsize=256)
-def _groups(reassociation: str) -> list[list[int]]:
-    groups = re.findall(r"\[([\d, ]+)\]", reassociation)
-    return [[int(axis) for axis in group.split(",")] for group in groups]
-
-
 @_on_memref("memref.collapse_shape", aliases=(0,))
 def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     sizes: list[int] = []
     strides: list[int] = []
-    for group in _groups(op["reassociation"]):
+    for group in attributes.groups(op["reassociation"]):
         wide = [axis for axis in group if source.sizes[axis] != 1] or group
         for outer, inner in itertools.pairwise(wide if all(source.sizes) else ()):
             if source.sizes[inner] > 1 and source.strides[outer] != source.strides[inner] * source.sizes[inner]:
@@ -154,7 +147,7 @@ def collapse_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
 def expand_shape(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     sizes = attributes.mixed(op["static_output_shape"], iter(operands))
     strides = [1] * len(sizes)
-    for axis, group in enumerate(_groups(op["reassociation"])):
+    for axis, group in enumerate(attributes.groups(op["reassociation"])):
         parts = tuple(sizes[part] for part in group)
         if math.prod(parts) != source.sizes[axis]:
             raise Undefined("expansion to another number of elements")
@@ -186,6 +179,12 @@ def dim(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     if not 0 <= operands[0] < len(source.sizes):
         raise OutOfBounds("dimension out of bounds")
     return (source.sizes[operands[0]],)
+
+
+@executes("memref.assume_alignment", effects=Effect.UNKNOWN, aliases=(0,))
+def assume_alignment(machine: Machine, op: Op, operands: Operands) -> Operands:
+    """Every buffer starts on every boundary. From 21, it gives the memref again."""
+    return operands[: len(op.results)]
 
 
 @executes("memref.rank")

@@ -31,6 +31,8 @@ class Promises:
     """It makes buffers of its own, and leaves them to a later deallocation pass."""
     knows_callers: bool = False
     """It may treat a private function that nothing calls as dead."""
+    drops_results: bool = False
+    """It may stop returning a memref that is one of the arguments."""
     liberties: tuple[Callable[[Run], Reason | None], ...] = ()
     """Each says of a run of the input why the pipeline may change its outcome, if it may."""
 
@@ -114,7 +116,7 @@ def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> b
     if isinstance(actual, Inexact) and isinstance(expected, float) and not actual.admits(expected):
         return False
     if isinstance(expected, Open) or isinstance(actual, Open):
-        if doubts is not None and not (type(expected) is type(actual) and expected == actual):
+        if doubts is not None and not (isinstance(expected, Open) and isinstance(actual, Open) and expected == actual):
             doubts.append((expected if isinstance(expected, Open) else actual).reason)
         return True
     if actual is POISON and isinstance(expected, Shaped):

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from ..ir import Op
 from ..ir.affine import affine_map, evaluate
 from ..ir.types import MemRefType
+from .reasons import Why
 from .stops import Inconclusive, Limit, OutOfBounds, Undefined, UndefinedByPoison
 from .values import POISON, Datum, Handle, Operands, Shaped, points
 
@@ -20,8 +21,8 @@ MAX_ELEMENTS = 1 << 16
 
 class Buffer:
     is_clone = False
-    was_cloned = False
-    """It is the source or the result of a clone, which may be one buffer. So nothing may write to it."""
+    twin: Why | None = None
+    """Why nothing may write to it: we have made a copy, of it or for it, where MLIR may have one buffer."""
     is_manual = False
     """The program frees it, or not, and no pass may."""
     has_open_layout = False
@@ -235,7 +236,7 @@ class Heap:
         self.stack: list[Buffer] = []
         self.watchers: list[Accesses] = []
         self.frees = 0
-        self.wrote_to_clone = False
+        self.wrote_to_twin: Why | None = None
 
     def allocate(self, origin: Origin, sizes: Operands, op: Op | None = None) -> MemRef:
         sizes = tuple(sizes)
@@ -281,8 +282,8 @@ class Heap:
         cell = memref.cell(indices)
         if memref.buffer.origin == "constant":
             raise Undefined("store to a constant global")
-        if memref.buffer.was_cloned:
-            self.wrote_to_clone = True
+        if memref.buffer.twin:
+            self.wrote_to_twin = memref.buffer.twin
         for watcher in self.watchers:
             watcher.writes.add((memref.buffer, cell))
         memref.buffer.cells[cell] = value

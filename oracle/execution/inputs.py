@@ -4,7 +4,7 @@ import itertools
 import math
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from ..ir.syntax import scan_list
 from ..ir.types import ShapedType, element_of, family_of, float_width, int_width, is_scalar, memref_type, shaped_type
 from .arguments import can_alias
 from .floats import float_bits, float_from_bits, format_of, round_float
+from .heap import MAX_ELEMENTS
 from .literals import scalar
 from .machine import VSCALES
 from .runs import Alias, Argument, Arguments
@@ -22,7 +23,10 @@ from .stops import Inconclusive, unknown_type
 from .values import Shaped, wrap
 
 T = TypeVar("T")
-MAX_ARGUMENT_ELEMENTS = 4096
+Fit = Mapping[int, int | tuple[int, ...]]
+"""By their positions, the values of some arguments that are indices, and the sizes of some that have dynamic ones."""
+_MANY_ELEMENTS = 4096
+"""An argument with more holds only small whole numbers, and dynamic sizes stay below that."""
 _FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, -2.5, 3.0, 0.1, 255.0, 1e-7, 16777217.0, 1e38, 1e-40)
 _EDGY_FLOATS = (-0.0, -0.5, 1.5, 2.5, -1.5, -2.0, -3.0, 4.0, 0.25, -0.375, 2.875, -1e-7, -1e38)
 """On which rounding to an integer, a power or a narrow type go wrong."""
@@ -67,7 +71,9 @@ def boundaries(width: int) -> list[int]:
     return [wrap(edge + step, width) for edge in edges for step in (0, -1)] + [-1, wrap(edges[0] + 1, width)]
 
 
-def choose(types: Sequence[str], constants: Sequence[float], *, many: bool = False) -> Iterator[Arguments]:
+def choose(
+    types: Sequence[str], constants: Sequence[float], *, many: bool = False, fit: Fit | None = None
+) -> Iterator[Arguments]:
     """Distinct argument lists: all of them where there are few, else some thousands, or with `many` no end of them."""
     if len(types) <= 8 and all(type == "i1" for type in types):
         yield from itertools.product((0, -1), repeat=len(types))
@@ -82,8 +88,11 @@ def choose(types: Sequence[str], constants: Sequence[float], *, many: bool = Fal
         args: list[Argument] = []
         picker.sizes, picker.is_singular = (), round_ % 6 == 4
         flags = round_  # booleans count up in binary, so that their combinations all occur
-        for type in types:
-            if type == "i1" and round_ < 16:
+        for position, type in enumerate(types):
+            if fit and position in fit:
+                wanted = fit[position]
+                args.append(wanted if isinstance(wanted, int) else picker.shaped(type, wanted, round_))
+            elif type == "i1" and round_ < 16:
                 args.append(-(flags & 1))
                 flags >>= 1
             else:
@@ -131,12 +140,19 @@ class _Picker:
         if None in shape:
             sizes = self.sizes = self.sizes or self.choose_sizes(round_)
             dynamic = tuple([self.one_of(sizes) if size is None else size for size in shape])
-            too_large = math.prod(dynamic) > MAX_ARGUMENT_ELEMENTS
+            too_large = math.prod(dynamic) > _MANY_ELEMENTS
             shape = tuple(
                 min(new, 2) if old is None and too_large else new for old, new in zip(shape, dynamic, strict=True)
             )
-        if shaped_type(type) and round_ % 3 == 0 and math.prod(shape) <= MAX_ARGUMENT_ELEMENTS:
-            return _tame_contents(element_of(type), shape, int(self.random() * 32))
+        return self.shaped(type, shape, round_)
+
+    def shaped(self, type: str, shape: tuple[int, ...], round_: int) -> Shaped:
+        _shape_of(type, 1)  # which turns down elements that are no scalars
+        memref, count = memref_type(type), math.prod(shape)
+        element = memref.element if memref else element_of(type)
+        is_tame = (round_ % 6 == 3 and float_width(element)) if memref else round_ % 3 == 0
+        if (is_tame or count > _MANY_ELEMENTS) and count <= MAX_ELEMENTS:
+            return _tame_contents(element, shape, int(self.random() * 32))
         is_stock = round_ < 12 and not (self.is_singular and float_width(element_of(type)))
         return _stock_contents(type, shape, int(self.random() * 32)) if is_stock else self.contents(type, shape)
 
@@ -173,7 +189,7 @@ class _Picker:
     def contents(self, type: str, sizes: tuple[int, ...]) -> Shaped:
         parsed = memref_type(type) or shaped_type(type)
         assert parsed
-        if math.prod(sizes) > MAX_ARGUMENT_ELEMENTS:
+        if math.prod(sizes) > MAX_ELEMENTS:
             raise Inconclusive(f"{family_of(type)} argument too large")
         return Shaped(sizes, tuple([self.value(parsed.element, 4) for _ in range(math.prod(sizes))]))
 
@@ -207,14 +223,15 @@ def _stock_contents(type: str, sizes: tuple[int, ...], number: int) -> Shaped:
     return _Picker((-5, 9, 12, 100), number).contents(type, sizes)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def _tame_contents(element: str, sizes: tuple[int, ...], number: int) -> Shaped:
     """Small whole numbers that differ, so that a misplaced one shows and a float sum is exact. Some masks are full."""
     count, width = math.prod(sizes), int_width(element)
     if width == 1:
         return Shaped(sizes, tuple(-(number < 12 or (lane + number) % 3 > 0) for lane in range(count)))
-    numbers = [(1 + (lane * 5 + number) % 31) * (1 if (lane + number) % 4 else -1) for lane in range(count)]
-    return Shaped(sizes, tuple(wrap(n, width) if width else round_float(n, element) for n in numbers))
+    numbers = [(1 + (lane * 5 + number) % 31) * (1 if (lane + number) % 4 else -1) for lane in range(min(count, 124))]
+    period = tuple(wrap(n, width) if width else round_float(n, element) for n in numbers)
+    return Shaped(sizes, (period * (count // 124 + 1))[:count])
 
 
 def distinct(types: Sequence[str], args: Arguments) -> Arguments:

@@ -1,12 +1,12 @@
 """Calls a module's functions from outside."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ..ir import Module, Op
 from ..ir.symbols import is_public, symbols_of
 from . import outside
 from .machine import Machine, Program
-from .reasons import Reason, Why
+from .reasons import Reason
 from .registry import entry_of
 from .runs import Argument, Run
 from .stops import Inconclusive, Stop
@@ -15,8 +15,18 @@ from .stops import Inconclusive, Stop
 class Interpreter:
     """Holds a module ready to run on many inputs. The module must not change meanwhile."""
 
-    def __init__(self, module: Module, *, callees_write: bool = True, like: "Interpreter | None" = None) -> None:
-        """`like` runs the input of which this is an output, and says how the world outside behaves."""
+    def __init__(
+        self,
+        module: Module,
+        *,
+        callees_write: bool = True,
+        unregistered: Collection[str] = (),
+        like: "Interpreter | None" = None,
+    ) -> None:
+        """`like` runs the input of which this is an output, and says how the world outside behaves.
+
+        The `unregistered` ops are taken for calls to functions that are only declared.
+        """
         self.symbols = symbols_of(module)
         own = {f"@{name}": op for name, op in self.symbols.items() if entry_of(op.name).storage}
         if like:
@@ -26,6 +36,7 @@ class Interpreter:
             self.program: Program = Program(like.program.callees_write, callees, _twins(like.program.shared, own))
         else:
             self.program = Program(callees_write, shared={name: op for name, op in own.items() if _is_shared(op)})
+        self.program.foreign = like.program.foreign if like else dict.fromkeys(unregistered, outside.unregistered_op)
 
     def run(self, function: Op, args: Sequence[Argument], fuel: int, machine: Machine | None = None) -> Run:
         """On the `machine` of an earlier call, it finds the globals as that call and an outsider leave them."""
@@ -42,8 +53,8 @@ class Interpreter:
         except Stop as stop:
             stop.op = stop.op or next((b.ops[-1] for b in reversed(run.path) if b.parent is function), None)
             run.stop = stop.with_traceback(None)
-        if machine.heap.wrote_to_clone:
-            run.unusable = Reason(Why.WRITE_TO_A_CLONE)
+        if machine.heap.wrote_to_twin:
+            run.unusable = Reason(machine.heap.wrote_to_twin)
         run.steps += fuel - machine.fuel
         return run
 

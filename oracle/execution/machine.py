@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..ir import Block, Op, ParseError, Region, Value
 from ..ir.core import MissingAttribute
@@ -12,7 +13,7 @@ from ..ir.types import ShapedType, shaped_type
 from . import elementwise
 from .heap import MAX_ELEMENTS, Heap, MemRef
 from .reasons import Reason, Why
-from .registry import OPS, Effect, OpDef, entry_of
+from .registry import OPS, Effect, Execute, OpDef, entry_of
 from .runs import Run
 from .shortcuts import Shortcuts, function_of
 from .stops import (
@@ -29,7 +30,7 @@ from .stops import (
     Undefined,
     unknown_op,
 )
-from .values import POISON, Datum, Inexact, Open, Operands, Shaped
+from .values import POISON, Arbitrary, Datum, Inexact, Open, Operands, Shaped
 
 MAX_CALL_DEPTH = 200
 VSCALES = (2, 1, 4)
@@ -52,6 +53,10 @@ class Program:
     """For a pass's output, the symbols that its input had, and their function types in any of its tables."""
     shared: Mapping[str, Op] = field(default_factory=dict[str, Op])
     """The globals that an outsider can read and write, by `@name`."""
+    foreign: Mapping[str, Execute] = field(default_factory=dict[str, Execute])
+    """Meanings for ops that have no entry."""
+    prepared: dict[Op, Any] = field(default_factory=dict[Op, Any])
+    """What the meaning of an op has worked out from its attributes."""
     tables: SymbolTables = field(default_factory=SymbolTables)
     shortcuts: Shortcuts = field(default_factory=Shortcuts)
 
@@ -65,6 +70,8 @@ class Machine:
     fuel = 0
     has_open = False
     """Some value is an `Open`."""
+    iteration: tuple[int, ...] = ()
+    """The point whose body the innermost structured op is running."""
 
     def __init__(self, program: Program, vscale: int = 0) -> None:
         self.program = program
@@ -147,6 +154,8 @@ class Machine:
         if definition.execute:
             return definition.execute(self, op, operands)
         if not definition.compute:
+            if meaning := self.program.foreign.get(op.name):
+                return meaning(self, op, operands)
             raise unknown_op(op.name)
         function = function_of(op, definition.compute)
         if not definition.takes_poison and POISON in operands:
@@ -171,6 +180,9 @@ class Machine:
         try:
             results = self._apply(definition, op, [POISON if isinstance(each, Open) else each for each in operands])
         except (Undefined, PoisonOrUndefined):
+            usual = [each.usual if isinstance(each, Arbitrary) else each for each in operands]
+            if not any(isinstance(each, Open) for each in usual):
+                self._apply(definition, op, usual)
             raise Inconclusive(reason) from None
         opened = self._open_results(op, operands, reason)
         return [other if result is POISON else result for result, other in zip(results, opened, strict=True)]

@@ -8,15 +8,18 @@ from typing import Any
 from ..ir import Op, attributes
 from ..ir.syntax import scan_function_type, scan_list
 from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
+from .conventions import is_bufferized
 from .floats import round_float
 from .heap import Buffer, Heap, MemRef, laid_out, row_major
+from .literals import element_count
 from .machine import Machine
 from .reasons import Reason, Why
 from .runs import Alias, Argument, Call, Line, Seen
-from .stops import Inconclusive, UndefinedByPoison, unknown_type
+from .stops import Inconclusive, UndefinedByPoison, unknown_op, unknown_type
 from .values import POISON, Datum, Operands, Shaped, wrap
 
 _INVENTED = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
+_INVENTED_SIZE = 4
 _MOST_WRITTEN = 4096
 """Elements of one global that an outsider writes."""
 
@@ -74,20 +77,35 @@ def _contents(memref: MemRef) -> Shaped:
 
 def call(machine: Machine, op: Op, function: Op, args: Sequence[Datum]) -> list[Datum]:
     """Record the call, and act as some function might: the same one on both sides of a pass."""
-    if machine.heap.watchers:
-        raise Inconclusive("external call in a parallel loop")
-    callee = attributes.symbol(function["sym_name"])
+    callee, writes = attributes.symbol(function["sym_name"]), True
     if machine.program.callees is not None:
         former = machine.program.callees.get(callee.rpartition("::")[2])
         if former is None:
             raise Inconclusive(Reason(Why.LIBRARY_CALL))
         if _is_retyped(function.get("function_type"), former):
-            raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+            if not any(is_bufferized(each, function["function_type"]) for each in former):
+                raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+            if any("memref<" in each for each in former) and machine.program.callees_write:
+                raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+            writes = False  # it could not write to its tensors
+    return _act(machine, op, callee, args, writes=writes)
+
+
+def unregistered_op(machine: Machine, op: Op, args: Sequence[Datum]) -> list[Datum]:
+    """MLIR knows as little of it as of a declared function. Whether it passes control on, we cannot know."""
+    if op.regions or op.successors or not op.block or op.block.ops[-1] is op:
+        raise unknown_op(op.name)
+    return _act(machine, op, op.name, args, writes=True)
+
+
+def _act(machine: Machine, op: Op, callee: str, args: Sequence[Datum], *, writes: bool) -> list[Datum]:
+    if machine.heap.watchers:
+        raise Inconclusive("external call in a parallel loop")
     machine.run.calls.append(Call(callee, [_observe(arg) for arg in args]))
     machine.run.seen.append(_globals(machine))
     if machine.program.callees_write:
         for operand, arg in zip(reversed(op.operands), reversed(args), strict=False):
-            _scribble(machine, arg, operand.type)
+            _scribble(machine, arg if writes else POISON, operand.type)
         write_globals(machine)
     return [_invent(machine, result.type) for result in op.results]
 
@@ -134,10 +152,18 @@ def _scribble(machine: Machine, memref: Any, type_text: str, most: int | None = 
             machine.heap.store(value, memref, index)
 
 
+def _with_sizes(shape: Sequence[int | None]) -> tuple[int, ...]:
+    return tuple(_INVENTED_SIZE if size is None else size for size in shape)
+
+
 def _invent(machine: Machine, type: str) -> Datum:
-    if (shaped := shaped_type(type)) and None not in shaped.shape:
-        sizes = machine.sizes_of(shaped)
+    if shaped := shaped_type(type):
+        sizes = machine.sizes_of(shaped._replace(shape=_with_sizes(shaped.shape)))
         return Shaped(sizes, (_invent(machine, shaped.element),) * math.prod(sizes))
+    if memref := memref_type(type):  # that of a global which nothing else reaches
+        sizes = _with_sizes(memref.shape)
+        buffer = laid_out(machine.heap.allocate("global", sizes), memref)
+        return machine.heap.fill(buffer, (_invent(machine, memref.element),) * element_count(sizes))
     if not is_scalar(type):
         raise unknown_type(type)
     salt = sum(arg for arg in machine.run.args if isinstance(arg, int))

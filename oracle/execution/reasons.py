@@ -18,6 +18,7 @@ class Why(Enum):
     UNDEFINED_INPUT = auto()
     OVERSIZED_SHIFT = auto()
     WRITE_TO_A_CLONE = auto()
+    WRITE_TO_A_TENSOR = auto()
     OUT_OF_FUEL = auto()
     NO_INPUT = auto()
     # Outputs that cannot be held against the input.
@@ -29,6 +30,7 @@ class Why(Enum):
     LIBRARY_CALL = auto()
     MOVED_ABOVE_ASSERTION = auto()
     RESULT_COPIED = auto()
+    SPECULATED_ACCESS = auto()
     SPECULATED_LOOP = auto()
     MUCH_SLOWER = auto()
 

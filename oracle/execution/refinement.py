@@ -7,22 +7,25 @@ the same external calls. Poison in the input may become anything.
 import contextlib
 import copy
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ..ir import Block, Module, Op
+from ..ir import Block, Module, Op, Value
 from ..ir.symbols import argument_types, defined_functions, entry_points, is_public
-from . import divergence, inputs, outside
+from ..ir.types import shape_of
+from . import divergence, inputs, outside, sizing
+from .conventions import Convention, convention_of, read_only
 from .differences import ROUGHLY, Aspect, Promises, difference
-from .heap import Buffer
+from .heap import MAX_ELEMENTS, Buffer
 from .interpreter import Interpreter
 from .machine import VSCALES, Machine
 from .reasons import Reason, Why
-from .registry import OPS, Effect, entry_of
+from .registry import OPS, Effect, entry_of, is_pure
 from .runs import Arguments, Run
-from .stops import Inconclusive, Limit, OutOfFuel, Undefined
+from .stops import Inconclusive, Limit, Misfit, OutOfFuel, Undefined
 
 _MOST_LATER_CALLS = 8
 
@@ -97,12 +100,18 @@ class Reference:
         first: Mapping[str, Sequence[Arguments]] | None = None,
         only: str | None = None,
         callees_write: bool = True,
+        unregistered: Collection[str] = (),
+        meant: Mapping[Value, int | tuple[int, ...]] | None = None,
     ) -> None:
-        """`first` gives arguments to try before our own. `only` names the one function to compare."""
+        """`first` gives arguments to try before our own. `only` names the one function to compare.
+
+        `meant` has the values or the sizes that some arguments were made for.
+        """
         self.module = module
         self.effort = effort
         self.first = first or {}
-        self.interpreter = Interpreter(module, callees_write=callees_write)
+        self.meant = meant or {}
+        self.interpreter = Interpreter(module, callees_write=callees_write, unregistered=unregistered)
         self.entries = entry_points(module, self.interpreter.symbols)
         self.has_public = any(map(is_public, self.entries.values()))
         self.functions = {
@@ -142,15 +151,17 @@ class Reference:
     def _run(self, name: str) -> Iterator[tuple[Arguments, Run]]:
         function, effort, (constants, size) = self.functions[name], self.effort, self._constants_and_size
         size = size if len(self.functions) == 1 else len(function.walk())
-        full = max(effort.fuel, 4 * size)  # a long function needs more just to reach its end
+        types = argument_types(function)
+        # A long function needs more just to reach its end, and a kernel to touch its arguments.
+        full = max(effort.fuel, 4 * size, 16 * min(MAX_ELEMENTS, sum(math.prod(shape_of(type)) for type in types)))
         for args in self.first.get(name, ()):
             yield args, self.call(name, args, full, go_on=True)
         useful: list[Arguments] = []
         last: Arguments = ()
-        spent = undefined = 0
+        spent = undefined = misfits = 0
         edges: set[object] = set()
-        types = argument_types(function)
-        chosen = inputs.choose(types, constants)
+        fit = {i: self.meant[arg] for i, arg in enumerate(function.regions[0].entry.args) if arg in self.meant}
+        chosen = inputs.choose(types, constants, fit=fit)
         if effort.distinct:
             chosen = (inputs.distinct(types, args) for args in chosen)
         for tried, args in enumerate(itertools.islice(chosen, 2 * effort.inputs), 1):
@@ -163,10 +174,13 @@ class Reference:
             if not proves_nothing(run):
                 useful.append(args)
             undefined += isinstance(run.stop, Undefined)
+            misfits += isinstance(run.stop, Misfit)
             spent += run.steps + sum(len(contents.elements) for contents in run.buffers.values())
             exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
             if len(useful) >= effort.inputs or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
                 break
+        for args in self.fitted(name, full) if misfits and not fit else ():
+            yield args, self.interpreter.run(function, args, full)
         for args in itertools.islice(chosen, effort.scouts):
             run = self.interpreter.run(function, args, effort.fuel)
             if not edges.issuperset(itertools.pairwise(run.path)):
@@ -183,6 +197,13 @@ class Reference:
         aliased = inputs.with_aliases(function, useful[::-1] if effort.aliases else ())
         for args in itertools.islice(aliased, (len(useful) + 3) // 5):
             yield args, self.interpreter.run(function, args, full)
+
+    def fitted(self, name: str, fuel: int) -> Iterator[Arguments]:
+        """Calls in which the dynamic sizes agree, as far as those can be found."""
+        function, constants = self.entries[name], self._constants_and_size[0]
+        types, attempts = argument_types(function), min(12, 2 + self.effort.inputs // 3)
+        for fit in sizing.fits(types, lambda args: self.interpreter.run(function, args, fuel), attempts):
+            yield from itertools.islice(inputs.choose(types, constants, fit=fit), attempts // 3 + 1)
 
     def _at_other_scales(self, name: str, runs: Sequence[tuple[Arguments, Run]]) -> list[tuple[Arguments, Run]]:
         """The first few runs again, where no argument says what `vscale` is."""
@@ -263,13 +284,32 @@ class Judge:
 
     def obstacle(self, name: str) -> Reason | None:
         function, other = self.reference.entries[name], self.counterparts.get(name)
-        if other is None or (other.name == function.name and other["function_type"] != function["function_type"]):
+        if other is None or (
+            other.name == function.name and _is_retyped(function, other) and not self.convention(name)
+        ):
             return Reason(Why.SIGNATURE_CHANGED)
         if not entry_of(other.name).function:
             return Reason(Why.UNKNOWN_OP, other.name)
         if self.promises.knows_callers and not is_public(function):
             return Reason(Why.MAY_BE_DEAD)
         return None
+
+    def convention(self, name: str) -> Convention | None:
+        """If the output has another one."""
+        function, other = self.reference.entries[name], self.counterparts[name]
+        if not _is_retyped(function, other):
+            return None
+        return convention_of(function["function_type"], other["function_type"], self.promises.drops_results)
+
+    def call(self, name: str, args: Arguments, expected: Run, fuel: int, machine: Machine) -> Run:
+        """The output's run, as if it had the signature of the input."""
+        if not (convention := self.convention(name)):
+            return self.interpreter.run(self.counterparts[name], args, fuel, machine)
+        if (given := convention.arguments(args, expected)) is None:
+            return Run(Inconclusive(Reason(Why.SIGNATURE_CHANGED)))
+        actual = self.interpreter.run(self.counterparts[name], given, fuel, machine)
+        convention.restore(expected, actual)
+        return actual
 
     def compare_function(self, name: str) -> None:
         verdict, effort = self.verdict, self.reference.effort
@@ -314,17 +354,23 @@ class Judge:
     def _compare(
         self, name: str, args: Arguments, expected: Run, doubts: list[Reason], vscale: int
     ) -> tuple[Mismatch | None, Run]:
-        function, other = self.reference.entries[name], self.counterparts[name]
+        function = self.reference.entries[name]
         machine = Machine(self.interpreter.program, vscale)
-        actual = self.interpreter.run(other, args, divergence.fuel_for(expected), machine)
+        actual = self.call(name, args, expected, divergence.fuel_for(expected), machine)
         if isinstance(actual.stop, OutOfFuel):
             if fuel := divergence.more_fuel_for(expected, actual, self.spare_fuel):
                 machine = Machine(self.interpreter.program, vscale)
-                actual = self.interpreter.run(other, args, fuel, machine)
+                actual = self.call(name, args, expected, fuel, machine)
                 self.spare_fuel -= actual.steps
             if isinstance(actual.stop, OutOfFuel) and (doubt := divergence.doubt_about(function, expected, actual)):
                 doubts.append(doubt)
                 return None, actual
+        if _was_speculated(function, expected, actual):
+            doubts.append(Reason(Why.SPECULATED_ACCESS))
+            return None, actual
+        if kept := {name: each for name, each in read_only(function, args).items() if name in actual.buffers}:
+            expected = copy.copy(expected)
+            expected.buffers = {**expected.buffers, **kept}
         if aspect := difference(expected, actual, self.promises, doubts):
             if liberty := next(filter(None, (each(expected) for each in self.promises.liberties)), None):
                 doubts.append(liberty)
@@ -337,7 +383,7 @@ class Judge:
         for later, given, right in expected.later if not actual.stop else ():
             if self.obstacle(later):
                 break
-            got = self.interpreter.run(self.counterparts[later], given, divergence.fuel_for(right), machine)
+            got = self.call(later, given, right, divergence.fuel_for(right), machine)
             if isinstance(got.stop, Inconclusive):
                 doubts.append(got.stop.reason)
                 break
@@ -358,6 +404,20 @@ class Judge:
         scopes = (self.reference.entries[name], self.counterparts[name]), (self.reference.module.op, self.output.op)
         has_new_buffers = any(_allocations(after) > _allocations(before) for before, after in scopes)
         return () if has_new_buffers and actual.frees >= expected.frees else actual.leaks
+
+
+def _is_retyped(function: Op, other: Op) -> bool:
+    return other["function_type"] != function["function_type"]
+
+
+def _was_speculated(function: Op, expected: Run, actual: Run) -> bool:
+    """MLIR takes an op on tensors for harmless, whatever its operands, and may run it where the input did not."""
+    op = actual.stop.op if isinstance(actual.stop, Misfit) else None
+    if not op or not is_pure(op):
+        return False
+    reached, types = set(expected.path), [value.type for value in op.operands]
+    alike = [each for each in function.walk() if each.name == op.name and [v.type for v in each.operands] == types]
+    return any(each.block not in reached for each in alike)
 
 
 def _allocations(root: Op) -> int:

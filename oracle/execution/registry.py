@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from ..ir import Block, Op, Value
+from ..ir.affine import AffineMap
+from ..ir.types import is_memref
 from .values import Datum, Operands
 
 
@@ -56,6 +58,17 @@ class Bounds(NamedTuple):
     steps: Sequence[Value]
 
 
+class Structure(NamedTuple):
+    """The loops of an op that runs its body at each of their points."""
+
+    maps: Sequence[AffineMap]
+    """From a point to the element of each operand."""
+    inputs: int
+    """The operands after these are written."""
+    parallel: Sequence[bool]
+    """For each loop."""
+
+
 @dataclass(frozen=True)
 class Axes:
     """How the dimensions of an op's shaped operands and results belong together, for reduction."""
@@ -67,6 +80,8 @@ class Axes:
     """Edits the op, which still has its old types, for the loss of the dimension that has this label."""
     refit: Callable[[Op], None] | None = None
     """Edits the op for its new, smaller types."""
+    loose: bool = False
+    """Dimensions with one label go together, but each may shrink alone."""
 
 
 Edge = tuple[Block, Sequence[Value]]
@@ -101,6 +116,8 @@ class Traits(TypedDict, total=False):
     counted: bool
     parallel: bool
     bounds: Callable[[Op], Bounds]
+    structure: Callable[[Op], Structure]
+    implies_body: bool
     divisor: int
     maps: Sequence[str]
     applies: bool
@@ -127,7 +144,7 @@ class Traits(TypedDict, total=False):
 class OpDef:
     effects: Effect = Effect.NONE
     only_on_memrefs: bool = False
-    """It has no effects on a tensor."""
+    """On tensors, it has no effects but those of its regions."""
     commutative: bool = False
     associative: bool = False
     """Exactly so, unless it has flags."""
@@ -163,6 +180,9 @@ class OpDef:
 
     # What its operands are
     bounds: Callable[[Op], Bounds] | None = None
+    structure: Callable[[Op], Structure] | None = None
+    implies_body: bool = False
+    """Its name says what its region holds, and only generic form shows that."""
     divisor: int | None = None
     maps: Sequence[str] = ()
     """The attributes that are affine maps or sets of its operands: of its first if it has regions, else of its last."""
@@ -236,9 +256,17 @@ def is_constant(value: Value) -> bool:
     return isinstance(owner, Op) and not owner.operands and entry_of(owner.name).constant
 
 
-def is_pure(root: Op) -> bool:
+def effects_of(op: Op) -> Effect:
+    entry = entry_of(op.name)
+    if entry.only_on_memrefs and not any(is_memref(value.type) for value in op.operands):
+        return entry.effects & Effect.NESTED
+    return entry.effects
+
+
+def is_pure(root: Op, but_for: Effect = Effect.NONE) -> bool:
     """Neither it nor any op in its regions has an effect."""
-    return all(entry_of(op.name).effects in Effect.NESTED for op in root.walk())
+    allowed = Effect.NESTED | but_for
+    return all(effects_of(op) in allowed for op in root.walk())
 
 
 def leave(machine: Any, op: Op, operands: Operands) -> Operands:

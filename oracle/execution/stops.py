@@ -27,6 +27,19 @@ class OutOfBounds(Undefined):
     pass
 
 
+class Misfit(OutOfBounds):
+    """Two `sizes` that have to be equal are not. If the first `is_bound`, it is only to be no less than the second.
+
+    `causes` are the numbers that the second is made from.
+    """
+
+    def __init__(
+        self, problem: str, one: int, other: int, causes: tuple[int, ...] = (), *, is_bound: bool = False
+    ) -> None:
+        super().__init__(problem)
+        self.sizes, self.causes, self.is_bound = (one, other), causes, is_bound
+
+
 class _Explained(Exception):
     why = Why.UNSUPPORTED
 

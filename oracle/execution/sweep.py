@@ -80,7 +80,8 @@ class Sweep:
         if is_small(self.function):
             yield from enumeration.every_input(argument_types(self.function))
             return
-        chosen = self._chosen()
+        reference, chosen = self.judge.reference, self._chosen()
+        yield from reference.fitted(self.name, reference.effort.fuel) if "?" in self.function["function_type"] else ()
         while some := list(itertools.islice(chosen, 16)):
             yield from some
             yield from inputs.with_aliases(self.function, some[::4])

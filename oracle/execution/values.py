@@ -55,6 +55,16 @@ class Open:
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = _look
 
 
+class Arbitrary(Open):
+    """It may be any value, and is the `usual` one once it is lowered. What is undefined for that one is undefined."""
+
+    __slots__ = ("usual",)
+
+    def __init__(self, usual: Any, reason: Reason, *origin: object) -> None:
+        super().__init__(reason, *origin)
+        self.usual = usual
+
+
 class Inexact(Open):
     """What a function without a promised accuracy gives. It is no NaN, and C may fix its sign or more."""
 

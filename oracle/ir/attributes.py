@@ -44,8 +44,14 @@ def items(text: str) -> tuple[str, ...]:
     return tuple(scan_list(text, 0)[0])
 
 
+@lru_cache(maxsize=256)
+def groups(text: str) -> list[list[int]]:
+    """Of `[[0, 1], [2]]`."""
+    return [[int(axis) for axis in group.split(",")] for group in re.findall(r"\[([\d, ]+)\]", text)]
+
+
 def mixed(text: str, dynamic: Iterator[int]) -> tuple[int, ...]:
-    """The same, with the next of the operands wherever an item is `DYNAMIC`."""
+    """The items of an `array`, with the next of the operands wherever an item is `DYNAMIC`."""
     static = array(text)
     if DYNAMIC not in static:
         return static

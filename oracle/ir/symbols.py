@@ -1,5 +1,6 @@
 """Symbols: what a reference names, and where a module can be entered."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +13,11 @@ _REFERENCE = re.compile(r'@(?:"[^"]*"|[\w$.]+)')
 
 def is_function(op: Op | None) -> bool:
     return bool(op and op.get("function_type") and op.get("sym_name") and op.regions)
+
+
+def is_schedule(op: Op) -> bool:
+    """It tells the transform interpreter what to do, and is no part of the program."""
+    return op.name.startswith("transform.")
 
 
 def is_public(symbol: Op) -> bool:
@@ -59,14 +65,14 @@ class SymbolTables:
 
 
 def outside_functions(module: Module) -> Iterator[tuple[str, Op]]:
-    """Each op that lies in no function, and the prefix that its name would have.
+    """Each op that lies in no function or schedule, and the prefix that its name would have.
 
     The prefix is `outer::` within the symbol `outer`, and `1::` within a block's second module if that has no name.
     """
     pending = [("", module.op)]
     for prefix, holder in pending:
         seen: defaultdict[str, int] = defaultdict(int)
-        for op in _children(holder):
+        for op in itertools.filterfalse(is_schedule, _children(holder)):
             yield prefix, op
             if op.regions and not is_function(op):
                 number = str(seen[op.name]) if op.name == module.op.name else f"{op.name}.{seen[op.name]}"

@@ -200,7 +200,7 @@ class Eliminator:
         definition = self.definitions[op.name]
         effects = definition.effects
         if definition.only_on_memrefs and not any(is_memref(value.type) for value in op.operands):
-            return _NONE
+            effects &= Effect.NESTED
         if op.regions and Effect.NESTED in effects:
             inner = {self.effects(each) for region in op.regions for block in region.blocks for each in block.ops}
             return reduce(Effect.__or__, inner, effects) & ~Effect.NESTED

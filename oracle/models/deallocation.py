@@ -12,11 +12,12 @@ from collections.abc import Sequence
 
 from ..analysis.aliases import Aliases, holds_buffer
 from ..analysis.dominance import Dominance, ancestor_in, has_cycle
-from ..analysis.flows import forwarded, remove_operand
+from ..analysis.flows import forwarded
 from ..analysis.liveness import live_in
 from ..execution.registry import OPS, Effect
 from ..execution.stops import Inconclusive
 from ..ir import Block, Op, Value
+from ..ir.edits import remove_operand
 
 
 def deallocate(function: Op) -> None:
