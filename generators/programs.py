@@ -8,6 +8,7 @@ from ..oracle.ir import Module, Op
 from . import builders as builders  # registers them, and the kinds
 from .builders import graph_regions
 from .builders.functions import function
+from .builders.schedules import schedule_for
 from .core.choices import Choices
 from .core.profiles import DIALECTS_OF_OPTIONS, OPTIONS, PROFILES, Profile
 from .core.registry import BUILDERS, KINDS
@@ -63,9 +64,12 @@ def generate(
     if "graph-regions" in unit.enabled:
         unit.used.add("graph-regions")
         ops = graph_regions.graph_ops(unit.choices, unit.int_types[0]) + ops
+    if "schedules" in unit.enabled:
+        ops.append(schedule_for(unit, main))
     module = Module.of(ops)
-    effort = unit.tuning.effort
-    return Program(module, frozenset(unit.used), steer(module, effort) if steered else Reference(module, effort))
+    fit = {i: unit.meant[arg] for i, arg in enumerate(main.regions[0].entry.args) if arg in unit.meant}
+    reference = Reference(module, unit.tuning.effort, meant={"main": fit})
+    return Program(module, frozenset(unit.used), steer(reference) if steered else reference)
 
 
 def _switches(profile: str, limits: Limits) -> Switches:
@@ -82,10 +86,11 @@ def _switches(profile: str, limits: Limits) -> Switches:
 def _start(choices: Choices, profile: Profile, switches: Switches, limits: Limits) -> Unit:
     enabled = switches.draw(choices)
     optional = [name for name in KINDS if f"{name}-values" in enabled]
-    kinds = [*profile.kinds, *optional]
+    kinds = [profile.kinds[0], *optional, *profile.kinds[1:]]
     rivals = {name: weight for name, weight in switches.rivals(enabled).items() if BUILDERS[name].kind in ("", *kinds)}
     unit = Unit(choices, enabled, switches.menu(enabled), rivals, limits.release)
     unit.newest = max(unit.newest, limits.newest)
+    unit.missing = limits.missing_dialects
     unit.used.update(f"{name}-values" for name in optional)
     unit.tuning = profile.tuning
     for name in kinds:

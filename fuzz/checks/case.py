@@ -1,11 +1,13 @@
 """A program to check, what MLIR made of it, and what the checks said."""
 
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.inputs import Fit
 from ...oracle.execution.reasons import Reason
 from ...oracle.execution.refinement import QUICK, Effort, Mismatch, Reference
 from ...oracle.ir import Module, equal, parse
@@ -29,6 +31,7 @@ class Case:
         reference: Reference | None = None,
         function: str | None = None,
         call: tuple[str, str] | None = None,
+        meant: Mapping[str, Fit] | None = None,
     ) -> None:
         """Without a `module`, it is read from `text` if need be. `function` is the only one to run.
         `call` is a function and arguments to try first."""
@@ -38,6 +41,7 @@ class Case:
         self.text = text or str(module)
         self.function = function
         self.call = call
+        self.meant = reference.meant if reference else meant
         self._references = {(True, _NONE): reference} if reference else {}
 
     @property
@@ -70,7 +74,7 @@ class Case:
                 only=self.function,
                 callees_write=callees_write,
                 unregistered=unregistered,
-                meant=ours and ours.meant,
+                meant=self.meant,
             )
         return self._references[key]
 

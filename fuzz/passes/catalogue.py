@@ -9,7 +9,7 @@ from ...oracle.models import contracts, liberties
 from .entry import FUNCTION as FUNCTION
 from .entry import Entry
 from .pipeline import Pass, Pipeline
-from .tensor_passes import TENSOR_PASSES
+from .tensor_passes import PRELUDES, TENSOR_PASSES
 
 # These ops take a single block, so the scf ops inside them cannot be lowered to branches.
 _NO_SINGLE_BLOCK = {"affine-for": 0, "affine-if": 0, "alloca-scope": 0.1}
@@ -25,7 +25,12 @@ _OWNERSHIP = Entry(
     promises=Promises(frees_everything=True, owns_results=True),
     contract=(contracts.NESTED, contracts.REWRITES_RESULT),
 )
-_PIPELINE = replace(_OWNERSHIP, name="buffer-deallocation-pipeline", is_pipeline=True)
+_PIPELINE = replace(
+    _OWNERSHIP,
+    name="buffer-deallocation-pipeline",
+    profiles=[*_OWNERSHIP.profiles, "tensors-bufferized"],
+    is_pipeline=True,
+)
 # Affine analysis takes two memref arguments for two buffers.
 _DEPENDENCES = (contracts.ALIASES,)
 _ALLOCATES = Promises(may_leak=True)
@@ -44,16 +49,17 @@ _EMULATED = [
 _SPLITS_FMA = Promises(liberties=(liberties.SPLITS_FMA,))
 
 _ENTRIES = [
-    Entry("cse", (), ["cse", "cse", "cse", "vectors"]),
+    Entry("cse", (), ["cse", "cse", "cse", "vectors", "cse", "cse", "tensors"]),
     Entry(
         "canonicalize",
         FUNCTION,
         [
-            *("default", "vectors-shapes", "scalars", "vectors-transfers", "graphs", "regions", "vectors", "scalars"),
-            *("vectors-reductions", "loops", "math", "views", "vectors-masks", "memory"),
+            *("default", "vectors-shapes", "tensors-shapes", "scalars", "vectors-transfers", "graphs", "tensors-loops"),
+            *("regions", "vectors", "tensors-padding", "scalars", "vectors-reductions", "linalg", "loops", "math"),
+            *("tensors", "views", "vectors-masks", "tensors-slices", "memory", "linalg-bufferized"),
         ],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
-        weight=14,
+        weight=21,
         closed_forms=2,
         folds=True,
     ),
@@ -74,7 +80,7 @@ _ENTRIES = [
         ["", "default-pipeline=cse", "max-iterations=1"],
         without_canonicalizing="default-pipeline=",
     ),
-    Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests"]),
+    Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests", "loops", "tensors"]),
     Entry("control-flow-sink", FUNCTION, ["branches"]),
     Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
     Entry("sroa", FUNCTION, ["memory"]),
@@ -193,7 +199,7 @@ _ENTRIES = [
         rewrites=["scf.parallel"],
     ),
     Entry("scf-parallel-loop-fusion", FUNCTION, ["parallel"]),
-    Entry("scf-forall-to-for", FUNCTION, ["forall"], weight=0.2),
+    Entry("scf-forall-to-for", FUNCTION, ["forall", "forall", "tensors-loops"], weight=0.2),
     Entry("scf-forall-to-parallel", FUNCTION, ["forall"], weight=0.2),
     Entry(
         "affine-loop-fusion",
@@ -384,7 +390,19 @@ def is_upstream(pipeline: Pipeline) -> bool:
 
 
 def contract_of(pipeline: Pipeline) -> list[str]:
-    return [term for _, entry in _entries(pipeline) for term in entry.contract]
+    return [
+        term
+        for each, entry in _entries(pipeline)
+        for term in (
+            *entry.contract,
+            *(term for option, term in entry.contract_under.items() if option in _switched_on(each)),
+        )
+    ]
+
+
+def prelude_for(pipeline: Pipeline, profile: str) -> Pipeline:
+    """The passes whose output a generated program is to be."""
+    return PRELUDES.get(profile, ()) + tuple(each for _, entry in _entries(pipeline[:1]) for each in entry.prelude)
 
 
 def closed_forms_for(pipeline: Pipeline) -> int:
@@ -401,9 +419,12 @@ def vector_width(pipeline: Pipeline) -> int:
     return next((int(found[1]) for found in sizes if found), 0)
 
 
+def _switched_on(each: Pass) -> set[str]:
+    return {option.removesuffix("=true").removesuffix("=1") for option in each.option_list()}
+
+
 def modes_of(each: Pass) -> list[str]:
-    switched_on = {option.removesuffix("=true").removesuffix("=1") for option in each.option_list()}
-    return [mode for mode in CATALOGUE[each.name].modes if mode in switched_on] if each.name in CATALOGUE else []
+    return [mode for mode in CATALOGUE[each.name].modes if mode in _switched_on(each)] if each.name in CATALOGUE else []
 
 
 def avoided_by(pipeline: Pipeline) -> dict[str, float]:

@@ -29,6 +29,8 @@ class Entry:
     """What it marks its output to allow the passes after it."""
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
+    contract_under: Mapping[str, str] = field(default_factory=dict[str, str])
+    """A further term, by the boolean option that brings it."""
     without_canonicalizing: str = ""
     """If it runs `canonicalize` inside itself, whose bugs are best filed against that: the option that stops it."""
     is_pipeline: bool = False

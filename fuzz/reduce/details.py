@@ -18,7 +18,9 @@ from ...oracle.ir.types import element_of, float_width, int_width, is_scalar, me
 from .subject import Draft, Edit, Impossible, Subject
 
 # An op cannot do without these, so there is no point in asking.
-_ESSENTIAL = re.compile(r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step")
+_ESSENTIAL = re.compile(
+    r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|indexing_maps|iterator_types|reassociation|inner_dims_pos|.*[mM]ap|step"
+)
 
 
 def _set(op: Op, holder: str, name: str, text: str | None, draft: Draft) -> None:
@@ -88,11 +90,11 @@ def numbers(subject: Subject) -> Iterator[Edit]:
         if entry_of(op.name).constant and is_scalar(type):
             for datum in _simpler(scalar(number, type), type):
                 yield partial(_set, op, "props", "value", scalar_text(datum, type))
-        elif subject.has_vectors and (held := _constant(op)):
+        elif subject.has_shapes and (held := _constant(op)):
             for lanes in _simpler_lanes(held, element_of(op.result.type)):
                 yield partial(_set, op, "props", "value", literal_text(lanes, op.result.type))
     for arg, old in subject.arguments.items():
-        holder = subject.has_vectors and (shaped_type(arg.type) or memref_type(arg.type))
+        holder = subject.has_shapes and (shaped_type(arg.type) or memref_type(arg.type))
         if holder and isinstance(old, Shaped) and POISON not in old.elements:
             yield from (partial(_pass, arg, lanes) for lanes in _simpler_lanes(old, holder.element))
         else:

@@ -8,7 +8,7 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 
-from . import details, functions, graphs, maps, nests, ops, regions, shapes, vectors
+from . import details, dimensions, functions, graphs, maps, nests, ops, regions, schedules, shapes, structured
 from .subject import Draft, Edit, Impossible, ReductionPass, Subject
 
 Test = Callable[[Sequence[Subject]], Subject | None]
@@ -18,9 +18,16 @@ Test = Callable[[Sequence[Subject]], Subject | None]
 TIERS: list[list[ReductionPass]] = [
     [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
     [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
-    [nests.nests, vectors.scalars, vectors.optional_operands, vectors.dimensions],
+    [
+        nests.nests,
+        dimensions.scalars,
+        dimensions.optional_operands,
+        structured.operands,
+        dimensions.static_sizes,
+        dimensions.dimensions,
+    ],
     [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, maps.compositions, maps.maps, details.types],
-    [shapes.shapes, details.numbers],
+    [shapes.shapes, structured.subscripts, schedules.sizes, details.numbers],
 ]
 # For wrong code from a pass on affine accesses. A load stays in use, so that native code shows a stray one too.
 AFFINE_TIERS: list[list[ReductionPass]] = [

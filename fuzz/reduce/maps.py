@@ -29,14 +29,14 @@ def _simpler_maps(old: AffineMap, held: Sequence[int]) -> Iterator[AffineMap]:
         before, after = old.results[:index], old.results[index + 1 :]
         if before or after:
             yield old._replace(results=before + after, equalities=old.equalities[:index] + old.equalities[index + 1 :])
-        yield from (old._replace(results=(*before, new, *after)) for new in _simpler(expr, held))
+        yield from (old._replace(results=(*before, new, *after)) for new in simpler(expr, held))
     for first in range(old.inputs):
         for second in range(first + 1, old.inputs):
             new: dict[Expr, Expr] = {Input(first): Input(second)}
             yield old._replace(results=tuple(substitute(expr, new) for expr in old.results))
 
 
-def _simpler(expr: Expr, held: Sequence[int]) -> Iterator[Expr]:
+def simpler(expr: Expr, held: Sequence[int]) -> Iterator[Expr]:
     if isinstance(expr, int):
         yield from (number for number in (0, 1, 2, 3, -1, int(expr / 2), expr - 1) if abs(number) < abs(expr))
         return
@@ -45,8 +45,8 @@ def _simpler(expr: Expr, held: Sequence[int]) -> Iterator[Expr]:
         yield from held[expr.position : expr.position + 1]
         return
     yield from (expr.left, expr.right)
-    yield from (expr._replace(left=new) for new in _simpler(expr.left, held))
-    yield from (expr._replace(right=new) for new in _simpler(expr.right, held) if new != 0)
+    yield from (expr._replace(left=new) for new in simpler(expr.left, held))
+    yield from (expr._replace(right=new) for new in simpler(expr.right, held) if new != 0)
 
 
 def _first_operand(op: Op, name: str) -> int | None:

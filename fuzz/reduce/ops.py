@@ -10,7 +10,7 @@ from ...oracle.ir import Op, Value
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.symbols import is_function
-from ...oracle.ir.types import element_of, float_width, is_scalar, vector_type
+from ...oracle.ir.types import element_of, float_width, is_scalar, shaped_type
 from .subject import Draft, Edit, Impossible, Subject, halves, is_terminator
 
 Replacement = Literal["argument", "constant", "operand"]
@@ -80,7 +80,7 @@ def untidy(subject: Subject) -> Iterator[Edit]:
             yield partial(remove, op)
 
 
-def _replace(value: Value, other: Value, draft: Draft) -> None:
+def replace_value(value: Value, other: Value, draft: Draft) -> None:
     draft[value].replace_with(draft[other])
 
 
@@ -100,8 +100,8 @@ def values(subject: Subject) -> Iterator[Edit]:
             and all(dominance.value_properly_dominates(other, user) for user in value.users)
         ]
         for other in others[:8]:
-            yield partial(_replace, value, other)
-        if (is_scalar(value.type) or vector_type(value.type)) and value.op.operands:
+            yield partial(replace_value, value, other)
+        if (is_scalar(value.type) or shaped_type(value.type)) and value.op.operands:
             for datum in (0, 1):
                 yield partial(_to_constant, value, datum)
 

@@ -31,6 +31,7 @@ from ...oracle.ir.types import (
     memref_type,
     parse_type,
     shape_of,
+    shaped_type,
     vector_type,
 )
 from ..wording.witness import arguments_text
@@ -54,8 +55,10 @@ class Subject:
 
     @cached_property
     def ops(self) -> list[Op]:
-        """All but the module."""
-        return self.module.op.walk()[1:]
+        """All but the module, and but the bodies that only generic form shows."""
+        ops = self.module.op.walk()[1:]
+        hidden = {inner for op in ops if op.regions and entry_of(op.name).implies_body for inner in op.walk()[1:]}
+        return [op for op in ops if op not in hidden] if hidden else ops
 
     @cached_property
     def size(self) -> Size:
@@ -76,13 +79,24 @@ class Subject:
         magnitude += sum(size or 0 for type in map(memref_type, types) if type for size in type.shape)
         hidden = sum(bool(entry_of(op.name).affine_form) for op in self.ops)
         wording = sum(len(re.sub(r"[-\d]", "", text)) for text in texts) + len(self.module.resources)
-        shapes = [shape_of(value.type) for value in values if vector_type(value.type)]
-        lanes = sum(1 + len(shape) + math.prod(shape) for shape in shapes)
+        shapes = [
+            shape_of(value.type)
+            for value in values
+            if shaped_type(value.type) or (self.has_shapes and memref_type(value.type))
+        ]
+        lanes = sum(1 + len(shape) + math.prod(size or 9 for size in shape) for shape in shapes)
         return len(self.ops) + 1, len(blocks), len(values) + edges, lanes, len(types) + odd, hidden, wording, magnitude
 
     @cached_property
     def has_vectors(self) -> bool:
         return any(vector_type(value.type) for value in self.module.op.values())
+
+    @cached_property
+    def has_shapes(self) -> bool:
+        """Vectors, tensors or structured ops."""
+        return any(shaped_type(value.type) for value in self.module.op.values()) or any(
+            entry_of(op.name).structure for op in self.ops
+        )
 
     @cached_property
     def is_legal(self) -> bool:
@@ -174,15 +188,19 @@ class Draft:
         datum = self.subject.run.values.get(value)
         if _is_plain(datum):
             return datum
+        if isinstance(datum, Shaped) and not vector_type(value.type):  # the sizes count, whatever it holds
+            return next(choose([value.type], (), fit={0: datum.sizes}))[0]
         return distinct([value.type], next(choose([value.type], ())))[0]
 
     def constant(self, value: Value, datum: float | None = None) -> Value:
         """A constant to stand for one of the subject's values, placed where that is defined."""
         if is_scalar(value.type):
             op = constant_op(self.subject.held(value) if datum is None else datum, value.type)
-        elif (vector := vector_type(value.type)) and is_scalar(vector.element) and datum is not None:
+        elif not (vector := shaped_type(value.type)) or None in vector.shape:
+            raise Impossible
+        elif is_scalar(vector.element) and datum is not None:
             op = constant_op(Shaped((), (datum,)), value.type)
-        elif vector and not vector.scalable and _is_plain(held := self.subject.run.values.get(value)):
+        elif not vector.scalable and _is_plain(held := self.subject.run.values.get(value)):
             op = constant_op(held, value.type)
         else:
             raise Impossible

@@ -9,7 +9,7 @@ from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import Finding
 from ..checks.tally import Tally
-from ..passes.catalogue import CATALOGUE
+from ..passes.catalogue import prelude_for
 from ..passes.patterns import switched_off
 from ..passes.pipeline import Pipeline
 from ..targets import Target
@@ -43,7 +43,8 @@ def check_batch(
     spared: list[Case] = []
     room = batch.count // 3 if further else 0
     first: list[Report] = []
-    reports = _reports(checker, _after_prelude(checker, [case for case, _ in samples], pipeline), pipeline)
+    prelude = prelude_for(pipeline, batch.profile)
+    reports = _reports(checker, _after_prelude(checker, [case for case, _ in samples], prelude), pipeline)
     for index, ((case, features), report) in enumerate(zip(samples, reports, strict=True)):
         if observe and report.output:
             observe(index, report)
@@ -79,14 +80,15 @@ def _has_regression(report: Report) -> bool:
     return any(finding.inherited is False for finding in report.findings)
 
 
-def _after_prelude(checker: Checker, cases: list[Case], pipeline: Pipeline) -> list[Case]:
+def _after_prelude(checker: Checker, cases: list[Case], prelude: Pipeline) -> list[Case]:
     """The input that the first pass is meant for. A program on which the prelude fails stays as it is."""
-    entry = CATALOGUE.get(pipeline[0].name) if pipeline else None
-    if not entry or not entry.prelude or not checker.target.available(entry.prelude):
+    if not prelude or len(checker.target.available(prelude)) < len(prelude):
         return cases
-    outcomes = checker.target.run([case.text for case in cases], entry.prelude, timeout=checker.timeout)
+    outcomes = checker.target.run([case.text for case in cases], prelude, timeout=checker.timeout)
     return [
-        Case(None, case.effort, text=outcome.text) if outcome.status == "ok" and not isinstance(case, Lost) else case
+        Case(None, case.effort, text=outcome.text, meant=case.meant)
+        if outcome.status == "ok" and not isinstance(case, Lost)
+        else case
         for case, outcome in zip(cases, outcomes, strict=True)
     ]
 

@@ -17,7 +17,8 @@ def function(unit: Unit, name: str, statements: int, *, public: bool = True, dep
         types += memory.argument_types(ctx)
     ctx.offer([ctx.block.add_argument(type) for type in types])
     region = Region(ctx.block)
-    results = body(ctx, region, statements, "func.return", graph=ctx.option("graphs", 0.4 if depth else 0.95))
+    graph = not unit.tuning.plain_functions and ctx.option("graphs", 0.4 if depth else 0.95)
+    results = body(ctx, region, statements, "func.return", graph=graph)
     return function_op(name, [arg.type for arg in region.entry.args], results, region, public=public)
 
 

@@ -23,6 +23,8 @@ class Tuning(NamedTuple):
     """The same for any other block."""
     plain_memrefs: bool = True
     """Functions may take, and loops may store into, memrefs that belong to no kind and flow nowhere."""
+    plain_functions: bool = False
+    """A function has one block, whatever the regions in it have."""
 
 
 class Kind(ABC):

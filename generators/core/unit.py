@@ -1,6 +1,6 @@
 """What the functions of one program share."""
 
-from ...oracle.ir import Op
+from ...oracle.ir import Op, Value
 from ...oracle.ir.types import MemRefType
 from .choices import Choices
 from .kind import Kind, Tuning
@@ -22,6 +22,10 @@ class Unit:
         self.release = release
         self.newest = release or 1000
         """The newest release that has to read the program, where `release` is the oldest."""
+        self.missing = frozenset[str]()
+        """The dialects that a target lacks."""
+        self.meant: dict[Value, int | tuple[int, ...]] = {}
+        """The value or the sizes that an argument must have."""
         self.budget = 0
         self.kinds: list[Kind] = []
         self.tuning = _UNTUNED

@@ -1,7 +1,7 @@
 """Runs a new program, and repairs what makes it undefined on most of its inputs."""
 
 from ...oracle.dialects.arith import constant_op
-from ...oracle.execution.refinement import Effort, Reference
+from ...oracle.execution.refinement import Reference
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.runs import Run
 from ...oracle.execution.stops import OutOfFuel, Undefined
@@ -12,8 +12,8 @@ from ...oracle.ir.types import is_scalar
 _PROMISES = ("overflowFlags", "fastmath", "isExact")
 
 
-def steer(module: Module, effort: Effort) -> Reference:
-    reference = Reference(module, effort)
+def steer(reference: Reference) -> Reference:
+    module = reference.module
     for _ in range(3):
         runs = [run for name in reference.functions for _, run in reference.runs(name)]
         spoiled = [
@@ -23,7 +23,7 @@ def steer(module: Module, effort: Effort) -> Reference:
         ]
         if 2 * len(spoiled) < len(runs) or not _repair(module, spoiled):
             break
-        reference = Reference(module, effort)
+        reference = Reference(module, reference.effort, meant=reference.meant)
     return reference
 
 

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from ..ir.affine import AffineMap, Binary, Expr, Input
 from .linalg_bodies import UNARY_FUNCTIONS
 
+_NEVER = 10**6
+
 
 class Named(NamedTuple):
     indices: str
@@ -27,8 +29,10 @@ class Named(NamedTuple):
     since: int = 0
     until: int = 1000
     """The releases that have it."""
-    casts: bool = False
-    """It takes a `cast` attribute."""
+    casts: int = _NEVER
+    """The first release in which it takes a `cast`."""
+    maps: int = _NEVER
+    """The same for `indexing_maps`."""
 
     @property
     def loops(self) -> str:
@@ -120,17 +124,17 @@ NAMED = {
         for layout, (indices, kinds) in _POOLS.items()
         for kind in kinds
     },
-    "matmul": Named("mnk: mk kn mn", "contract", casts=True),
-    "matmul_transpose_a": Named("mnk: km kn mn", "contract", until=21, casts=True),
-    "matmul_transpose_b": Named("mnk: mk nk mn", "contract", until=21, casts=True),
-    "batch_matmul": Named("bmnk: bmk bkn bmn", "contract"),
+    "matmul": Named("mnk: mk kn mn", "contract", casts=0, maps=20),
+    "matmul_transpose_a": Named("mnk: km kn mn", "contract", until=21, casts=0),
+    "matmul_transpose_b": Named("mnk: mk nk mn", "contract", until=21, casts=0),
+    "batch_matmul": Named("bmnk: bmk bkn bmn", "contract", casts=21, maps=21),
     "batch_matmul_transpose_a": Named("bmnk: bkm bkn bmn", "contract", until=21),
     "batch_matmul_transpose_b": Named("bmnk: bmk bnk bmn", "contract", until=21),
-    "batch_reduce_matmul": Named("bmnk: bmk bkn mn", "contract"),
-    "contract": Named("mnk: mk kn mn", "contract", since=21, casts=True),
+    "batch_reduce_matmul": Named("bmnk: bmk bkn mn", "contract", casts=21, maps=21),
+    "contract": Named("mnk: mk kn mn", "contract", since=21, casts=0, maps=0),
     "fill_rng_2d": Named("mn: - - - mn", ""),
     "fill": Named("", "copy", 1),
-    "copy": Named("", "copy", 1, casts=True),
+    "copy": Named("", "copy", 1, casts=0),
     "select": Named("", "apply select", 3, until=22),
     "reciprocal": Named("", "", 1, until=22),
     **{name: Named("", f"apply {name}", 1, until=22) for name in UNARY_FUNCTIONS},
@@ -138,8 +142,8 @@ NAMED = {
         name: Named("", f"apply {function}", 2, until=22)
         for name, function in (_BINARY | {"max": "max_signed", "min": "min_signed"}).items()
     },
-    "elemwise_unary": Named("", "convert exp", 1, "fun", until=20, casts=True),
-    "elemwise_binary": Named("", "convert add", 2, "fun", until=20, casts=True),
-    "elementwise": Named("", "apply add", 2, "kind", since=21),
+    "elemwise_unary": Named("", "convert exp", 1, "fun", until=20, casts=0),
+    "elemwise_binary": Named("", "convert add", 2, "fun", until=20, casts=0),
+    "elementwise": Named("", "apply add", 2, "kind", since=21, maps=0),
 }
 NAMED.update({name: NAMED[name]._replace(since=20) for name in _SINCE_20})

@@ -144,7 +144,7 @@ def reshape(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (Shaped(sizes, source.elements),)
 
 
-@on_shapes("tensor.collapse_shape", axes=tensor_axes.REGROUPING)
+@on_shapes("tensor.collapse_shape", axes=tensor_axes.COLLAPSE)
 def collapse_shape(machine: Machine, op: Op, operands: Operands) -> Operands:
     ranked(op.operands[0])
     source, groups = operands[0], attributes.groups(op["reassociation"])
@@ -153,7 +153,7 @@ def collapse_shape(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (Shaped(checked_sizes(op.result, sizes), source.elements),)
 
 
-@on_shapes("tensor.expand_shape", axes=tensor_axes.REGROUPING)
+@on_shapes("tensor.expand_shape", axes=tensor_axes.EXPAND)
 def expand_shape(machine: Machine, op: Op, operands: Operands) -> Operands:
     ranked(op.operands[0])
     sizes = attributes.mixed(op["static_output_shape"], iter(known(operands[1:])))

@@ -1,7 +1,7 @@
 """How the dimensions of tensor ops belong together, and what an op needs when reduction shrinks or drops one."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..execution.registry import Axes, is_constant
 from ..ir import Op, Value, attributes
@@ -11,6 +11,8 @@ from ..ir.types import shape_of
 from .arith import constant_op
 from .slices import LISTS, kept_axes
 from .vector_axes import Labels, rank_of, shaped_only
+
+Settle = Callable[[Op, Mapping[Value, int], Op], None]
 
 
 def index_before(op: Op, number: int) -> Value:
@@ -37,7 +39,33 @@ def sized(first: int) -> Axes:
         if not shape[label]:
             remove_operand(op, first + shape[:label].count(0))
 
-    return Axes(drop=drop)
+    def settle(op: Op, held: Mapping[Value, int], former: Op) -> None:
+        sizes = [
+            new for old, new in zip(shape_of(former.result.type), shape_of(op.result.type), strict=True) if not old
+        ]
+        for position in reversed([first + i for i, size in enumerate(sizes) if size]):
+            if op.operands[position:] and op.operands[position] in held:
+                remove_operand(op, position)
+
+    return Axes(drop=drop, settle=settle)
+
+
+def _settling(first: int, *names: str, sizes_of: Callable[[Op], Value] | None = None) -> Settle:
+    """For lists whose dynamic items are the operands from `first` on. Sizes wait until that value's type is static."""
+
+    def settle(op: Op, held: Mapping[Value, int], former: Op) -> None:
+        position = first
+        for name in names:
+            items = list(attributes.array(op[name]))
+            waits = sizes_of and ("sizes" in name or "shape" in name) and not all(shape_of(sizes_of(op).type))
+            for axis in (axis for axis, item in enumerate(items) if item == DYNAMIC):
+                if not waits:
+                    items[axis] = held[op.operands[position]]
+                    remove_operand(op, position)
+                position += bool(waits)
+            assign(op, name, attributes.array_text(items, "i64"))
+
+    return settle
 
 
 def _drop_index(op: Op, axis: int) -> None:
@@ -51,7 +79,7 @@ def _drop_from_generate(op: Op, label: int) -> None:
         drop(op, label)
 
 
-GENERATE = Axes(drop=_drop_from_generate)
+GENERATE = Axes(drop=_drop_from_generate, settle=sized(0).settle)
 
 
 def _drop_from_dim(op: Op, label: int) -> None:
@@ -78,7 +106,7 @@ def _refit_pad(op: Op) -> None:
     edit_list(op, "static_high", lambda _: highs)
 
 
-PAD = Axes(drop=_drop_from_pad, refit=_refit_pad, loose=True)
+PAD = Axes(drop=_drop_from_pad, refit=_refit_pad, settle=_settling(1, "static_low", "static_high"), loose=True)
 
 
 def _apart(op: Op, axis: int | None = None) -> Labels:
@@ -125,7 +153,10 @@ def _static(old: Sequence[int], shape: Sequence[int]) -> list[int]:
     return [before if before == DYNAMIC or not size else size for before, size in zip(old, shape, strict=False)]
 
 
-REGROUPING = Axes(_regrouped, _drop_from_groups, _refit_groups)
+COLLAPSE = Axes(_regrouped, _drop_from_groups)
+EXPAND = Axes(
+    _regrouped, _drop_from_groups, _refit_groups, _settling(1, "static_output_shape", sizes_of=lambda op: op.result)
+)
 
 
 def _slice(whole: int) -> Axes:
@@ -151,7 +182,13 @@ def _slice(whole: int) -> Axes:
         for name, items in zip(LISTS, (offsets, sizes, steps), strict=True):
             assign(op, name, attributes.array_text(items, "i64"))
 
-    return Axes(labels, lambda op, label: omit_mixed(op, LISTS, label, whole + 1), refit, loose=True)
+    return Axes(
+        labels,
+        lambda op, label: omit_mixed(op, LISTS, label, whole + 1),
+        refit,
+        _settling(whole + 1, *LISTS, sizes_of=part_of),
+        loose=True,
+    )
 
 
 EXTRACT_SLICE, INSERT_SLICE = _slice(0), _slice(1)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ..ir import Block, Module, Op, Value
+from ..ir import Block, Module, Op
 from ..ir.symbols import argument_types, defined_functions, entry_points, is_public
 from ..ir.types import shape_of
 from . import divergence, inputs, outside, sizing
@@ -101,11 +101,11 @@ class Reference:
         only: str | None = None,
         callees_write: bool = True,
         unregistered: Collection[str] = (),
-        meant: Mapping[Value, int | tuple[int, ...]] | None = None,
+        meant: Mapping[str, inputs.Fit] | None = None,
     ) -> None:
         """`first` gives arguments to try before our own. `only` names the one function to compare.
 
-        `meant` has the values or the sizes that some arguments were made for.
+        `meant` has, by function, the values or the sizes that some arguments were made for.
         """
         self.module = module
         self.effort = effort
@@ -160,7 +160,7 @@ class Reference:
         last: Arguments = ()
         spent = undefined = misfits = 0
         edges: set[object] = set()
-        fit = {i: self.meant[arg] for i, arg in enumerate(function.regions[0].entry.args) if arg in self.meant}
+        fit = self.meant.get(name)
         chosen = inputs.choose(types, constants, fit=fit)
         if effort.distinct:
             chosen = (inputs.distinct(types, args) for args in chosen)

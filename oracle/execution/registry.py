@@ -1,6 +1,6 @@
 """What we know about each op: its traits, its effects and its meaning. Other code asks here, and names no op."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
 from functools import lru_cache
@@ -80,6 +80,9 @@ class Axes:
     """Edits the op, which still has its old types, for the loss of the dimension that has this label."""
     refit: Callable[[Op], None] | None = None
     """Edits the op for its new, smaller types."""
+    settle: Callable[[Op, Mapping[Value, int], Op], None] | None = None
+    """Makes attributes of index operands, as far as its types have become static. It gets what those operands held,
+    and the op as it was."""
     loose: bool = False
     """Dimensions with one label go together, but each may shrink alone."""
 

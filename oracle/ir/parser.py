@@ -33,6 +33,8 @@ operands, the result types and the location."""
 
 # Most lines end like one seen before, and scanning brackets is the slow part of parsing.
 _TAILS: dict[str, _Tail] = {}
+_CACHE = "linalg.memoized_indexing_maps"
+"""MLIR adds it to an op and trusts it from then on, so it must not outlive an edit."""
 _OPENINGS: dict[str, Attributes] = {}  # the properties, by the rest of a line that ends in `({`
 _LONGEST_REMEMBERED = 400
 _SIMPLE_ARGUMENT = re.compile(rf"(%{_ID}): ([a-z]\w*+(?:<[\w?]++>)?)")
@@ -164,6 +166,7 @@ class _Parser:
             return props, *known[1:]
         if self.peek("{"):
             attrs, self.position = scan_dictionary(text, self.position)
+            attrs = {name: value for name, value in attrs.items() if name != _CACHE} if _CACHE in attrs else attrs
         self.expect(":")
         inputs, results, self.position = scan_function_type(text, skip_space(text, self.position))
         loc, self.position = _scan_location(text, self.position)

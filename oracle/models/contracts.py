@@ -1,5 +1,6 @@
 """What passes assume of their input. Each term says what breaking it looks like."""
 
+import graphlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -9,8 +10,9 @@ from ..execution.refinement import Mismatch
 from ..execution.registry import entry_of
 from ..execution.runs import Alias, Arguments
 from ..execution.tracing import Access, accesses_of
-from ..ir import Module, Op, Value
-from ..ir.symbols import is_function
+from ..ir import Module, Op, Value, attributes
+from ..ir.symbols import is_function, symbols_in
+from . import schedules
 
 FREES = "the input already frees buffers"
 CYCLES = "the input has a loop of branches"
@@ -23,6 +25,23 @@ ALIASES = "two arguments are one buffer"
 DEPENDENT_TRIPS = "the trips of the loop to be jammed depend on each other"
 """Of a call too."""
 UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered first"
+ODD_FUNCTIONS = "a function has several blocks, calls itself, or returns a tensor and has no body"
+SHARED_REDUCTION = "the schedule gives parts of a reduction to several threads"
+PADDING_COUNTS = "the schedule pads a reduction with a value that is not neutral, or pads a divisor"
+
+
+def _has_odd_function(root: Op) -> bool:
+    functions = {attributes.symbol(op["sym_name"]): op for op in root.walk() if entry_of(op.name).function}
+    callees = {name: {each for op in body.walk() for each in symbols_in(op)} for name, body in functions.items()}
+    try:
+        graphlib.TopologicalSorter(callees).prepare()
+    except graphlib.CycleError:
+        return True
+    return any(
+        len(op.regions[0].blocks) > 1
+        or (not op.regions[0].blocks and "tensor<" in op["function_type"].partition("->")[2])
+        for op in functions.values()
+    )
 
 
 def _written(root: Op) -> Iterable[tuple[Op, Value]]:
@@ -64,6 +83,9 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
         op.regions and op.name.startswith("scf.") and op.parent and op.parent.name.startswith("affine.")
         for op in root.walk()
     ),
+    ODD_FUNCTIONS: _has_odd_function,
+    SHARED_REDUCTION: schedules.shares_a_reduction,
+    PADDING_COUNTS: schedules.pads_with_effect,
     REWRITES: lambda root: _rewrites(root, lambda aliases, value: aliases.flow_into(value) is not None),
     REWRITES_RESULT: lambda root: _rewrites(root, lambda _, value: bool(value.op and "call" in value.op.name)),
 }
@@ -71,7 +93,7 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
 
 def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
     """Those that can excuse invalid IR, or else wrong code."""
-    return [term for term in terms if (term == UNLOWERED_AFFINE) == is_invalid]
+    return [term for term in terms if term == ODD_FUNCTIONS or (term == UNLOWERED_AFFINE) == is_invalid]
 
 
 def has_dependent_trips(module: Module, function: Op, args: Arguments) -> bool:

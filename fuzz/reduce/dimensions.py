@@ -1,10 +1,10 @@
-"""Reduces the ranks and sizes of vectors, and makes scalars of them.
+"""Reduces the ranks and sizes of vectors and tensors, and makes scalars of vectors.
 
 Ops tie the dimensions of their values together. All that are tied shrink or go at once.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -34,15 +34,25 @@ def _labels(op: Op) -> Sequence[Sequence[int]]:
     return [range(-rank, 0) for rank in (*ranks, *ranks[-1:])]
 
 
-def _ties(op: Op) -> Iterator[_Tie]:
+def _ties(subject: Subject, op: Op, loosely: bool) -> Iterator[_Tie]:
     entry, values = entry_of(op.name), [*op.operands, *op.results]
     if entry.masks and (inner := op.regions[0].entry.ops[:-1]):
         yield from (((values[0], axis), (inner[0], label)) for axis, label in enumerate(_labels(inner[0])[-1]))
         values = values[1:]
-    if op.name in OPS and not (op.regions or entry.terminator or entry.call):
-        for value, labels in zip(_shaped(values), _labels(op), strict=False):
-            yield from (((value, axis), (op, label)) for axis, label in enumerate(labels))
-    elif not entry.returns:  # control flow: whatever has one shape may be one value
+    if op.name in OPS and not (entry.terminator or entry.call) and (not op.regions or (entry.moves and entry.loop)):
+        shaped = _shaped(values)
+        for value, labels in zip(shaped, _labels(op), strict=False):
+            is_apart = loosely and entry.axes.loose
+            yield from (
+                ((value, axis), (op, (label, value.type) if is_apart else label)) for axis, label in enumerate(labels)
+            )
+    elif entry.call or entry.function or entry.returns:  # all that has one shape may be one value, if there are calls
+        values += op.regions[0].entry.args if op.regions and op.regions[0].blocks else []
+        function = next((each for each in op.ancestors() if entry_of(each.name).function), op)
+        for value in _shaped(values) if entry.call or subject.users_of(function) else ():
+            shape = shape_of(value.type)
+            yield from (((value, axis), (subject.module.op, (shape, axis))) for axis in range(len(shape)))
+    else:  # and so it is in other control flow
         owner = op.parent if entry.terminator and not op.successors and op.parent else op
         blocks = [*op.successors, *(region.entry for region in op.regions if region.blocks and not entry.function)]
         for value in _shaped([*values, *(arg for block in blocks for arg in block.args)]):
@@ -50,11 +60,11 @@ def _ties(op: Op) -> Iterator[_Tie]:
             yield from (((value, axis), (owner, (shape, axis))) for axis in range(len(shape)))
 
 
-def _classes(subject: Subject) -> Iterator[list[_Tie]]:
-    """Those that have a vector in them."""
+def _classes(subject: Subject, *, loosely: bool = False) -> Iterator[list[_Tie]]:
+    """Those that have a vector or a tensor in them, or a loop of a structured op."""
     ties: defaultdict[Hashable, list[_Tie]] = defaultdict(list)
     for op in subject.ops:
-        for tie in _ties(op):
+        for tie in _ties(subject, op, loosely):
             ties[tie[0]].append(tie)
             ties[tie[1]].append(tie)
     for start in list(ties):
@@ -64,21 +74,60 @@ def _classes(subject: Subject) -> Iterator[list[_Tie]]:
             for tie in ties.pop(ends.pop(), ()):
                 found[tie] = None
                 ends += tie
-        if any(vector_type(value.type) for (value, _), _ in found):
+        if any(shaped_type(value.type) or entry_of(op.name).structure for (value, _), (op, _) in found):
             yield list(found)
 
 
 def dimensions(subject: Subject) -> Iterator[Edit]:
-    for ties in _classes(subject) if subject.has_vectors else ():
+    strict = list(_classes(subject)) if subject.has_shapes else []
+    is_loose = any(entry_of(op.name).axes.loose for op in subject.ops)
+    for ties in (*strict, *(_classes(subject, loosely=True) if is_loose else ())):
         members = list(dict.fromkeys(dimension for dimension, _ in ties))
         labels = list(dict.fromkeys(label for _, label in ties))
-        largest = max(shape_of(value.type)[axis] for value, axis in members)
-        is_simple = len(dict(members)) == len(members) and len(dict(labels)) == len(labels)
+        largest = max(_size(subject, *each) for each in members)
+        is_simple = ties in strict and len(dict(members)) == len(members) and len(dict(labels)) == len(labels)
         for from_end in (False, True)[: 1 + (largest > 1)]:
             if is_simple:
                 yield partial(_drop, members, labels, from_end)
             for size in dict.fromkeys(size for size in (1, 2, largest // 2, largest - 1) if 0 < size < largest):
                 yield partial(_cut, members, size, from_end)
+
+
+def _size(subject: Subject, value: Value, axis: int) -> int:
+    datum = subject.arguments.get(value)
+    return shape_of(value.type)[axis] or (datum.sizes[axis] if isinstance(datum, Shaped) else 0)
+
+
+def static_sizes(subject: Subject) -> Iterator[Edit]:
+    """Dynamic sizes and places become what they were in the witness's run: all, or those of one dimension."""
+    run = subject.run.values if subject.has_shapes else {}
+    known = {value: datum.sizes for value, datum in run.items() if isinstance(datum, Shaped) and "?" in value.type}
+    settled = [op for op in subject.ops if entry_of(op.name).axes.settle and entry_of(op.name).moves] if run else []
+    if known:
+        yield partial(
+            _settle, {(value, axis): n for value, sizes in known.items() for axis, n in enumerate(sizes)}, settled
+        )
+    for ties in _classes(subject) if known else ():
+        if sizes := {
+            (value, axis): known[value][axis]
+            for (value, axis), _ in ties
+            if value in known and not shape_of(value.type)[axis]
+        }:
+            yield partial(_settle, sizes, list(dict.fromkeys(op for _, (op, _) in ties if op in settled)))
+    yield from (partial(_settle, {}, [op]) for op in settled)
+
+
+def _settle(sizes: Mapping[Dimension, int], ops: Sequence[Op], draft: Draft) -> None:
+    for (value, axis), size in sizes.items():
+        if type := shaped_type(draft[value].type):
+            draft[value].type = str(type._replace(shape=(*type.shape[:axis], size, *type.shape[axis + 1 :])))
+    for op in ops:
+        if settle := entry_of(op.name).axes.settle:
+            settle(
+                draft[op],
+                {draft[value]: int(draft.subject.held(value)) for value in op.operands if value.type == "index"},
+                op,
+            )
 
 
 def _drop(members: list[Dimension], labels: list[tuple[Op, Hashable]], from_end: bool, draft: Draft) -> None:
@@ -95,6 +144,8 @@ def _cut(members: list[Dimension], size: int, from_end: bool, draft: Draft) -> N
         type = shaped_type(copy.type) or memref_type(copy.type)
         assert type
         old = type.shape[axis]
+        if size and old is None and isinstance(datum := draft.arguments.get(copy), Shaped) and datum.sizes[axis] > size:
+            draft.arguments[copy] = _sliced(axis, size, datum.sizes[axis], from_end, datum)
         if size and (old is None or old <= size):
             continue
         new = type._replace(shape=(*type.shape[:axis], *[size] * bool(size), *type.shape[axis + 1 :]))

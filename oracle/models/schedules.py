@@ -1,0 +1,78 @@
+"""A transform schedule can be wrong by itself, and then what it makes is no fault of MLIR."""
+
+from ..execution.registry import entry_of
+from ..ir import Op, attributes
+from ..ir.symbols import is_schedule
+
+_SUMS, _PRODUCTS = ("arith.addi", "arith.addf"), ("arith.muli", "arith.mulf")
+_KEEP_ZERO = ("arith.ext", "arith.trunc", "arith.sitofp", "arith.uitofp")
+
+
+def takes_zeros(op: Op) -> bool:
+    """Whether a structured op only adds up its inputs or their product, so that trips on zeros change nothing."""
+    body = op.regions[0].entry
+    inputs, end = body.args[:-1], body.ops[-1]
+    total = end.operands[0].op
+    if len(end.operands) > 1 or not total or total.name not in _SUMS or body.args[-1] not in total.operands:
+        return False
+    zeros = {arg for arg, operand in zip(inputs, op.operands, strict=False) if arg.type != operand.type}
+    for each in body.ops:
+        if each.name.startswith((*_KEEP_ZERO, *_PRODUCTS)) and zeros.issuperset(each.operands):
+            zeros.update(each.results)
+    return not zeros.isdisjoint(total.operands)
+
+
+def _loops(root: Op) -> list[tuple[Op, list[bool]]]:
+    return [(op, list(structure(op).parallel)) for op in root.walk() if (structure := entry_of(op.name).structure)]
+
+
+def _steps(root: Op, *names: str) -> list[Op]:
+    return [op for op in root.walk() if is_schedule(op) and op.name.rpartition(".")[2] in names]
+
+
+def _cut(step: Op, *names: str) -> set[int]:
+    """The loops that have a size in one of these lists."""
+    return {loop for name in names for loop, size in enumerate(attributes.integers(step.get(name) or "")) if size}
+
+
+def _targets(step: Op, root: Op) -> list[tuple[Op, list[bool]]]:
+    """The structured ops that it may get, as far as the match at the start of its chain tells."""
+    while step.operands and step.operands[0].op:
+        step = step.operands[0].op
+    names, marks = step.get("ops"), (step.get("op_attrs") or "").strip("{}")
+    return [
+        (op, parallel)
+        for op, parallel in _loops(root)
+        if (not names or f'"{op.name}"' in names)
+        and all(
+            mark in {f"{k} = {v}".rstrip(" =") for k, v in op.attrs.items()} for mark in filter(None, marks.split(", "))
+        )
+    ]
+
+
+def shares_a_reduction(root: Op) -> bool:
+    """Threads get parts of a loop that is not parallel."""
+    return any(
+        not parallel[loop]
+        for step in _steps(root, "tile_using_forall")
+        for _, parallel in _targets(step, root)
+        for loop in _cut(step, "static_tile_sizes", "static_num_threads") & set(range(len(parallel)))
+    )
+
+
+def pads_with_effect(root: Op) -> bool:
+    """The padding enters a reduction in which it counts, or a division."""
+    for step in _steps(root, "pad", "pack", "pad_tiling_interface"):
+        listed = step.get("padding_dimensions")
+        padded = (
+            set(attributes.integers(listed)) if listed else _cut(step, "static_packed_sizes", "static_padding_sizes")
+        )
+        numbers = (item.partition(" :")[0] for item in attributes.items(step.get("padding_values") or "[]"))
+        is_zero = all(not number.strip("0.e+") for number in numbers)
+        for op, parallel in _targets(step, root):
+            reduces = any(not each and (loop in padded or not padded) for loop, each in enumerate(parallel))
+            if (reduces and not (is_zero and takes_zeros(op))) or any(
+                entry_of(each.name).divisor is not None for each in op.walk()
+            ):
+                return True
+    return False
