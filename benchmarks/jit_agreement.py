@@ -11,12 +11,13 @@ from collections import Counter
 from common import arguments, target_named
 
 from mlirfuzz.fuzz.checks import jit
+from mlirfuzz.fuzz.targets.bufferizing import on_buffers
 from mlirfuzz.fuzz.targets.native import lowering, run_natively
 from mlirfuzz.generators.builders.harness import Unavailable, insulate
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.core.profiles import PROFILES
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.execution.differences import refines
+from mlirfuzz.oracle.execution.differences import Promises, refines
 from mlirfuzz.oracle.execution.floats import least_normal
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.refinement import Effort, Reference, proves_nothing
@@ -39,13 +40,16 @@ def wrong_stage(target, module, args):
     module = module.clone()
     insulate(module)
     reference, text = Reference(module, Effort(0, 100_000, 0), first={"main": [args]}, only="main"), str(module)
+    if "tensor<" in text:
+        buffers = on_buffers(target, module)
+        if reference.judge(buffers, Promises(may_leak=True)).mismatch:
+            return "bufferization"
+        text = str(buffers)
     for each in lowering(target, text):
-        if each.name == "one-shot-bufferize":  # it changes the signature, and the passes after it take tensors too
-            continue
         text = target.run_one(text, (each,)).text
         if '"llvm.' in text:
             return None
-        if mismatch := reference.judge(parse(text)).mismatch:
+        if mismatch := reference.judge(parse(text), Promises(may_leak=True)).mismatch:
             return each.name if mismatch.actual.stop or agrees(target, parse(text), args) else None
     return None
 

@@ -42,7 +42,7 @@ def second_opinion(target: Target, finding: Finding) -> Json | None:
     args = parse_arguments(finding.call[1], argument_types(entry_points(before)[name]))
     expected = interpreted(before, name, args)
     try:
-        sides = [run_natively(target, module, name, [args]) for module in (before, after)]
+        sides = [run_natively(target, module, name, [args], before) for module in (before, after)]
     except Unavailable as reason:
         return {"confirms": None, "reason": str(reason)}
     right = [not isinstance(side, str) and refines(expected, side[0]) for side in sides]

@@ -1,5 +1,6 @@
 """Runs a function natively, in a process of its own."""
 
+import platform
 import re
 import struct
 from collections.abc import Iterator, Sequence
@@ -7,25 +8,28 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...generators.builders.harness import END, ENTRY, Harness, Unavailable, Written, insulate
+from ...oracle.execution.conventions import convention_of
 from ...oracle.execution.floats import float_from_bits
 from ...oracle.execution.interpreter import Interpreter
+from ...oracle.execution.refinement import THOROUGH
 from ...oracle.execution.runs import Alias, Arguments
 from ...oracle.execution.values import Datum, unsigned, wrap
-from ...oracle.ir import Module
-from ...oracle.ir.symbols import entry_points, is_function
-from ...oracle.ir.types import float_width, int_width
+from ...oracle.ir import Module, Op
+from ...oracle.ir.symbols import argument_types, entry_points, is_function
+from ...oracle.ir.types import float_width, int_width, is_memref
 from ..passes.pipeline import Pass, Pipeline
 from ..system.process import run_process
 from .base import Target
+from .bufferizing import on_buffers
 
 _FUNCTION = ("func.func",)
 _TO_LLVM = Pass("convert-vector-to-llvm", "force-32bit-vector-indices=false", ())
-_BOUNDARIES = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
 _SMALL_FLOAT = r"f[468]E\d"
 # Most of these also fold other ops, or have bugs of their own. So each runs only on a program that matches.
 _LOWERING = (
-    ("tensor<[^>]*>[,)]|-> tensor<", Pass("one-shot-bufferize", _BOUNDARIES, ())),
     ("", Pass("convert-bufferization-to-memref", "", ())),
+    (r'"linalg\.', Pass("convert-linalg-to-loops", "", ())),
+    (r"scf\.forall", Pass("scf-forall-to-for", "", ())),
     (r"vector\.scan", Pass("test-vector-scan-lowering", "", _FUNCTION)),
     (r'vector\.mask"', Pass("lower-vector-mask", "", _FUNCTION)),
     (r"vector\.multi_", Pass("lower-vector-multi-reduction", "", _FUNCTION)),
@@ -33,7 +37,7 @@ _LOWERING = (
     (r"math\.[if]powi", Pass("convert-math-to-funcs", "", ())),
     *(("", Pass(name, "", ())) for name in ("affine-expand-index-ops", "expand-realloc", "memref-expand")),
     *(("", Pass(name, "", ())) for name in ("expand-strided-metadata", "lower-affine", "convert-scf-to-cf")),
-    (r"arith\.(ceildiv|floordiv|scaling)|affine", Pass("arith-expand", "", ())),
+    (r"arith\.(ceildiv|floordiv|scaling)|affine|_shape", Pass("arith-expand", "", ())),
     (_SMALL_FLOAT, Pass("convert-math-to-apfloat", "", ())),
     (_SMALL_FLOAT, Pass("convert-arith-to-apfloat", "", ())),
     (r"vector\.contract", Pass(_TO_LLVM.name, f"{_TO_LLVM.options} vector-contract-lowering=outerproduct", ())),
@@ -65,15 +69,18 @@ def lowering(target: Target, text: str) -> Pipeline:
     return tuple(each for wanted, each in _LOWERING if each in _available(target) and re.search(wanted, text))
 
 
-def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arguments]) -> list[list[Datum]] | str:
+def run_natively(
+    target: Target, module: Module, name: str, inputs: Sequence[Arguments], source: Module | None = None
+) -> list[list[Datum]] | str:
     """Per input, the scalars that are printed, returned, and left in memref arguments and public globals.
 
-    Or `crashes` or `diverges`.
+    Or `crashes` or `diverges`. If it is a pass's output, the function has the signature that it has in the `source`.
     """
     runner = runner_of(target)
     if not runner:
         raise Unavailable("the target has no JIT")
-    module = module.clone()
+    source = source or module
+    module = on_buffers(target, module)
     if any(is_function(op) and not op.regions[0].blocks for op in module.body.ops) or "::" in name:
         raise Unavailable("the program calls external functions")
     if any(isinstance(arg, Alias) and arg.shift for args in inputs for arg in args):
@@ -84,22 +91,36 @@ def run_natively(target: Target, module: Module, name: str, inputs: Sequence[Arg
     insulate(module)
     harness.redirect_prints(module)
     for args in inputs:
-        harness.call(args)
+        harness.call(*_adapted(source, name, entry_points(module)[name], args))
     module.body.insert(0, *harness.finish())
     text = str(module)
     lowered = target.run_one(text, lowering(target, text))
     if lowered.status != "ok":
         raise Unavailable(f"the program does not lower: {lowered.first_error()}")
-    if left := re.search(r'"((?:vector|math|arith)\.[\w.]+)"\(', lowered.text):
+    if left := re.search(r'"((?:vector|math|arith|linalg|tensor|bufferization)\.[\w.]+)"\(', lowered.text):
         raise Unavailable(f"the program does not lower: {left[1]} is left")
     libraries = [path for each in _LIBRARIES for path in sorted((runner.parent.parent / "lib").glob(each))[:1]]
     command = [str(runner), "-e", ENTRY, "-entry-point-result=void", *(f"-shared-libs={lib}" for lib in libraries)]
+    command += ["-mattr=-avx512f"] * (platform.machine() == "x86_64")  # with it, LLVM fails on a mask of one lane
     finished = run_process(command, lowered.text.encode(), target.spec.timeout, target.spec.memory)
-    if finished.code == 1:
+    if finished.code == 1 or "LLVM ERROR" in finished.err:
         raise Unavailable(f"the JIT does not take the program: {finished.err.strip().partition(chr(10))[0]}")
     if finished.code != 0:
         return "diverges" if finished.code is None else "crashes"
     return list(_calls(struct.iter_unpack("<2q", finished.out), harness.tags))
+
+
+def _adapted(
+    source: Module, name: str, function: Op, args: Arguments
+) -> tuple[Arguments, Sequence[int | str], list[int]]:
+    """What to pass, where to find the results, and which arguments the source's caller can look into."""
+    original = entry_points(source)[name]
+    convention = convention_of(original["function_type"], function["function_type"], True)
+    if convention and convention.out:
+        args = convention.arguments(args, Interpreter(source).run(original, args, THOROUGH.fuel)) or ()
+    if not convention or len(convention.readings) > 1 or len(args) != len(argument_types(function)):
+        raise Unavailable("the function has another signature")
+    return args, convention.readings[0], [i for i, type in enumerate(argument_types(original)) if is_memref(type)]
 
 
 def _calls(records: Iterator[tuple[int, int]], tags: Sequence[Written]) -> Iterator[list[Datum]]:

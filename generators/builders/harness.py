@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...oracle.dialects.func import function_op
 from ...oracle.execution.heap import row_major
 from ...oracle.execution.literals import literal_text
 from ...oracle.execution.runs import Alias
-from ...oracle.execution.values import Shaped, points
+from ...oracle.execution.values import POISON, Shaped, points
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import (
@@ -58,8 +58,6 @@ class Harness:
     def constant(self, value: Any, type: str) -> Value:
         if not is_scalar(element_of(type)):
             raise Unavailable(f"an argument has the type {type}")
-        if (shaped := shaped_type(type)) and None in shaped.shape:
-            return self.emit("tensor.cast", (self.constant(value, str(shaped._replace(shape=value.sizes))),), type)
         return self.emit("arith.constant", (), type, {"value": literal_text(value, type)})
 
     def cells(self, buffer: Value, sizes: Sequence[int]) -> list[list[Value]]:
@@ -77,7 +75,8 @@ class Harness:
         if is_strided:
             buffer = self.reshaped(buffer, type._replace(shape=contents.sizes))
         for value, address in zip(contents.elements, self.cells(buffer, contents.sizes), strict=True):
-            self.block.append(Op("memref.store", (self.constant(value, type.element), *address)))
+            if value is not POISON:
+                self.block.append(Op("memref.store", (self.constant(value, type.element), *address)))
         return buffer
 
     def reshaped(self, buffer: Value, type: MemRefType) -> Value:
@@ -90,7 +89,8 @@ class Harness:
             props[f"static_{name}"] = attributes.array_text((item or 0 for item in items), "i64")
         return self.emit("memref.reinterpret_cast", (buffer,), str(type), props)
 
-    def call(self, args: Sequence[Any]) -> None:
+    def call(self, args: Sequence[Any], reading: Sequence[int | str], visible: Collection[int]) -> None:
+        """The `reading` finds the results, as in a `Convention`. The `visible` arguments are written after them."""
         types = [memref_type(type) for type in self.inputs]
         buffers = {
             i: self.buffer(arg, type)
@@ -110,10 +110,11 @@ class Harness:
             else:
                 sizes = arg.sizes_in(type, args[arg.position].sizes)
                 buffer = self.reshaped(buffers[arg.position], MemRefType(sizes, type.element))
-            cells += [(address, type.element) for address in self.cells(buffer, sizes)]
+            cells += [(address, type.element) for address in self.cells(buffer, sizes)] if i in visible else []
             operands.append(self.emit("memref.cast", (buffer,), text))
-        for result in self.block.append(Op("func.call", operands, self.results, self.callee)).results:
-            self.write(result)
+        results = self.block.append(Op("func.call", operands, self.results, self.callee)).results
+        for each in reading:
+            self.write_all(results[each] if isinstance(each, int) else operands[int(each.removeprefix("arg"))])
         for name, op in self.shared.items():
             type = memref_type(op["type"])
             assert type
@@ -123,13 +124,27 @@ class Harness:
             self.write(self.emit("memref.load", address, element))
         self.record(END, self.constant(0, "i64"))
 
+    def write_all(self, whole: Value, *place: Value) -> None:
+        """Of a memref, whose sizes may be known only now, the elements whose subscripts start so."""
+        if not (type := memref_type(whole.type)):
+            self.write(whole)
+        elif len(place) == len(type.shape):
+            self.write(self.emit("memref.load", (whole, *place), type.element))
+        else:
+            size = self.emit("memref.dim", (whole, self.constant(len(place), "index")), "index")
+            bounds = self.constant(0, "index"), size, self.constant(1, "index")
+            outer, body = self.block, Block(["index"])
+            self.block = body
+            self.write_all(whole, *place, *body.args)
+            body.append(Op("scf.yield"))
+            self.block = outer
+            outer.append(Op("scf.for", bounds, regions=[Region(body)]))
+
     def scalars(self, value: Value) -> list[Value]:
         if not (type := shaped_type(value.type)):
             return [value]
-        if None in type.shape:
-            raise Unavailable(f"a result has the type {value.type}")
         if not vector_type(value.type):
-            return [self.emit("tensor.extract", address, type.element) for address in self.cells(value, type.sizes())]
+            raise Unavailable(f"a result has the type {value.type}")
         if not type.shape:
             return self.scalars(self.emit("vector.broadcast", (value,), str(type._replace(shape=(1,)))))
         positions = ({"static_position": attributes.array_text(point, "i64")} for point in points(type.sizes()))

@@ -14,6 +14,7 @@ from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.affine import Input
 from ...oracle.ir.types import element_of, float_width
 from ...oracle.models.schedules import takes_zeros
+from ..core.choices import Choices
 from ..core.unit import Unit
 from ..kinds.context import Context
 from ..kinds.tensor import is_static, sizes_in
@@ -282,22 +283,22 @@ def _rewrite(schedule: _Schedule, focus: _Focus) -> _Focus | bool:
     return bool(options)
 
 
+_LOWERED = {
+    "pack": ("tensor.pad", "tensor.expand_shape", "linalg.transpose"),
+    "unpack": ("tensor.empty", "linalg.transpose", "tensor.collapse_shape", "tensor.extract_slice"),
+}
+
+
+def _lower(schedule: _Schedule, kind: str, handle: Value) -> None:
+    schedule.emit(f"lower_{kind}", [handle], [f'!transform.op<"{each}">' for each in _LOWERED[kind]])
+
+
 def _on_other_ops(schedule: _Schedule, ctx: Context, op: Op) -> None:
     """For a pad, a pack or an unpack."""
     kind, roll = op.name.partition(".")[2], schedule.choices.below(3)
     shape = sizes_in(ctx, op.result) or ()
     if roll == 0 and kind != "pad" and schedule.unit.newest <= 22:
-        made = ["tensor.pad", "tensor.expand_shape", "linalg.transpose"]
-        made = (
-            made
-            if kind == "pack"
-            else ["tensor.empty", "linalg.transpose", "tensor.collapse_shape", "tensor.extract_slice"]
-        )
-        schedule.emit(
-            f"lower_{kind}",
-            [schedule.match(op, f'!transform.op<"{op.name}">')],
-            [f'!transform.op<"{each}">' for each in made],
-        )
+        _lower(schedule, kind, schedule.match(op, f'!transform.op<"{op.name}">'))
     elif roll == 0:
         schedule.emit("rewrite_in_destination_passing_style", [schedule.match(op)], 1) if kind == "pad" else None
     else:
@@ -357,6 +358,19 @@ def schedule_for(unit: Unit, function: Op) -> Op:
                 focus, left = after, left - 1
     for _ in range(min(left, 2)):
         _on_all(schedule)
+    return _finished(schedule)
+
+
+def unpacking(dialect: str) -> Op:
+    """The schedule that lowers each `pack` and `unpack` of this dialect."""
+    schedule = _Schedule(Unit(Choices(b""), set(), [], {}, 0))
+    for kind in _LOWERED:
+        type = f'!transform.op<"{dialect}.{kind}">'
+        _lower(schedule, kind, schedule.emit("match", schedule.block.args, [type], ops=f'["{dialect}.{kind}"]')[0])
+    return _finished(schedule)
+
+
+def _finished(schedule: _Schedule) -> Op:
     schedule.block.append(Op("transform.yield"))
     props = {"arg_attrs": "[{transform.readonly}]", "function_type": f"({ANY}) -> ()", "sym_name": '"__transform_main"'}
     holder = Block()
