@@ -37,14 +37,12 @@ def agrees(target, module, args):
 
 def wrong_stage(target, module, args):
     """The pass of the lowering that changes the outcome, if native code agrees with us on what that pass made."""
-    module = module.clone()
-    insulate(module)
-    reference, text = Reference(module, Effort(0, 100_000, 0), first={"main": [args]}, only="main"), str(module)
-    if "tensor<" in text:
-        buffers = on_buffers(target, module)
-        if reference.judge(buffers, Promises(may_leak=True)).mismatch:
-            return "bufferization"
-        text = str(buffers)
+    reference = Reference(module, Effort(0, 100_000, 0), first={"main": [args]}, only="main")
+    buffers = on_buffers(target, module)
+    if reference.judge(buffers, Promises(may_leak=True)).mismatch:
+        return "bufferization"
+    insulate(buffers)
+    text = str(buffers)
     for each in lowering(target, text):
         text = target.run_one(text, (each,)).text
         if '"llvm.' in text:

@@ -11,7 +11,7 @@ from ...oracle.models import contracts
 from ..errors import UserError
 from ..passes.catalogue import contract_of, promises_of
 from ..passes.pipeline import Pipeline
-from ..targets import Target
+from ..targets import Outcome, Target
 from ..wording.reasons import Obstacle
 from . import buffers, cse, dominance, dynamic, listener, semantics, threads, verify
 from .case import Case, Report, Trial
@@ -46,6 +46,8 @@ class Checker:
         self.target = target
         self.checks = tuple(checks)
         self.timeout = timeout or target.spec.timeout
+        self.sifts_for = ""
+        """The one kind of finding that the caller is after, and will confirm. Other failures may go unexplained."""
 
     def load(self, text: str, effort: Effort = WITNESS, call: tuple[str, str] | None = None) -> Case | None:
         """A case from text in any syntax, or None if the target does not take it."""
@@ -91,13 +93,7 @@ class Checker:
                     reports[index].answered |= len(reports[index].inconclusive) == doubts[index]
         needs_output = not self.checks or any(name in _ON_OUTPUT for name in self.checks)
         wanted = [i for i, report in enumerate(reports) if pipeline and (needs_output or not report.survived)]
-        outcomes = dict(
-            zip(
-                wanted,
-                self.target.run([cases[i].text for i in wanted], pipeline, timeout=timeout),
-                strict=True,
-            )
-        )
+        outcomes = dict(zip(wanted, self._run([cases[i].text for i in wanted], pipeline, timeout), strict=True))
         for index, (case, report) in enumerate(zip(cases, reports, strict=True)):
             if index in outcomes:
                 self._judge(Trial(case, pipeline, outcomes[index], report, bool(self.checks)))
@@ -108,6 +104,11 @@ class Checker:
             else:
                 report.settled = report.judged
             yield report
+
+    def _run(self, texts: Sequence[str], pipeline: Pipeline, timeout: float) -> list[Outcome]:
+        if self.sifts_for:
+            return self.target.sift(texts, pipeline, timeout, wants_invalid=self.sifts_for == "invalid-ir")
+        return self.target.run(texts, pipeline, timeout=timeout)
 
     def _judge(self, trial: Trial) -> None:
         outcome, report = trial.outcome, trial.report

@@ -27,7 +27,7 @@ TIERS: list[list[ReductionPass]] = [
         dimensions.dimensions,
     ],
     [ops.values, ops.untidy, ops.operands, details.attributes_and_flags, maps.compositions, maps.maps, details.types],
-    [shapes.shapes, structured.subscripts, schedules.sizes, details.numbers],
+    [shapes.shapes, structured.subscripts, schedules.sizes, schedules.matches, details.numbers],
 ]
 # For wrong code from a pass on affine accesses. A load stays in use, so that native code shows a stray one too.
 AFFINE_TIERS: list[list[ReductionPass]] = [

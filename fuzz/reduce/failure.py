@@ -104,12 +104,14 @@ class _Failure:
         # Waiting in full for each hang would take minutes, so `settle` does that for the result only.
         timeout = min(checker.timeout, _SHORT_TIMEOUT + finding.program.count("\n") / 1000)
         self.checker = checker.with_timeout(timeout if finding.kind == "hang" else min(checker.timeout, 4 * timeout))
+        if finding.check == "semantics" or finding.kind == "invalid-ir":
+            self.checker.sifts_for = finding.kind
         self.best: Finding = finding
         self.history = [finding]
         self.on_progress = on_progress
         self.flaky = finding.flaky
         self.backed_off = False
-        self.is_fragile = finding.check == "verify"
+        self.is_fragile = finding.check == "verify" and not self.checker.sifts_for
         """Candidates crash the pass or break its output. Each that does costs a process, so few are tried at once."""
         self.size: Size = ()
         self.slopes: set[str] | None = None
@@ -160,7 +162,9 @@ class _Failure:
                     stop = index + 1
                 for report in self.checker.reports(cases[index:stop], pipeline):
                     found = self.same(report.without_output().findings)
-                    self.is_fragile |= any(each.check == "verify" for each in report.findings)
+                    self.is_fragile |= not self.checker.sifts_for and any(
+                        each.check == "verify" for each in report.findings
+                    )
                     if found and not (self.must_be_defined and _is_undefined(cases[index])):
                         yield index, found
                     index += 1

@@ -1,4 +1,4 @@
-"""Reduces the sizes in a transform schedule. Its steps go as any other ops do."""
+"""Reduces the sizes and the matches in a transform schedule. Its steps go as any other ops do."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -22,6 +22,19 @@ def sizes(subject: Subject) -> Iterator[Edit]:
                     )
                 if old[1:]:
                     yield partial(_resize, op, name, len(old) - 1, None)
+
+
+def matches(subject: Subject) -> Iterator[Edit]:
+    """An op that is matched by a mark is matched by its name."""
+
+    def by_name(match: Op, op: Op, draft: Draft) -> None:
+        draft[match].props, draft[op].attrs = {"ops": f'["{op.name}"]'}, {}
+
+    for match in filter(is_schedule, subject.ops):
+        marked = (
+            op for op in subject.ops if op.attrs and all(name in (match.get("op_attrs") or "") for name in op.attrs)
+        )
+        yield from (partial(by_name, match, op) for op in marked)
 
 
 def _resize(op: Op, name: str, position: int, size: int | None, draft: Draft) -> None:

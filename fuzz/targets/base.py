@@ -135,6 +135,15 @@ class Target(ABC):
     def run_one(self, program: str, pipeline: Pipeline = (), *, custom: bool = False) -> Outcome:
         return self.run([program], pipeline, custom=custom)[0]
 
+    def sift(
+        self, programs: Sequence[str], pipeline: Pipeline, timeout: float, *, wants_invalid: bool
+    ) -> list[Outcome]:
+        """As `run`, for a caller that will confirm what it finds. Any failure may be given as a refusal.
+
+        If it `wants_invalid` IR, a refusal may be given as that instead, and neither has an output.
+        """
+        return self.run(programs, pipeline, timeout=timeout)
+
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
         """A number of leading programs that surely neither crash nor hang, if that is cheap to learn."""
         return 0

@@ -22,6 +22,11 @@ def run_batch(opt: Opt, programs: Sequence[str], *, may_nest: bool) -> list[Outc
     return _Driver(opt, programs).run(nested=may_nest and can_nest(opt, programs))
 
 
+def sift_batch(opt: Opt, programs: Sequence[str], *, may_nest: bool, wants_invalid: bool) -> list[Outcome]:
+    """For `Target.sift`."""
+    return _Sieve(opt, programs, wants_invalid).run(nested=may_nest and can_nest(opt, programs))
+
+
 def run_at_once(opt: Opt, programs: Sequence[str]) -> list[Outcome] | None:
     """The cheapest start there is: nested, and with no reports of progress. None unless all goes well."""
     if not can_nest(opt, programs):
@@ -121,8 +126,9 @@ class _Driver:
                 self.done[index] = Outcome("ok", answer.output, answer.diagnostics)
             else:
                 failed[index] = answer
-        if not failed:
-            return []
+        return self._explain(part, result, failed) if failed else []
+
+    def _explain(self, part: _Part, result: Answered, failed: dict[int, Answer]) -> list[_Part]:
         # The number of chunks that parsed often spares the start that would tell which ones did.
         all_parsed = result.parsed == len(part.indices)
         if result.parsed == len(part.indices) - len(failed) or not self.opt.pipeline:
@@ -158,6 +164,33 @@ class _Driver:
         """Nothing if the start does not give them all."""
         result = run_split(opt, self._texts(indices), *extra)
         return dict(zip(indices, result.answers, strict=True)) if isinstance(result, Answered) else {}
+
+
+class _Sieve(_Driver):
+    """It spends no start on learning how a program has failed."""
+
+    def __init__(self, opt: Opt, programs: Sequence[str], wants_invalid: bool) -> None:
+        super().__init__(opt, programs)
+        self.wants_invalid, self.has_nested_again = wants_invalid, True
+
+    def _around_suspect(self, part: _Part, broken: Broken) -> list[_Part]:
+        if not broken.died or not 0 <= broken.reached < len(part.indices):
+            return super()._around_suspect(part, broken)
+        suspect = part.indices[broken.reached]
+        self.done[suspect] = Outcome("refused")
+        return [_Part([index for index in part.indices if index != suspect], part.nested)]
+
+    def _explain(self, part: _Part, result: Answered, failed: dict[int, Answer]) -> list[_Part]:
+        if self.wants_invalid:
+            return super()._explain(part, result, failed)
+        self.done.update((index, Outcome("refused", "", answer.diagnostics)) for index, answer in failed.items())
+        return []
+
+    def _refused_or_invalid(self, failed: dict[int, Answer], *, are_valid: bool) -> list[_Part]:
+        if not are_valid:
+            return _each_alone(failed)
+        self.done.update((index, Outcome("invalid-ir", "", answer.diagnostics)) for index, answer in failed.items())
+        return []
 
 
 def _halves(indices: list[int]) -> tuple[list[int], list[int]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import Finished
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
-from .batch import count_survivors, run_at_once, run_batch
+from .batch import count_survivors, run_at_once, run_batch, sift_batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
 from .numbering import Numbering
@@ -150,12 +150,22 @@ class Executable(Target):
         should_pass = failures < 0.15 and len(programs) > 1 and not self.launcher.env
         outcomes = run_at_once(opt, programs) if should_pass else None
         outcomes = outcomes or run_batch(opt, programs, may_nest=failures < 2)
-        if len(programs) > 1:
+        return self._noted(pipeline, outcomes)
+
+    def sift(
+        self, programs: Sequence[str], pipeline: Pipeline, timeout: float, *, wants_invalid: bool
+    ) -> list[Outcome]:
+        may_nest = self._failures.get(pipeline, 0) < 0.5 and not wants_invalid
+        opt, programs = self._opt(pipeline, timeout), self._numbering.outward(programs)
+        return self._noted(pipeline, sift_batch(opt, programs, may_nest=may_nest, wants_invalid=wants_invalid))
+
+    def _noted(self, pipeline: Pipeline, outcomes: list[Outcome]) -> list[Outcome]:
+        if len(outcomes) > 1:
             if len(self._failures) > 1000:
                 self._failures.clear()
             spoilers = sum(outcome.status in ("rejected", "refused", "invalid-ir") for outcome in outcomes)
             needs_progress = any(outcome.status in ("crash", "hang") or outcome.complaint() for outcome in outcomes)
-            self._failures[pipeline] = (failures + max(spoilers, needs_progress)) / 2
+            self._failures[pipeline] = (self._failures.get(pipeline, 0.25) + max(spoilers, needs_progress)) / 2
         return self._numbering.inward(outcomes)
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:

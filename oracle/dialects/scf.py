@@ -11,7 +11,7 @@ from ..ir import Block, Op, Region, attributes
 from ..ir.core import erase_all
 from .control import as_plain_if, carried, decided, iterate, note_trips, speculated, yielded
 from .parallelism import OPEN_ORDER, in_parallel, points_in
-from .shared_outputs import with_shared_outputs
+from .shared_outputs import fewer_outputs, with_shared_outputs
 
 executes("scf.yield", terminator=True)(leave)
 executes("scf.condition", terminator=True)(leave)
@@ -136,7 +136,7 @@ def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
     return totals
 
 
-@executes("scf.forall", effects=Effect.NESTED, loop=True, counted=True)
+@executes("scf.forall", effects=Effect.NESTED, loop=True, counted=True, simpler=fewer_outputs)
 def forall(machine: Machine, op: Op, operands: Operands) -> Operands:
     dynamic = map(decided, operands)
     lists = [attributes.mixed(op[f"static{name}"], dynamic) for name in ("LowerBound", "UpperBound", "Step")]

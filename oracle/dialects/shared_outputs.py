@@ -5,15 +5,18 @@ it may see either value, since all share one buffer in the end.
 """
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.registry import Effect, effects_of
+from ..execution.registry import Effect, Simplification, effects_of
 from ..execution.stops import Inconclusive, Undefined
 from ..execution.values import Operands, Shaped
 from ..ir import Op, Value
+from ..ir.core import erase_all
+from ..ir.edits import remove_operand
 from .lanes import whole
 from .parallelism import in_parallel, points_in
 from .slices import LISTS, ranked, updated
@@ -53,6 +56,20 @@ def _run(machine: Machine, op: Op, shared: Sequence[Value], arguments: Iterable[
                 raise Undefined("two parallel inserts to one element")
             found.update((position, (trip, element)) for position, element in zip(positions, elements, strict=True))
     return list(inserted.values())
+
+
+def fewer_outputs(loop: Op) -> Iterator[Simplification]:
+    """One is no longer shared."""
+
+    def unshare(slot: int, copy: Op, _: object) -> None:
+        position, body = len(copy.operands) - len(copy.results) + slot, copy.regions[0].entry
+        shared = body.args.pop(slot - len(copy.results))
+        erase_all([op for op, place in shared.uses() if _is_insert(op) and place == 1])
+        for value in (shared, copy.results.pop(slot)):
+            value.replace_with(copy.operands[position])
+        remove_operand(copy, position)
+
+    return (partial(unshare, slot) for slot in range(len(loop.results)))
 
 
 def _is_insert(op: Op) -> bool:

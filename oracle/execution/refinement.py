@@ -372,7 +372,9 @@ class Judge:
             expected = copy.copy(expected)
             expected.buffers = {**expected.buffers, **kept}
         if aspect := difference(expected, actual, self.promises, doubts):
-            if liberty := next(filter(None, (each(expected) for each in self.promises.liberties)), None):
+            if liberty := next(
+                filter(None, (each(expected) for each in self.promises.liberties)), _half_bufferized(actual)
+            ):
                 doubts.append(liberty)
                 return None, actual
             return Mismatch(name, function, args, aspect, expected, actual), actual
@@ -408,6 +410,11 @@ class Judge:
 
 def _is_retyped(function: Op, other: Op) -> bool:
     return other["function_type"] != function["function_type"]
+
+
+def _half_bufferized(actual: Run) -> Reason | None:
+    """Whether a write to a buffer shows in its tensor is up to the bufferization that is still to come."""
+    return actual.unusable if actual.unusable and actual.unusable.why is Why.WRITE_TO_A_TENSOR else None
 
 
 def _was_speculated(function: Op, expected: Run, actual: Run) -> bool:
