@@ -40,10 +40,9 @@ TENSOR_PASSES = [
     _row("linalg-specialize-generic-ops", "linalg-lookalikes", weight=1.5),
     _row(
         "linalg-morph-ops",
-        "linalg-named linalg-lookalikes",
-        ["named-to-category", "named-to-category category-to-generic", "named-to-generic", "generic-to-named"],
+        "linalg-named",
+        ["named-to-category", "named-to-category category-to-generic", "named-to-generic"],
         0.2,
-        suits={"generic-to-named": "linalg-lookalikes"},
     ),
     _row("linalg-inline-scalar-operands", "linalg"),
     _row("linalg-fold-into-elementwise", "linalg-elementwise", weight=0.2),

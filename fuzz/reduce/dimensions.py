@@ -15,6 +15,7 @@ from ...oracle.execution.values import Shaped, points
 from ...oracle.ir import Op, Value
 from ...oracle.ir.edits import remove_operand
 from ...oracle.ir.types import ShapedType, element_of, memref_type, shape_of, shaped_type, vector_type
+from .schedules import drop_loop
 from .subject import Draft, Edit, Impossible, Subject
 
 Dimension = tuple[Value, int]
@@ -134,6 +135,8 @@ def _drop(members: list[Dimension], labels: list[tuple[Op, Hashable]], from_end:
     for op, label in labels:
         if isinstance(label, int) and (drop := entry_of(op.name).axes.drop):
             drop(draft[op], label)
+            if entry_of(op.name).structure and label >= 0:
+                drop_loop(op, label, draft)
     _cut(members, 0, from_end, draft)
 
 

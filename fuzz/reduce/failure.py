@@ -46,7 +46,7 @@ def reduce_finding(
         failure = _Failure(checker, finding, on_progress)
         failure.shorten_pipeline()
         subject = Subject(parse(failure.best.program), failure.best.call)
-        finished = failure.reduce(subject, deadline, legal_only=finding.check != "dominance")
+        finished = failure.reduce(subject, deadline, legal_only=finding.check != "dominance" and subject.is_legal)
         failure.settle()
         smaller = Subject(parse(failure.best.program), failure.best.call).size < subject.size
         if not finished or failure.backed_off or not (smaller or failure.best.pipeline != finding.pipeline):

@@ -10,6 +10,7 @@ from ...oracle.ir.affine import AffineMap, Input
 from ...oracle.ir.edits import remove_operand
 from .maps import simpler
 from .ops import replace_value
+from .schedules import drop_operand
 from .subject import Draft, Edit, Impossible, Subject
 
 
@@ -44,6 +45,7 @@ def _remove(op: Op, structure: Structure, position: int, draft: Draft) -> None:
         draft[arg].replace_with(draft.constant(arg))
     del body.args[position]
     remove_operand(copy, position)
+    drop_operand(op, position, draft)
     if op.get("indexing_maps"):
         set_maps(copy, [each for i, each in enumerate(structure.maps) if i != position])
 

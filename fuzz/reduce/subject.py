@@ -21,7 +21,7 @@ from ...oracle.execution.values import Shaped
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
-from ...oracle.ir.symbols import argument_types, entry_points, is_function, symbols_in
+from ...oracle.ir.symbols import argument_types, entry_points, is_function, is_schedule, symbols_in
 from ...oracle.ir.syntax import function_type, scan_function_type
 from ...oracle.ir.types import (
     OtherType,
@@ -34,6 +34,7 @@ from ...oracle.ir.types import (
     shaped_type,
     vector_type,
 )
+from ...oracle.models.schedules import misses_its_op
 from ..wording.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
@@ -100,9 +101,11 @@ class Subject:
 
     @cached_property
     def is_legal(self) -> bool:
-        """Each use is dominated by its value."""
+        """Each use is dominated by its value, and a schedule fits its ops."""
         dominance = Dominance()
-        return all(dominance.verifier_accepts(value, op) for op in self.ops for value in op.operands)
+        return not (any(map(is_schedule, self.ops)) and misses_its_op(self.module.op)) and all(
+            dominance.verifier_accepts(value, op) for op in self.ops for value in op.operands
+        )
 
     @cached_property
     def arguments(self) -> dict[Value, Argument]:

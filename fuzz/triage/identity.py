@@ -13,7 +13,7 @@ from ...oracle.ir import Op, parse
 from ..checks.findings import Finding, Precision, stable_id
 from ..passes.catalogue import CANONICALIZE
 from ..passes.patterns import has_switches
-from ..reduce import Subject
+from ..reduce import Subject, tensor_oddities
 from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_in, without_filler
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
@@ -127,6 +127,8 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
         if not culprit.is_isolated:  # a lowering may look at what uses the op, too
             users = {family(user.name) for value in op.results for user in value.users if not is_bystander(user.name)}
             facts, needed = facts | users, needed | users
+    if entry_of(root).structure and finding.check == "semantics":  # one pattern has a path for each kind of op
+        facts.update(tensor_oddities.found_in(subject.ops)[:1])
     made, facts = without_filler(made, subject.ops), facts | rare_types_in(subject.ops)
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
     return Needs(listed, frozenset(needed) - {"", "nan"})

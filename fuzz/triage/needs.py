@@ -13,10 +13,11 @@ from typing import NamedTuple
 from ...oracle.analysis.dominance import has_cycle
 from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
+from ...oracle.ir.symbols import is_schedule
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
-from ..reduce import Subject, oddities
-from ..reduce.rarities import SPARSE, is_masked, marks_in, rare_types_in, without_filler
+from ..reduce import Subject, oddities, tensor_oddities
+from ..reduce.rarities import SPARSE, is_masked, lane_traits, marks_in, rare_types_in, without_filler
 from .changes import is_bystander
 from .names import family, op_families, op_names, written_ops
 
@@ -70,6 +71,8 @@ def essential_needs_of(finding: Finding) -> Needs:
         return oddity_of(finding)
     subject = Subject(parse(finding.program))
     ops = subject.ops
+    if tensor_oddities.has_tensors(ops):
+        return _on_tensors(finding, subject, needs)
     # Reduction turns the constants that are not needed into arguments, but not in a callee or beside a witness.
     roots = (op for op in ops if entry_of(op.name).function and not subject.users_of(op))
     if finding.check == "verify" and any(_is_decided(op) for function in roots for op in function.walk()):
@@ -91,6 +94,22 @@ def essential_needs_of(finding: Finding) -> Needs:
     return Needs([*sorted(facts), *_brought_in(finding, ops)], needs.trigger - spare - wrappers)
 
 
+def _on_tensors(finding: Finding, subject: Subject, needs: Needs) -> Needs:
+    """The steps of a schedule, or what carries the tensors; and the first oddity, or else the ops."""
+    ops = [op for op in subject.ops if not is_schedule(op)]
+    means = tensor_oddities.steps_in(subject.ops) or tensor_oddities.carriers_in(ops).union(
+        ["(branches)"] * bool(subject.graphs)
+    )
+    odd = tensor_oddities.found_in(ops)[:1] or [trait for op in ops for trait in lane_traits(op)][:1]
+    named = {name for name in needs.facts if name in _families(ops)}
+    is_carried = bool(means) and not any(map(is_schedule, subject.ops))
+    facts = means | set(odd or (() if is_carried else named))
+    return Needs(
+        sorted(facts if means else facts | named),
+        frozenset((means & _families(ops)) | (set[str]() if odd or is_carried else named)),
+    )
+
+
 def oddity_of(finding: Finding) -> Needs:
     """Where a pass has made a buffer too small, or left part of it uninitialised, any shape of loop may show that."""
     subject = Subject(parse(finding.program), finding.call)
@@ -107,10 +126,13 @@ def oddity_of(finding: Finding) -> Needs:
 
 
 def rare_marks_of(finding: Finding) -> set[str]:
-    if finding.is_on_reading or not re.search(r'"(vector|math)\.|sparse<|f[468]E', finding.program):
+    if finding.is_on_reading or not re.search(r'"(vector|math|tensor|linalg)\.|sparse<|f[468]E', finding.program):
         return set()
     module = parse(finding.program)
-    marks = marks_in(module.op.walk(), finding.output)
+    ops = module.op.walk()
+    marks = marks_in(ops, finding.output)
+    if tensor_oddities.has_tensors(ops):
+        marks.update(tensor_oddities.found_in(ops), tensor_oddities.steps_in(ops))
     module.dispose()
     return marks
 

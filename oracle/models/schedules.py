@@ -5,6 +5,12 @@ from ..ir import Op, attributes
 from ..ir.symbols import is_schedule
 
 _SUMS, _PRODUCTS = ("arith.addi", "arith.addf"), ("arith.muli", "arith.mulf")
+PER_LOOP = (
+    *("static_sizes", "static_tile_sizes", "static_num_threads", "tile_sizes", "num_threads"),
+    *("static_vector_sizes", "static_packed_sizes"),
+)
+"""The attributes of a step that have a size for each loop."""
+ORDERS = ("interchange", "iterator_interchange", "tile_interchange", "static_tile_interchange")
 _KEEP_ZERO = ("arith.ext", "arith.trunc", "arith.sitofp", "arith.uitofp")
 
 
@@ -35,7 +41,7 @@ def _cut(step: Op, *names: str) -> set[int]:
     return {loop for name in names for loop, size in enumerate(attributes.integers(step.get(name) or "")) if size}
 
 
-def _targets(step: Op, root: Op) -> list[tuple[Op, list[bool]]]:
+def targets_of(step: Op, root: Op) -> list[tuple[Op, list[bool]]]:
     """The structured ops that it may get, as far as the match at the start of its chain tells."""
     while step.operands and step.operands[0].op:
         step = step.operands[0].op
@@ -55,7 +61,7 @@ def shares_a_reduction(root: Op) -> bool:
     return any(
         not parallel[loop]
         for step in _steps(root, "tile_using_forall")
-        for _, parallel in _targets(step, root)
+        for _, parallel in targets_of(step, root)
         for loop in _cut(step, "static_tile_sizes", "static_num_threads") & set(range(len(parallel)))
     )
 
@@ -69,10 +75,43 @@ def pads_with_effect(root: Op) -> bool:
         )
         numbers = (item.partition(" :")[0] for item in attributes.items(step.get("padding_values") or "[]"))
         is_zero = all(not number.strip("0.e+") for number in numbers)
-        for op, parallel in _targets(step, root):
+        for op, parallel in targets_of(step, root):
             reduces = any(not each and (loop in padded or not padded) for loop, each in enumerate(parallel))
             if (reduces and not (is_zero and takes_zeros(op))) or any(
                 entry_of(each.name).divisor is not None for each in op.walk()
             ):
                 return True
     return False
+
+
+def _misses(step: Op, op: Op, loops: int) -> bool:
+    lengths = [len(attributes.integers(step.get(name) or "")) for name in PER_LOOP]
+    orders = [order for name in ORDERS if (order := attributes.integers(step.get(name) or ""))]
+    named = attributes.integers(f"{step.get('padding_dimensions') or ''} {step.get('dimension') or ''}")
+    values = attributes.items(step.get("padding_values") or "[]")
+    is_short = step.name.endswith(".pad") and len(values) != len(op.operands)
+    return (
+        is_short
+        or max(lengths) > loops
+        or any(len(each) != loops for each in orders)
+        or max(named, default=-1) >= loops
+    )
+
+
+def misses_its_op(root: Op) -> bool:
+    """A step names a loop or an operand that its op lacks. MLIR seldom checks, and then reads past a list."""
+    steps = [op for op in root.walk() if is_schedule(op) and op.operands]
+    if any(value.op in steps[i:] for i, step in enumerate(steps) for value in step.operands):  # a handle of its own
+        return True
+    return any(
+        _misses(step, op, len(loops)) for step in steps if _keeps_its_op(step) for op, loops in targets_of(step, root)
+    )
+
+
+def _keeps_its_op(step: Op) -> bool:
+    """It gets what was matched, or that op tiled, padded or spelled out."""
+    source = step.operands[0].op if step.operands else None
+    if not source or source.name.endswith(".match"):
+        return bool(source)
+    is_alike = source.name.endswith(("tile_using_for", "tile_using_forall", ".pad", ".interchange", ".generalize"))
+    return is_alike and step.operands[0] is source.results[0] and _keeps_its_op(source)
