@@ -9,7 +9,7 @@ from ...oracle.execution.registry import OPS
 from ...oracle.ir import Op, Value
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.edits import remove_operand
-from ...oracle.ir.symbols import is_function
+from ...oracle.ir.symbols import is_function, is_schedule
 from ...oracle.ir.types import element_of, float_width, is_scalar, shaped_type
 from .subject import Draft, Edit, Impossible, Subject, halves, is_terminator
 
@@ -113,7 +113,7 @@ def _to_constant(value: Value, datum: int, draft: Draft) -> None:
 def operands(subject: Subject) -> Iterator[Edit]:
     """For an op that we do not know, the verifier says whether it can do without an operand or a result."""
     for op in subject.ops:
-        if op.name not in OPS:
+        if op.name not in OPS and not is_schedule(op):
             for position in reversed(range(len(op.operands))):
                 yield partial(_drop_operand, op, position)
             for position in reversed(range(len(op.results))):

@@ -96,7 +96,7 @@ def run_loops(machine: Machine, op: Op, structure: Structure, body: Region, data
     if not (is_apart and contracted(machine, structure, body, extents, [each.holder for each in operands])):
         if math.prod(extents) > _MOST_POINTS:
             raise Limit("loop nest too large")
-        machine.burn(math.prod(extents) // 4)
+        machine.burn(math.prod(extents) + 8 * len(operands))
         for operand, map_ in zip(operands, structure.maps, strict=True):
             operand.positions = _positions(map_, extents, operand.holder.sizes)
         if any(not (each.memref or each.is_read) and _is_partial(each) for each in outputs):

@@ -26,6 +26,7 @@ from .reasons import Reason, Why
 from .registry import OPS, Effect, entry_of, is_pure
 from .runs import Arguments, Run
 from .stops import Inconclusive, Limit, Misfit, OutOfFuel, Undefined
+from .values import Shaped
 
 _MOST_LATER_CALLS = 8
 
@@ -175,12 +176,14 @@ class Reference:
                 useful.append(args)
             undefined += isinstance(run.stop, Undefined)
             misfits += isinstance(run.stop, Misfit)
-            spent += run.steps + sum(len(contents.elements) for contents in run.buffers.values())
+            spent += _cost(run)
             exhausted = spent > effort.total_fuel / len(self.functions) and tried >= QUICK.inputs
-            if len(useful) >= effort.inputs or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
+            is_kernel = (
+                full > max(effort.fuel, 4 * size) and spent > effort.total_fuel
+            )  # one run says much, and is dear
+            if len(useful) >= effort.inputs or is_kernel or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
                 break
-        for args in self.fitted(name, full) if misfits and not fit else ():
-            yield args, self.interpreter.run(function, args, full)
+        yield from self._fitted(name, full) if misfits and not fit else ()
         for args in itertools.islice(chosen, effort.scouts):
             run = self.interpreter.run(function, args, effort.fuel)
             if not edges.issuperset(itertools.pairwise(run.path)):
@@ -198,12 +201,23 @@ class Reference:
         for args in itertools.islice(aliased, (len(useful) + 3) // 5):
             yield args, self.interpreter.run(function, args, full)
 
-    def fitted(self, name: str, fuel: int) -> Iterator[Arguments]:
+    def _fitted(self, name: str, fuel: int) -> Iterator[tuple[Arguments, Run]]:
         """Calls in which the dynamic sizes agree, as far as those can be found."""
         function, constants = self.entries[name], self._constants_and_size[0]
         types, attempts = argument_types(function), min(12, 2 + self.effort.inputs // 3)
-        for fit in sizing.fits(types, lambda args: self.interpreter.run(function, args, fuel), attempts):
-            yield from itertools.islice(inputs.choose(types, constants, fit=fit), attempts // 3 + 1)
+        left = max(fuel, self.effort.total_fuel)
+
+        def run(args: Arguments) -> Run:
+            nonlocal left
+            made = self.interpreter.run(function, args, fuel)
+            left -= _cost(made)
+            return made
+
+        for fit in sizing.fits(types, run, attempts, lambda: left > 0):
+            for args in itertools.islice(inputs.choose(types, constants, fit=fit), attempts // 3 + 1):
+                yield args, run(args)
+                if left < 0:
+                    return
 
     def _at_other_scales(self, name: str, runs: Sequence[tuple[Arguments, Run]]) -> list[tuple[Arguments, Run]]:
         """The first few runs again, where no argument says what `vscale` is."""
@@ -406,6 +420,12 @@ class Judge:
         scopes = (self.reference.entries[name], self.counterparts[name]), (self.reference.module.op, self.output.op)
         has_new_buffers = any(_allocations(after) > _allocations(before) for before, after in scopes)
         return () if has_new_buffers and actual.frees >= expected.frees else actual.leaks
+
+
+def _cost(run: Run) -> int:
+    """In steps. To choose an element of an argument takes a few."""
+    chosen = [arg for i, arg in enumerate(run.args) if isinstance(arg, Shaped) and f"arg{i}" not in run.buffers]
+    return run.steps + sum(len(each.elements) for each in run.buffers.values()) + 4 * sum(len(each.elements) for each in chosen)
 
 
 def _is_retyped(function: Op, other: Op) -> bool:

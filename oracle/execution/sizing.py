@@ -95,13 +95,17 @@ def _places(numbers: Sequence[int]) -> set[Place]:
     return {each.place for each in numbers if isinstance(each, _Marked)}
 
 
-def fits(types: Sequence[str], run: Callable[[Arguments], Run], attempts: int) -> Iterator[Fit]:
+def fits(
+    types: Sequence[str], run: Callable[[Arguments], Run], attempts: int, may_go_on: Callable[[], bool]
+) -> Iterator[Fit]:
     """Different ones, on which the function has no misfit."""
     found: list[Fit] = []
     for attempt in range(attempts):
         guess = _Guess(types, attempt)
         with contextlib.suppress(Inconclusive):  # the arguments have grown too large
             for _ in range(_MOST_REPAIRS if guess.numbers else 0):
+                if not may_go_on():
+                    return
                 stop = run(guess.arguments()).stop
                 if not isinstance(stop, Misfit) and guess.fit() not in found:
                     found.append(guess.fit())
