@@ -13,11 +13,12 @@ from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.wording.reasons import words
 from mlirfuzz.oracle.execution.refinement import THOROUGH
 from mlirfuzz.oracle.ir import Module, parse
-from mlirfuzz.oracle.ir.symbols import is_function
+from mlirfuzz.oracle.ir.attributes import symbol
+from mlirfuzz.oracle.ir.symbols import is_function, symbols_in
 
 
 def functions_in(path, target, reader):
-    """Each with the symbols beside it that are no functions, or are only declared."""
+    """Each with its callees, and with the symbols beside it that are no functions, or are only declared."""
     for chunk in read_chunks(path, target):
         outcome = target.run_one(chunk.text)
         outcome = outcome if outcome.status == "ok" else reader.run_one(chunk.text)
@@ -27,8 +28,12 @@ def functions_in(path, target, reader):
         ops = parse(outcome.text).body.ops
         defined = [op for op in ops if is_function(op) and op.regions[0].blocks]
         for function in defined:
-            kept = [op.clone() for op in ops if op is function or op not in defined]
-            yield function["sym_name"], str(Module.of(kept))
+            needed = [function]
+            for caller in needed:
+                names = {name for op in caller.walk() for name in symbols_in(op)}
+                needed += [op for op in defined if symbol(op["sym_name"]) in names and op not in needed]
+            kept = [op.clone() for op in ops if op in needed or op not in defined]
+            yield symbol(function["sym_name"]), str(Module.of(kept))
 
 
 def main():
@@ -42,13 +47,14 @@ def main():
                 for name, each in zip(enumerate(names), target.run(texts, ()), strict=True)
                 if each.status == "ok"
             }
-            cases = [Case(parse(text), THOROUGH, text=text) for text in read.values()]
+            cases = [Case(parse(text), THOROUGH, text=text, function=name) for (_, name), text in read.items()]
             judged, reasons = Counter(), Counter()
             for (_, name), report in zip(read, checker.reports(cases, pipeline), strict=True):
                 judged[report.changed] += report.judged
                 reasons.update([] if report.judged else map(words, report.inconclusive[:1]))
                 for finding in report.findings:
                     print(f"    {name}: ...{finding.message[-150:]}")
+                reasons.update(["refused"] * bool(report.refused and not report.judged))
             share = judged.total() / len(read)
             print(f"{path}: {len(read)} of {len(names)} functions are read, and {share:.1%} of those judged")
             print(f"    {judged[True]} by running them. Not judged: {dict(reasons.most_common())}", flush=True)

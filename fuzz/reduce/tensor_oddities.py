@@ -12,7 +12,15 @@ from ...oracle.ir.symbols import is_schedule
 from ...oracle.ir.types import element_of, float_width, int_width
 
 _ORDER = (
-    *("(write in a body)", "(load in a body)", "(tensor in a body)", "(reversed map)", "(divided map)"),
+    *(
+        "(write in a body)",
+        "(load in a body)",
+        "(tensor in a body)",
+        "(several inserts)",
+        "(computed part)",
+        "(reversed map)",
+        "(divided map)",
+    ),
     *("(scaled map)", "(offset map)", "(constant subscript)", "(diagonal)", "(division)", "(loop index)"),
     *("(unsigned cast)", "(unary op)", "(window)", "(conversion)", "(scalar operand)", "(reads its init)"),
     *("(permuted map)", "(strided slice)", "(dynamic size)"),
@@ -54,6 +62,11 @@ def _of(op: Op) -> Iterator[str]:
     entry = entry_of(op.name)
     if entry.moves and entry.loop:
         yield from (name for inner in op.walk()[1:] for name in _in_body(inner))
+    if entry.parallel and op.results and (ends := op.regions[0].entry.ops[-1].regions):
+        inserts = ends[0].entry.ops
+        sources = [each.operands[0].op for each in inserts if each.operands]
+        yield "(several inserts)" * (len(inserts) > 1)
+        yield "(computed part)" * any(each and each.parent is op and not each.get("static_sizes") for each in sources)
     if entry.structure:
         maps, inputs, parallel = entry.structure(op)
         for results in (each.results for each in maps):

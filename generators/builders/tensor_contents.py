@@ -53,7 +53,9 @@ def generate(ctx: Context) -> None:
                 binary(ctx, value, ctx.emit("memref.load", (cell,), (element,)).result)
             ctx.statements(ctx.choices.pick((0, 1, 2)))
             ctx.emit("tensor.yield", ctx.gather([element], mark))
-        made(ctx, "tensor.generate", sizes, shape, element, regions=[Region(body)])
+        result = made(ctx, "tensor.generate", sizes, shape, element, regions=[Region(body)])
+    if cell or ctx.choices.chance(0.2):
+        ctx.emit("tensor.extract", (result, *(index_below(ctx, size) for size in shape)), (element,))
 
 
 def transfer(

@@ -63,6 +63,20 @@ def slice_loop(ctx: Context, whole: Source) -> None:
     made(ctx, "scf.for", (*bounds, whole.value), whole.shape, whole.element, regions=[Region(body)])
 
 
+@step("tensor-resizing-loop", 1, 3, nests=True)
+def resizing_loop(ctx: Context, first: Source) -> None:
+    """It starts from a cast, and may yield other sizes in the same type."""
+    shape = tuple(map(Dynamic, first.shape))
+    initial = first._replace(value=made(ctx, "tensor.cast", (first.value,), shape, first.element), shape=shape)
+    bounds = ctx.constant(0, "index"), ctx.small("index", 3), ctx.constant(1, "index")
+    body = Block(["index", initial.value.type])
+    with ctx.inside(body, ()):
+        sizes = tuple(Dynamic(ctx.choices.between(1, size)) for size in shape)
+        part = Part([0] * len(sizes), sizes, (1,) * len(sizes), sizes).taken_from(ctx, body.args[1])
+        ctx.emit("scf.yield", (_worked_on(ctx, part) if ctx.choices.chance(0.5) else part,))
+    ctx.emit("scf.for", (*bounds, initial.value), (initial.value.type,), regions=[Region(body)])
+
+
 def _hoist_constants(ctx: Context, body: Block) -> None:
     """A slice is invariant only if its operands come from outside."""
     for op in [each for each in body.ops if each.name == "arith.constant"]:

@@ -25,7 +25,7 @@ from ..kinds.tensor import (
 from ..kinds.vector import Shape, dense
 from .linalg_named import filled
 from .memory import index_below
-from .tensor_chains import Part, Source, known, listed, source, step
+from .tensor_chains import STEPS, Part, Source, known, listed, source, step
 
 
 def _any_tensor(ctx: Context) -> Value:
@@ -158,6 +158,17 @@ def put_slice(ctx: Context, part: Source) -> None:
         pairs = [_spread(ctx, size, extent) for size, extent in zip(sizes, shape, strict=True)]
         place = Part([offset for offset, _ in pairs], tuple(sizes), tuple(stride for _, stride in pairs), part.shape)
         place.put_into(ctx, known(ctx, _destination(ctx, shape, part.element)), part.value)
+
+
+@builder("tensor-into-place", needs="linalg", kind="tensor", nests=True)
+def into_place(ctx: Context) -> None:
+    """A tensor is computed in an empty one, changes its shape, and is inserted. It could have been computed there."""
+    first = ctx.choices.pick(("linalg-generic", "linalg-copy", "linalg-transpose", "linalg-generic"))
+    reshapes = [
+        ctx.choices.pick(("tensor-reshape", "tensor-cast", "tensor-collapse", "tensor-reshape", "tensor-expand"))
+    ]
+    for name in (first, *reshapes[: ctx.choices.chance(0.8)], "tensor-put-slice"):
+        STEPS[name](ctx, source(ctx, 1, 3))
 
 
 def _coordinates(ctx: Context, whole: Source) -> tuple[list[int], Value, Shape]:

@@ -120,7 +120,8 @@ def least_shape(ctx: Context, value: Value) -> Shape:
 
 
 def loosened(ctx: Context, number: int, chance: float = 0.35) -> int:
-    return Dynamic(number) if ctx.option("dynamic-shapes", chance) else number
+    is_dynamic = ctx.option("dynamic-shapes", chance) or (chance > 0.3 and ctx.option("wholly-dynamic", 0.9))
+    return Dynamic(number) if is_dynamic else number
 
 
 def any_size(ctx: Context) -> int:

@@ -19,7 +19,10 @@ _UNTOUCHED = Reason(Why.GAP_IN_THE_DOCS, "a transfer leaves its bounds only in l
 class _Transfer:
     """Where each lane lies. If the holder's elements are vectors, a lane is one of those."""
 
-    def __init__(self, op: Op, holder: Holder, start: Operands, sizes: Point, mask: Shaped | None) -> None:
+    def __init__(
+        self, op: Op, holder: Holder, start: Operands, sizes: Point, mask: Shaped | None, *, is_masked: bool
+    ) -> None:
+        """Under a mask, `in_bounds` speaks of the lanes that it sets: that is how the vectorizer uses it."""
         self.holder, self.start, self.mask = holder, start, mask
         self.axes = axes.dimensions(op["permutation_map"])
         self.sizes = sizes[: len(self.axes)]
@@ -32,7 +35,11 @@ class _Transfer:
             raise Inconclusive("a transfer from a negative start")
         spans = dict(zip(self.axes, self.sizes, strict=True))
         for axis, size in enumerate(holder.sizes):
-            if axis not in self.checked and not 0 <= start[axis] <= size - spans.get(axis, 1):
+            if (
+                axis not in self.checked
+                and not (is_masked and axis in spans)
+                and not 0 <= start[axis] <= size - spans.get(axis, 1)
+            ):
                 holder.machine.run.maybe_undefined = _UNTOUCHED  # a lane that does touch memory there is undefined
 
     def allows(self, mask: Shaped | None, lane: Point) -> bool:
@@ -51,7 +58,9 @@ class _Transfer:
 def transfer_read(machine: Machine, op: Op, operands: Operands, around: Shaped | None) -> Operands:
     holder = Holder(machine, op.operands[0], operands[0])
     start, (padding, *mask) = operands[1 : 1 + len(holder.sizes)], operands[1 + len(holder.sizes) :]
-    transfer = _Transfer(op, holder, start, sizes_of(machine, op.result), mask[0] if mask else None)
+    transfer = _Transfer(
+        op, holder, start, sizes_of(machine, op.result), mask[0] if mask else None, is_masked=bool(mask or around)
+    )
 
     def element(lane: Point) -> Datum:
         if not transfer.allows(around, lane):
@@ -67,7 +76,7 @@ def transfer_read(machine: Machine, op: Op, operands: Operands, around: Shaped |
 def transfer_write(machine: Machine, op: Op, operands: Operands, around: Shaped | None) -> Operands:
     vector, holder = operands[0], Holder(machine, op.operands[1], operands[1])
     start, mask = operands[2 : 2 + len(holder.sizes)], operands[2 + len(holder.sizes) :]
-    transfer = _Transfer(op, holder, start, vector.sizes, mask[0] if mask else None)
+    transfer = _Transfer(op, holder, start, vector.sizes, mask[0] if mask else None, is_masked=bool(mask or around))
     inner = vector.sizes[len(transfer.sizes) :]
     machine.burn(len(vector.elements) // 2)
     for number, lane in enumerate(points(transfer.sizes)):

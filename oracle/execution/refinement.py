@@ -425,7 +425,11 @@ class Judge:
 def _cost(run: Run) -> int:
     """In steps. To choose an element of an argument takes a few."""
     chosen = [arg for i, arg in enumerate(run.args) if isinstance(arg, Shaped) and f"arg{i}" not in run.buffers]
-    return run.steps + sum(len(each.elements) for each in run.buffers.values()) + 4 * sum(len(each.elements) for each in chosen)
+    return (
+        run.steps
+        + sum(len(each.elements) for each in run.buffers.values())
+        + 4 * sum(len(each.elements) for each in chosen)
+    )
 
 
 def _is_retyped(function: Op, other: Op) -> bool:
