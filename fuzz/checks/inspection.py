@@ -35,6 +35,7 @@ class Request:
     function: str | None = None
     args: str | None = None
     effort: Effort = THOROUGH
+    each_pass: bool = False
 
 
 class Unreadable(BadInput):
@@ -155,9 +156,23 @@ def prepare(
         raise rejections[0]
     if not plans:
         raise NothingToRun(chunk, skipped)
+    if request.each_pass:
+        jobs = [step for job in jobs for step in _steps(job)]
     return jobs + [
         jobs[0]._replace(verdict=Report(inconclusive=[Obstacle.REJECTED.about()])) for _ in rejections
     ], skipped
+
+
+def _steps(job: Job) -> Iterator[Job]:
+    """One for each pass, on what the passes before it have made, for as long as they make something."""
+    case = job.case
+    for each in job.pipeline[:-1] if not job.verdict else ():
+        yield job._replace(case=case, pipeline=(each,))
+        outcome = job.checker.target.run_one(case.text, (each,))
+        if outcome.status != "ok":
+            return
+        case = Case(None, case.effort, text=outcome.text, function=case.function, call=case.call)
+    yield job._replace(case=case, pipeline=job.pipeline[-1:])
 
 
 def _death_on_reading(target: Target, chunk: Chunk, outcome: Outcome) -> Job:

@@ -152,6 +152,7 @@ def check(
     check: Checks = None,
     args: Args = None,
     function: Function = None,
+    each_pass: Annotated[bool, Option("--each-pass", help="Hold each pass against the one before it.")] = False,
     strict: Strict = False,
     timeout: Timeout = 10,
     memory: Memory = 4096,
@@ -163,7 +164,7 @@ def check(
     from ..checks.inspection import Request
     from . import check as command
 
-    request = Request(pipeline, tuple(check or ()), function, args)
+    request = Request(pipeline, tuple(check or ()), function, args, each_pass=each_pass)
     spec = _spec(target, target_arg, timeout, memory, plugin)
     raise typer.Exit(command.run(paths, spec, request, json, strict=strict, baseline=baseline))
 
