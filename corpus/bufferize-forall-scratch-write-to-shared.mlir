@@ -4,7 +4,7 @@
 // good: 19 20
 // witness: main([1, 2, 3, 4], 9) = [9, 9, 3, 4], not [9, 9, 9, 9]
 // source: own
-// matches: v2 miscompile | one-shot-bufferize | (scalar operand) scf.forall
+// matches: v2 miscompile | one-shot-bufferize | scf.forall
 // A write to a slice of a shared output is done in place although its result is never inserted there.
 func.func @main(%a: tensor<4xi32>, %v: i32) -> tensor<4xi32> {
   %r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<4xi32> {

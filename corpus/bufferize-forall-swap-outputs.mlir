@@ -4,7 +4,7 @@
 // good:
 // witness: main([1, 2], [3, 4]) = ([3, 4], [1, 2]), not ([3, 4], [3, 4])
 // source: own
-// matches: v2 miscompile | one-shot-bufferize | scf.forall
+// matches: v2 miscompile | one-shot-bufferize | (several inserts) scf.forall
 // Parallel inserts become copies in sequence, so the second reads a slice that the first has overwritten. The right value is from parallel_insert_slice's description: an index updated once holds the slice's value.
 func.func @main(%a: tensor<2xi32>, %b: tensor<2xi32>) -> (tensor<2xi32>, tensor<2xi32>) {
   %r:2 = scf.forall (%i) in (2) shared_outs(%p = %a, %q = %b) -> (tensor<2xi32>, tensor<2xi32>) {

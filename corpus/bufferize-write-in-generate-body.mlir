@@ -4,7 +4,7 @@
 // good:
 // witness: main([1, 2, 3], 9) = [9, 1, 1], not [9, 9, 9]
 // source: own
-// matches: v2 miscompile | one-shot-bufferize | (tensor in a body) tensor.generate tensor.insert
+// matches: v2 miscompile | one-shot-bufferize | (tensor in a body) tensor.generate
 // The body of a generate is not treated as repeating, so a write to an outer tensor carries over to the next element.
 func.func @main(%t: tensor<3xi32>, %v: i32) -> tensor<3xi32> {
   %c0 = arith.constant 0 : index

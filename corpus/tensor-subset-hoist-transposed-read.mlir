@@ -4,7 +4,7 @@
 // good:
 // witness: main([[1, 2], [3, 4]], 1) = [[4, 8], [12, 16]], not [[4, 12], [8, 16]]
 // source: own
-// matches: v2 miscompile | loop-invariant-subset-hoisting | (empty loop) scf.for vector.transfer_read vector.transfer_write
+// matches: v2 miscompile | loop-invariant-subset-hoisting | scf.for
 // A transposed vector read and a plain write of the same square are hoisted as a pair, which drops the transposition.
 func.func @main(%t: tensor<2x2xi32>, %n: index) -> tensor<2x2xi32> {
   %c0 = arith.constant 0 : index

@@ -86,7 +86,7 @@ def _switches(profile: str, limits: Limits) -> Switches:
 def _start(choices: Choices, profile: Profile, switches: Switches, limits: Limits) -> Unit:
     enabled = switches.draw(choices)
     optional = [name for name in KINDS if f"{name}-values" in enabled]
-    kinds = [profile.kinds[0], *optional, *profile.kinds[1:]]
+    kinds = [profile.kinds[0], *optional, *(name for name in profile.kinds[1:] if name not in limits.missing_dialects)]
     rivals = {name: weight for name, weight in switches.rivals(enabled).items() if BUILDERS[name].kind in ("", *kinds)}
     unit = Unit(choices, enabled, switches.menu(enabled), rivals, limits.release)
     unit.newest = max(unit.newest, limits.newest)

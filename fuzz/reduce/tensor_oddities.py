@@ -5,11 +5,11 @@ They come in order, from the one that says most. Ids rest on all of this.
 
 from collections.abc import Iterator, Sequence
 
-from ...oracle.execution.registry import Effect, dialect_of, effects_of, entry_of
+from ...oracle.execution.registry import Effect, effects_of, entry_of
 from ...oracle.ir import Op, attributes
 from ...oracle.ir.affine import Binary, Expr, Input, divides, parts
 from ...oracle.ir.symbols import is_schedule
-from ...oracle.ir.types import element_of, float_width, int_width
+from ...oracle.ir.types import float_width, int_width, is_scalar
 
 _ORDER = (
     *(
@@ -29,7 +29,10 @@ _TILINGS = ("tile_using_for", "tile_using_forall", "fuse", "split")
 
 
 def has_tensors(ops: Sequence[Op]) -> bool:
-    return any(dialect_of(op.name) in ("tensor", "linalg", "bufferization") for op in ops)
+    return any(
+        entry_of(op.name).structure or any(v.type.startswith("tensor<") for v in (*op.operands, *op.results))
+        for op in ops
+    )
 
 
 def _subscript(expr: Expr) -> str:
@@ -73,9 +76,7 @@ def _of(op: Op) -> Iterator[str]:
             yield from map(_subscript, results)
             loops = [each for each in results if isinstance(each, Input)]
             yield "(diagonal)" if len(set(loops)) < len(loops) else "(permuted map)" * (loops != sorted(loops))
-        yield "(scalar operand)" * any(
-            each.type == element_of(each.type) and "<" not in each.type for each in op.operands
-        )
+        yield "(scalar operand)" * (not entry.implies_body and any(is_scalar(each.type) for each in op.operands))
         yield "(reads its init)" * (all(parallel) and any(arg.users for arg in op.regions[0].entry.args[inputs:]))
     yield "(strided slice)" * any(step != 1 for step in attributes.array(op.get("static_strides") or ""))
     yield "(dynamic size)" * any(
@@ -97,11 +98,13 @@ def steps_in(ops: Sequence[Op]) -> set[str]:
     }
 
 
+def _carries(op: Op) -> bool:
+    entry = entry_of(op.name)
+    if entry.moves:
+        return entry.loop and "(tensor in a body)" in _of(op)
+    return entry.call or bool(op.regions and not (entry.function or entry.module or entry.terminator))
+
+
 def carriers_in(ops: Sequence[Op]) -> set[str]:
     """Where bufferization goes wrong, it is across one of these, and any write and any read will do."""
-    return {
-        op.name
-        for op in ops
-        if (entry := entry_of(op.name)).call
-        or (op.regions and not (entry.function or entry.moves or entry.module or entry.terminator))
-    }
+    return {op.name for op in ops if _carries(op)}

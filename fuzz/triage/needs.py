@@ -126,7 +126,7 @@ def oddity_of(finding: Finding) -> Needs:
 
 
 def rare_marks_of(finding: Finding) -> set[str]:
-    if finding.is_on_reading or not re.search(r'"(vector|math|tensor|linalg)\.|sparse<|f[468]E', finding.program):
+    if finding.is_on_reading or not re.search(r'"(vector|math|linalg)\.|tensor<|sparse<|f[468]E', finding.program):
         return set()
     module = parse(finding.program)
     ops = module.op.walk()

@@ -8,7 +8,7 @@ from ...oracle.dialects.linalg_bodies import BINARY_FUNCTIONS, UNARY_FUNCTIONS
 from ...oracle.dialects.linalg_named import NAMED, Named, maps_of
 from ...oracle.ir import Block, Op, Region, Value, attributes
 from ...oracle.ir.affine import AffineMap, Binary, Expr, Input, parts, substitute
-from ...oracle.ir.types import element_of, float_width
+from ...oracle.ir.types import element_of, float_width, shape_of
 from ..core.registry import builder
 from ..kinds.context import Context
 from ..kinds.tensor import any_shape, any_size, empty, of_sizes, shared_scalar, tensors_of
@@ -93,7 +93,7 @@ def filled(ctx: Context, output: Value) -> Value:
     element = element_of(output.type)
     converts = _has(ctx, 0, 21) and ctx.option("mixed-elements", 0.3) and not float_width(element)
     scalar = shared_scalar(ctx, ctx.choices.pick(("i8", "i16", "i64")) if converts else element)
-    maps = _identities(output.type.count("x") - output.type.count("index"), [scalar, output])
+    maps = _identities(len(shape_of(output.type)), [scalar, output])
     return _emit(ctx, "fill", [scalar], output, maps, {}) or output
 
 
@@ -170,16 +170,20 @@ def _initial(ctx: Context, shape: Sequence[int], element: str) -> Value:
 
 
 def _rows(ctx: Context, *, has_loops: bool) -> list[str]:
-    rows = NAMED.items()
+    """Those that all targets have, and write in one way."""
     return [
-        name for name, row in rows if row.formula and bool(row.indices) == has_loops and _has(ctx, row.since, row.until)
+        name
+        for name, row in NAMED.items()
+        if row.formula and bool(row.indices) == has_loops and _has(ctx, row.since, row.until)
+        if _has(ctx, row.maps) or _has(ctx, 0, row.maps - 1)
     ]
 
 
 @step("linalg-elementwise", needs="linalg")
 def elementwise(ctx: Context, a: Source) -> None:
     choices, rank = ctx.choices, len(a.shape)
-    rows = [name for name in _rows(ctx, has_loops=False) if NAMED[name].formula != "copy"]
+    if not (rows := [name for name in _rows(ctx, has_loops=False) if NAMED[name].formula != "copy"]):
+        return
     chosen = [name for name in rows if NAMED[name].function] if choices.chance(0.3) else []
     name = choices.pick(chosen or [name for name in rows if float_width(a.element) or NAMED[name].inputs > 1] or rows)
     named, props = NAMED[name], dict[str, str]()
@@ -251,7 +255,7 @@ def _with_loops(ctx: Context, names: Sequence[str]) -> None:
 @builder("linalg-contraction", needs="linalg", kind="tensor")
 def contraction(ctx: Context) -> None:
     names = [name for name in _rows(ctx, has_loops=True) if not NAMED[name].windows]
-    _with_loops(ctx, names + ["matmul"] * (len(names) // 2))
+    _with_loops(ctx, names + [name for name in names if name == "matmul"] * (len(names) // 2))
 
 
 @builder("linalg-convolution", needs="linalg", kind="tensor")

@@ -71,6 +71,7 @@ OPTIONS = {
 }
 DIALECTS_OF_OPTIONS = {
     **{"affine-bounds": "affine", "vector-values": "vector", "vector-tensors": "tensor", "poison-lanes": "ub"},
+    **{"schedules": "transform", "tensor-allocations": "bufferization"},
 }
 
 _SCALARS = {

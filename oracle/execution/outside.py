@@ -8,7 +8,7 @@ from typing import Any
 from ..ir import Op, attributes
 from ..ir.syntax import scan_function_type, scan_list
 from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
-from .conventions import is_bufferized
+from .conventions import convention_of, is_bufferized
 from .floats import round_float
 from .heap import Buffer, Heap, MemRef, laid_out, row_major
 from .literals import element_count
@@ -82,8 +82,11 @@ def call(machine: Machine, op: Op, function: Op, args: Sequence[Datum]) -> list[
         former = machine.program.callees.get(callee.rpartition("::")[2])
         if former is None:
             raise Inconclusive(Reason(Why.LIBRARY_CALL))
-        if _is_retyped(function.get("function_type"), former):
-            if not any(is_bufferized(each, function["function_type"]) for each in former):
+        type = function.get("function_type") or ""
+        if any(found.out for each in former if (found := convention_of(each, type, False))):
+            raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+        if _is_retyped(type, former):
+            if not any(is_bufferized(each, type) for each in former):
                 raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
             if any("memref<" in each for each in former) and machine.program.callees_write:
                 raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
@@ -130,7 +133,7 @@ def _ends_line(line: Call) -> bool:
     return bool(line.args) and isinstance(line.args[-1], str) and line.args[-1].endswith("\n")
 
 
-def _is_retyped(type: str | None, former: list[str]) -> bool:
+def _is_retyped(type: str, former: list[str]) -> bool:
     """A pass may convert a declaration's types, and then its calls mean something else. It may not drop a part."""
 
     def counts(text: str) -> list[int]:

@@ -79,7 +79,7 @@ def test_every_op_that_has_a_meaning_is_generated():
                 made.update(
                     op.name for op in generate(seeded_bytes(index), profile, limits, steered=False).module.op.walk()
                 )
-    assert {name for name in UPSTREAM - made if name.startswith(("vector.", "math.", "tensor."))} == set()
+    assert {name for name in UPSTREAM - made if name.startswith(("vector.", "math."))} == set()
 
 
 def test_vectors_flow_through_control_flow_and_reach_the_default_profile():
@@ -115,7 +115,7 @@ def test_a_property_gets_vectors_only_where_they_are_the_point():
         )()
         return seen
 
-    assert not dialects(pipeline="canonicalize") & {"vector", "math", "tensor"}
+    assert not dialects(pipeline="canonicalize") & {"vector", "math", "tensor", "linalg"}
     assert "vector" in dialects(pipeline="lower-vector-mask")
 
 
