@@ -4,7 +4,7 @@
 // good:
 // witness: main(2, 5, false) = 5, not 2
 // source: own
-// matches: v2 miscompile | buffer-results-to-out-params | (branches)
+// matches: v2 miscompile | buffer-results-to-out-params+hoist-dynamic-allocs | (branches)
 // The caller sizes the out parameter from the callee's first return only.
 func.func private @pick(%n: index, %m: index, %c: i1) -> memref<?xi32> {
   cf.cond_br %c, ^first, ^second

@@ -28,6 +28,9 @@ class Planted:
     def run_one(self, program, pipeline=(), **options):
         return self.run([program], pipeline, **options)[0]
 
+    def sift(self, programs, pipeline, timeout, wants_invalid):
+        return self.run(programs, pipeline, timeout=timeout)
+
     def run(self, programs, pipeline, **options):
         if not pipeline:
             return self.real.run(programs, pipeline, **options)

@@ -92,6 +92,7 @@ TENSOR_PASSES = [
         nesting=(),
         promises=Promises(may_leak=True),
         contract=(contracts.REWRITES_RESULT,),
+        modes=["hoist-static-allocs", "hoist-dynamic-allocs"],
     ),
     _row(
         "drop-equivalent-buffer-results",

@@ -21,10 +21,12 @@ def nests(subject: Subject) -> Iterator[Edit]:
             if op.name not in OPS and has_builtin_type(op) and op.regions[0].blocks:
                 yield partial(_to_plain_function, op)
             continue
-        for region in [region for region in op.regions if region.blocks]:
+        for region in [region for region in op.regions if region.blocks and not entry_of(op.name).implies_body]:
             levels = _levels(region)
             for count in range(len(levels), 0, -1):
-                if any(_owner(level).name not in OPS for level in levels[:count]):
+                if any(
+                    _owner(level).name not in OPS or entry_of(_owner(level).name).structure for level in levels[:count]
+                ):
                     yield partial(_unwrap, levels[:count], False)
                     if region.entry.ops and region.entry.ops[-1].name not in OPS:
                         yield partial(_unwrap, levels[:count], True)

@@ -14,7 +14,7 @@ KNOWN = """func.func @known(%a: i32) -> i32 {
   return %r : i32
 }
 """
-UNKNOWN = KNOWN.replace("known", "unknown").replace("  return %r", '%s = "x.y"(%r) : (i32) -> i32\nreturn %s')
+UNKNOWN = KNOWN.replace("known", "unknown").replace("  return %r", "%s = spirv.BitCount %r : i32\nreturn %s")
 FREES = "func.func @f() { %m = memref.alloc() : memref<i8>\nmemref.dealloc %m : memref<i8>\nreturn }"
 BRANCHES = "func.func @f() { cf.br ^end\n^end: return }"
 LOOSE = '%a = arith.constant 1 : i32\n%b = arith.addi %a, %a : i32\n"x.y"(%b) : (i32) -> ()'
@@ -56,7 +56,7 @@ def test_a_finding_outranks_strictness():
 
 def test_the_summary_says_why_little_was_judged():
     said = cli("check", "-", "--pipeline", "canonicalize", stdin=UNKNOWN).stdout
-    assert "Wrong code was looked for in no check because: unknown op x.y" in said
+    assert "Wrong code was looked for in no check because: unknown op spirv.BitCount" in said
     assert "looked for" not in cli("check", "-", "--pipeline", "canonicalize", stdin=KNOWN).stdout
 
 
@@ -82,7 +82,7 @@ def test_a_campaign_that_cannot_read_its_outputs_says_so_and_fails_only_when_str
 
 def test_a_pass_that_only_folds_in_passing_changes_nothing(tmp_path):
     def changed(name):
-        return campaign(tmp_path, "--pipeline", name)[1]["passes"][name]["changed"]
+        return campaign(tmp_path, "--pipeline", name, "--profile", "loops")[1]["passes"][name]["changed"]
 
     assert changed("linalg-fuse-elementwise-ops") <= 4  # it also runs the patterns of affine.apply
     assert changed("scf-for-loop-peeling") >= 12
