@@ -19,7 +19,8 @@ from .subject import Draft, Edit, Impossible, Subject
 
 # An op cannot do without these, so there is no point in asking.
 _ESSENTIAL = re.compile(
-    r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|indexing_maps|iterator_types|ops|op_attrs|reassociation|inner_dims_pos|.*[mM]ap|step"
+    r"function_type|sym_name|value|pred(icate)?|callee|.*[sS]egment.*|static_.*|.*[mM]ap|step"
+    r"|indexing_maps|iterator_types|ops|op_attrs|reassociation|inner_dims_pos"
 )
 
 

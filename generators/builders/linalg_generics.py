@@ -170,10 +170,8 @@ def _body(
         if loops and ctx.option("loop-indices", 0.7):
             index = ctx.emit("linalg.index", (), ("index",), {"dim": f"{choices.below(loops)} : i64"}).result
             terms.append(from_index(ctx, index, element))
-        if cell:
-            terms.append(ctx.emit("memref.load", (cell,), (element,)).result) if not is_serial or len(
-                reads
-            ) < 2 else None
+        if cell and not (is_serial and reads[1:]):  # there, the second output updates it
+            terms.append(ctx.emit("memref.load", (cell,), (element,)).result)
         if ctx.option("tensors-in-bodies", 0.6):
             mark = len(ctx.scope)
             ctx.offer(terms)

@@ -2,7 +2,7 @@
 
 from ...oracle.dialects.cf import branch
 from ...oracle.dialects.func import function_op
-from ...oracle.ir import Block, Region, Value, attributes
+from ...oracle.ir import Block, Region, Value
 from ...oracle.ir.types import MemRefType
 from ..core.registry import builder
 from ..kinds.buffer import allocate, buffer_type
@@ -48,7 +48,7 @@ def returning_call(ctx: Context) -> None:
     sizes = [ctx.constant(size, "index") for size in choices.shuffled((2, 3))]
     operands = ctx.value(type.element), ctx.condition(), *sizes, ctx.value(str(type))
     mark = len(ctx.scope)
-    buffers = ctx.emit("func.call", operands, results, {"callee": f"@{attributes.symbol(name)}"}).results
+    buffers = ctx.emit("func.call", operands, results, {"callee": f"@{name}"}).results
     ctx.withdraw(mark)
     for buffer in buffers:
         ctx.read(buffer)

@@ -183,7 +183,7 @@ class Reference:
             )  # one run says much, and is dear
             if len(useful) >= effort.inputs or is_kernel or (exhausted if len(useful) >= QUICK.inputs else tried >= 80):
                 break
-        yield from self._fitted(name, full) if misfits and not fit else ()
+        yield from self.fitted(name, full) if misfits and not fit else ()
         for args in itertools.islice(chosen, effort.scouts):
             run = self.interpreter.run(function, args, effort.fuel)
             if not edges.issuperset(itertools.pairwise(run.path)):
@@ -201,7 +201,7 @@ class Reference:
         for args in itertools.islice(aliased, (len(useful) + 3) // 5):
             yield args, self.interpreter.run(function, args, full)
 
-    def _fitted(self, name: str, fuel: int) -> Iterator[tuple[Arguments, Run]]:
+    def fitted(self, name: str, fuel: int) -> Iterator[tuple[Arguments, Run]]:
         """Calls in which the dynamic sizes agree, as far as those can be found."""
         function, constants = self.entries[name], self._constants_and_size[0]
         types, attempts = argument_types(function), min(12, 2 + self.effort.inputs // 3)

@@ -81,7 +81,8 @@ class Sweep:
             yield from enumeration.every_input(argument_types(self.function))
             return
         reference, chosen = self.judge.reference, self._chosen()
-        yield from reference.fitted(self.name, reference.effort.fuel) if "?" in self.function["function_type"] else ()
+        if "?" in self.function["function_type"]:
+            yield from (args for args, _ in reference.fitted(self.name, reference.effort.fuel))
         while some := list(itertools.islice(chosen, 16)):
             yield from some
             yield from inputs.with_aliases(self.function, some[::4])

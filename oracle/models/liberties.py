@@ -63,7 +63,7 @@ def _never(*_: object) -> bool:
     return False
 
 
-def _gives_up_a_buffer(run: Run) -> Reason | None:
+def gives_up_a_buffer(run: Run) -> Reason | None:
     is_such = any(
         op.name == "bufferization.to_tensor" and op.get("writable") is not None
         for block in set(run.path)
@@ -72,7 +72,6 @@ def _gives_up_a_buffer(run: Run) -> Reason | None:
     return Reason(Why.OPEN, "a buffer that its tensor may overwrite") if is_such else None
 
 
-WRITES_TO_ITS_BUFFER = _gives_up_a_buffer
 SPLITS_FMA = _where(lambda op: entry_of(op.name).family == "fma", _has_exact_product, "an fma that may round twice")
 ROUNDS_TWICE = _where(
     lambda op: entry_of(op.name).family == "int-to-float", _converts_exactly, "a conversion that may round twice"

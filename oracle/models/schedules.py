@@ -42,8 +42,8 @@ def _cut(step: Op, *names: str) -> set[int]:
 
 
 def targets_of(step: Op, root: Op) -> list[tuple[Op, list[bool]]]:
-    """The structured ops that it may get, as far as the match at the start of its chain tells."""
-    while step.operands and step.operands[0].op:
+    """The structured ops that it may get, as far as the last match before it tells."""
+    while step.operands and step.operands[0].op and not step.name.endswith(".match"):
         step = step.operands[0].op
     names, marks = step.get("ops"), (step.get("op_attrs") or "").strip("{}")
     return [

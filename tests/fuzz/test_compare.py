@@ -131,3 +131,14 @@ def test_each_function_gets_a_verdict(compare):
     assert (code, [each["witness"]["function"] for each in result["findings"]]) == (1, ["g"])
     assert [(each["judged"], each["exhaustive"]) for each in result["functions"]] == [(1, 1), (1, 0), (0, 0)]
     assert compare(source, rewritten, "--function", "f")[0] == 0
+
+
+def test_dynamic_sizes_are_solved_for_a_rewrite(compare):
+    def part(offset):
+        return function(
+            "(%a: tensor<?xi8>) -> tensor<2xi8>",
+            "%c = tensor.cast %a : tensor<?xi8> to tensor<211xi8>",
+            f"%r = tensor.extract_slice %c[{offset}] [2] [1] : tensor<211xi8> to tensor<2xi8>",
+        )
+
+    assert compare(part(1), part(2), "--time", "1s")[0] == 1
