@@ -1,7 +1,8 @@
 """A transform schedule can be wrong by itself, and then what it makes is no fault of MLIR."""
 
-from ..execution.registry import entry_of
+from ..execution.registry import Structure, entry_of
 from ..ir import Op, attributes
+from ..ir.affine import Input, parts
 from ..ir.symbols import is_schedule
 
 _SUMS, _PRODUCTS = ("arith.addi", "arith.addf"), ("arith.muli", "arith.mulf")
@@ -28,8 +29,16 @@ def takes_zeros(op: Op) -> bool:
     return not zeros.isdisjoint(total.operands)
 
 
+def _are_parallel(structure: Structure) -> list[bool]:
+    """A loop that an output lacks is not, whatever it is called."""
+    outputs = [
+        {part for result in each.results for part in parts(result)} for each in structure.maps[structure.inputs :]
+    ]
+    return [each and all(Input(loop) in used for used in outputs) for loop, each in enumerate(structure.parallel)]
+
+
 def _loops(root: Op) -> list[tuple[Op, list[bool]]]:
-    return [(op, list(structure(op).parallel)) for op in root.walk() if (structure := entry_of(op.name).structure)]
+    return [(op, _are_parallel(structure(op))) for op in root.walk() if (structure := entry_of(op.name).structure)]
 
 
 def _steps(root: Op, *names: str) -> list[Op]:

@@ -111,6 +111,17 @@ def test_a_schedule_that_is_wrong_by_itself_is_outside_the_contract(mlir22, step
     assert report.judged and [each.extra["contract"] for each in report.findings] == ([[term]] if term else [])
 
 
+def test_threads_may_not_share_a_loop_that_the_output_lacks(mlir22):
+    function = """func.func @main(%a: tensor<1xi32>, %o: tensor<i32>) -> tensor<i32> {
+      %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>],
+        iterator_types = ["parallel"]}
+        ins(%a : tensor<1xi32>) outs(%o : tensor<i32>) { ^bb0(%x: i32, %y: i32): linalg.yield %x : i32 } -> tensor<i32>
+      return %r : tensor<i32> }"""
+    step = f"%t:2 = transform.structured.tile_using_forall %op num_threads [2] : ({ANY}) -> ({ANY}, {ANY})"
+    (finding,) = report_on(mlir22, scheduled(function, "linalg.generic", step), "transform-interpreter").findings
+    assert finding.extra["contract"] == [contracts.SHARED_REDUCTION]
+
+
 def test_a_finding_reduces_with_its_schedule(mlir):
     function = """func.func @main(%a: tensor<3x4xi32>, %b: tensor<4x6xi32>, %n: index) -> tensor<6x?xi32> {
       %e = tensor.empty(%n) : tensor<6x?xi32>
