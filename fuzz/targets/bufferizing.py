@@ -44,5 +44,6 @@ def on_buffers(target: Target, module: Module) -> Module:
     ops = list(filter(_has_tensors, module.op.walk()))
     if any(entry_of(op.name).compute and op.operands for op in ops):
         module = _after(target, module, "convert-elementwise-to-linalg")
-    needs_analysis = any(entry_of(op.name).call for op in ops)
+    # Without it, a call crashes, and a transfer loses what it does not overwrite.
+    needs_analysis = any(entry_of(op.name).call or entry_of(op.name).masked for op in ops)
     return _after(target, module, "one-shot-bufferize", _OPTIONS + " copy-before-write" * (not needs_analysis))

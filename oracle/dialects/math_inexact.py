@@ -58,7 +58,7 @@ def _unary(name: str, function: Function, *, grows: bool = False, periodic: bool
 def _pow(a: float, b: float) -> float:
     """`b` may be an int that no double holds."""
     is_odd = math.isfinite(b) and b % 2 == 1
-    if a < 0 and math.isfinite(a) and math.isfinite(b) and b % 1:
+    if a < 0 and math.isfinite(a) and not math.isinf(b) and b % 1:  # of a NaN too
         return math.nan
     try:
         size = math.pow(abs(a), b)

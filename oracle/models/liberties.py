@@ -10,7 +10,7 @@ from ..execution.floats import holds
 from ..execution.reasons import Reason, Why
 from ..execution.registry import entry_of
 from ..execution.runs import Run
-from ..execution.values import Shaped, unsigned
+from ..execution.values import POISON, Shaped, unsigned
 from ..ir import Op
 from ..ir.types import element_of, float_width, int_width
 
@@ -61,6 +61,13 @@ def _is_small(_: Op, a: int) -> bool:
 
 def _never(*_: object) -> bool:
     return False
+
+
+def reads_a_blank(run: Run) -> Reason | None:
+    """Bufferization sees no conflict in a read of undefined contents, so that may race with a write."""
+    reads = (op for block in set(run.path) for op in block.ops if op.name == "tensor.extract")
+    is_such = any(run.values.get(op.result, 0) is POISON for op in reads)
+    return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
 
 
 def gives_up_a_buffer(run: Run) -> Reason | None:

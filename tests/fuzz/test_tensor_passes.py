@@ -152,6 +152,17 @@ def test_slices_and_padding_shrink_together(mlir):
     assert {type.partition("x")[0] for type in types} == {"tensor<1", "tensor<2", "tensor<3"}
 
 
+def test_a_racing_read_of_an_empty_tensor_raises_no_alarm(mlir):
+    text = """func.func @main() -> tensor<2xi32> {
+      %e = tensor.empty() : tensor<2xi32>  %i = arith.constant 0 : index
+      %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+        outs(%e : tensor<2xi32>) {
+        ^bb0(%o: i32): %x = tensor.extract %e[%i] : tensor<2xi32>  linalg.yield %x : i32 } -> tensor<2xi32>
+      return %r : tensor<2xi32> }"""
+    report = report_on(mlir, text, "one-shot-bufferize")
+    assert (report.findings, doubts(report)) == ([], ["an element of an empty tensor that is read"])
+
+
 UNKNOWN = """func.func @main(%a: index) {
   %b = "my.source"() : () -> index
   %c = arith.index_cast %b : index to TYPE  %d = arith.index_cast %c : TYPE to index

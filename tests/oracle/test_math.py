@@ -54,6 +54,7 @@ def result(name, *operands, types="f32", to=None, **props):
         ("powf", (-0.0, -3.0), -INF),
         ("powf", (NAN, 0.0), 1.0),
         ("powf", (1.0, NAN), 1.0),
+        ("powf", (-1.0, NAN), NAN),
         ("powf", (-2.0, 0.5), NAN),
     ],
 )
