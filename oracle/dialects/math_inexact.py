@@ -71,7 +71,10 @@ def _power(type: str, a: float, b: float) -> float | Inexact:
     b = b if isinstance(b, float) or abs(b) < 2**1000 else (2**1000 + b % 2) * (1 if b > 0 else -1)
     value = _pow(a, b)
     is_edge = a == 1 or abs(a) in (0, math.inf) or abs(b) in (0, math.inf)
-    if math.isnan(value) or is_edge or (_is_beyond(value, type) and _is_beyond(_pow(abs(a), _FAR * b), type)):
+    # Repeated squaring rounds at each step, as if the base were a little nearer to one.
+    slack = 2.0 ** (1 - format_of(type).precision)
+    base = max(1.0, abs(a) * (1 - slack)) if abs(a) > 1 else min(1.0, abs(a) * (1 + slack))
+    if math.isnan(value) or is_edge or (_is_beyond(value, type) and _is_beyond(_pow(base, _FAR * b), type)):
         return fitted(value, type)
     is_small_and_exact = b % 1 == 0 and abs(b) <= 16 and 2**-8 <= abs(value) <= 2**12 and not is_small(type)
     if is_small_and_exact and holds(Fraction(a) ** int(b), type):

@@ -100,7 +100,7 @@ def test_a_profile_selects_the_passes_that_it_is_made_for(tmp_path):
 
 
 def test_a_profile_feeds_any_pass_that_is_named(tmp_path):
-    options = ("--pipeline", "lower-affine", "--programs", 30, "-j", 1, "--no-reduce")
+    options = ("--pipeline", "lower-affine", "--programs", 30, "-j", 1, "--no-reduce", "--seed", 1)
     changed = [
         cli_json("run", "--profile", name, *options, "--out", tmp_path / name)[1]["passes"]["lower-affine"]["changed"]
         for name in ("affine", "buffers")

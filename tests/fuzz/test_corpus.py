@@ -38,7 +38,7 @@ def test_known_bug(request, path, release):
     target = request.getfixturevalue("mlir" if release == "19" else "mlir22")
     expected = header(path, "kind") if release in header(path, "bad") else []
     text = re.sub(r"// witness.*\n", "", path.read_text())  # no hint but the pipeline
-    if expected == ["hang"]:
+    if "hang" in expected:
         target = open_target(TargetSpec(target.spec.name, timeout=1))
         request.addfinalizer(target.close)
     report = next(inspect(target, Chunk(path.name, 1, text, text), Request())).report

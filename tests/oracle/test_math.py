@@ -12,9 +12,11 @@ import pytest
 from mlirfuzz.oracle.execution.differences import ROUGHLY, refines
 from mlirfuzz.oracle.execution.elementwise import scalar_op
 from mlirfuzz.oracle.execution.floats import Rounding, float_bits, float_from_bits, is_small, round_float, rounded
+from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.machine import Machine, Program
 from mlirfuzz.oracle.execution.runs import Run
 from mlirfuzz.oracle.execution.values import POISON, Inexact, Open
+from mlirfuzz.oracle.ir.symbols import entry_points
 from mlirfuzz.oracle.ir.types import FLOAT_WIDTHS
 
 INF, NAN = math.inf, math.nan
@@ -149,3 +151,11 @@ def test_a_product_that_may_be_contracted_is_fixed_only_if_it_is_exact():
     contract = {"fastmath": "#arith.fastmath<contract>"}
     assert result("arith.mulf", 3.0, 5.0, **contract) == 15.0
     assert isinstance(result("arith.mulf", 4097.0, 4097.0, **contract), Open)
+
+
+def test_an_overflow_that_rounded_squares_may_escape_is_not_fixed(ir):
+    text = """func.func @main(%a: f8E5M2) -> f8E5M2 {
+      %n = arith.constant 31 : i64  %r = math.fpowi %a, %n : f8E5M2, i64  return %r : f8E5M2 }"""
+    module = ir(text)
+    results = [Interpreter(module).run(entry_points(module)["main"], [a], 100).results[0] for a in (-1.5, -4.0)]
+    assert isinstance(results[0], Open) and results[1] == -INF
