@@ -83,6 +83,8 @@ def explain(target, program, args):
         return "the lowering splits an fma, or rounds it twice"
     if "-0.0" in map(repr, floats(operands("math.expm1"), float_width)):
         return "expm1(-0.0) is lowered as exp(x) - 1"
+    if any("imumf" in (op.get("kind") or "") and op.parent.name == "vector.mask" for op in ops):
+        return "the lowering of a masked maximumf or minimumf has a wrong neutral value"
     return "unexplained"
 
 
