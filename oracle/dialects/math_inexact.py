@@ -71,6 +71,8 @@ def _power(type: str, a: float, b: float) -> float | Inexact:
     b = b if isinstance(b, float) or abs(b) < 2**1000 else (2**1000 + b % 2) * (1 if b > 0 else -1)
     value = _pow(a, b)
     is_edge = a == 1 or abs(a) in (0, math.inf) or abs(b) in (0, math.inf)
+    if is_small(type) and b < 0 and not is_edge and _pow(abs(a), -b) > format_of(type).largest / 2:
+        raise OpenResult("a result near the end of its type's range")  # so is the power that it is the inverse of
     # Repeated squaring rounds at each step, as if the base were a little nearer to one.
     slack = 2.0 ** (1 - format_of(type).precision)
     base = max(1.0, abs(a) * (1 - slack)) if abs(a) > 1 else min(1.0, abs(a) * (1 + slack))

@@ -159,3 +159,10 @@ def test_an_overflow_that_rounded_squares_may_escape_is_not_fixed(ir):
     module = ir(text)
     results = [Interpreter(module).run(entry_points(module)["main"], [a], 100).results[0] for a in (-1.5, -4.0)]
     assert isinstance(results[0], Open) and results[1] == -INF
+
+
+def test_the_inverse_of_a_power_that_a_small_type_lacks_is_open(ir):
+    text = """func.func @main(%a: f8E4M3FN) -> f8E4M3FN {
+      %n = arith.constant -1000 : i32  %r = math.fpowi %a, %n : f8E4M3FN, i32  return %r : f8E4M3FN }"""
+    module = ir(text)
+    assert type(Interpreter(module).run(entry_points(module)["main"], [-1.5], 100).results[0]) is Open
