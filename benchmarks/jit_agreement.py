@@ -83,6 +83,8 @@ def explain(target, program, args):
         return "the lowering splits an fma, or rounds it twice"
     if "-0.0" in map(repr, floats(operands("math.expm1"), float_width)):
         return "expm1(-0.0) is lowered as exp(x) - 1"
+    if any(x % 1 for x in floats(operands("arith.fptosi", "arith.fptoui"), lambda type: float_width(type) <= 8)):
+        return "APFloat rounds a small float to the nearest integer"
     if any("imumf" in (op.get("kind") or "") and op.parent.name == "vector.mask" for op in ops):
         return "the lowering of a masked maximumf or minimumf has a wrong neutral value"
     return "unexplained"
