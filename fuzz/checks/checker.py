@@ -16,6 +16,7 @@ from ..wording.reasons import Obstacle
 from . import buffers, cse, dominance, dynamic, listener, semantics, threads, verify
 from .case import Case, Report, Trial
 from .findings import Finding
+from .steps import has_llvm_ops, successor
 
 # These judge a pipeline's output, each where its condition holds.
 _ON_OUTPUT: dict[str, tuple[Callable[[Target, Trial], None], Callable[[Pipeline], bool]]] = {
@@ -186,20 +187,35 @@ class Checker:
     def blame(self, findings: Sequence[Finding], effort: Effort = QUICK) -> list[Finding]:
         """Replace each finding of one pipeline by one of a single pass, where a single pass is wrong.
 
-        The passes before the guilty one are applied to the program.
+        The passes before the guilty one are applied to the program, but for those to llvm that it can do without.
         """
         blamed = list(findings)
-        texts = {i: finding.program for i, finding in enumerate(findings) if len(finding.pipeline) > 1}
-        for each in findings[min(texts)].pipeline if texts else ():
-            cases = {i: Case(parse(text), effort, text=text, call=findings[i].call) for i, text in texts.items()}
-            for index, report in zip(cases, self.check(list(cases.values()), (each,)), strict=True):
+        cases = {
+            i: Case(parse(finding.program), effort, text=finding.program, call=finding.call)
+            for i, finding in enumerate(findings)
+            if len(finding.pipeline) > 1
+        }
+        unlowered = dict(cases)
+        for each in findings[min(cases)].pipeline if cases else ():
+            unlowered |= {i: case for i, case in cases.items() if not has_llvm_ops(case.text)}
+            for (index, case), report in zip(list(cases.items()), self.check([*cases.values()], (each,)), strict=True):
                 if report.findings:
                     same = [found for found in report.findings if found.kind == findings[index].kind]
-                    blamed[index] = (same or report.findings)[0]
-                    del texts[index]
-            outcomes = self.target.run(list(texts.values()), (each,), timeout=self.timeout)
-            texts = {i: outcome.text for i, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"}
+                    blamed[index] = self._earlier((same or report.findings)[0], case, unlowered[index])
+                    del cases[index]
+                elif report.output:
+                    cases[index] = successor(case, report.texts[1]) if report.texts else case
+                elif (outcome := self.target.run_one(case.text, (each,))).status == "ok":  # no check has asked for it
+                    cases[index] = successor(case, outcome.text)
+                else:
+                    del cases[index]
         return blamed
+
+    def _earlier(self, finding: Finding, case: Case, earlier: Case) -> Finding:
+        found = self.check([earlier], finding.pipeline)[0].findings if earlier is not case else []
+        return next(
+            (each for each in found if (each.kind, each.signature) == (finding.kind, finding.signature)), finding
+        )
 
 
 def _scaled(timeout: float, cases: Sequence[Case]) -> float:

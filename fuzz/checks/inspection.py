@@ -22,6 +22,7 @@ from . import Case, Checker, Report, verify
 from .case import Trial
 from .checker import NEEDS_NO_PIPELINE
 from .findings import Finding
+from .steps import successor
 
 # Upstream tests its transform interpreter with ops that do as they are told, such as to erase a call.
 _TEST_SCHEDULE = re.compile(r'"transform\.test_\w+"\(')
@@ -171,7 +172,7 @@ def _steps(job: Job) -> Iterator[Job]:
         outcome = job.checker.target.run_one(case.text, (each,))
         if outcome.status != "ok":
             return
-        case = Case(None, case.effort, text=outcome.text, function=case.function, call=case.call)
+        case = successor(case, outcome.text)
     yield job._replace(case=case, pipeline=job.pipeline[-1:])
 
 

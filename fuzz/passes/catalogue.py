@@ -8,6 +8,7 @@ from ...oracle.execution.differences import Promises
 from ...oracle.models import contracts, liberties
 from .entry import FUNCTION as FUNCTION
 from .entry import Entry
+from .lowering_passes import LOWERING_PASSES, TO_LLVM_OPS
 from .pipeline import Pass, Pipeline
 from .tensor_passes import PRELUDES, TENSOR_PASSES
 
@@ -49,7 +50,7 @@ _EMULATED = [
 _SPLITS_FMA = Promises(liberties=(liberties.SPLITS_FMA,))
 
 _ENTRIES = [
-    Entry("cse", (), ["cse", "cse", "cse", "vectors", "cse", "cse", "tensors"]),
+    Entry("cse", (), ["cse", "cse", "cse", "vectors", "cse", "cse", "tensors", "cse", "llvm"]),
     Entry(
         "canonicalize",
         FUNCTION,
@@ -57,9 +58,10 @@ _ENTRIES = [
             *("default", "vectors-shapes", "tensors-shapes", "scalars", "vectors-transfers", "graphs", "tensors-loops"),
             *("regions", "vectors", "tensors-padding", "scalars", "vectors-reductions", "linalg", "loops", "math"),
             *("tensors", "views", "vectors-masks", "tensors-slices", "memory", "linalg-bufferized"),
+            *("llvm-values", "llvm-lowered"),
         ],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
-        weight=21,
+        weight=22,
         closed_forms=2,
         folds=True,
     ),
@@ -76,14 +78,15 @@ _ENTRIES = [
     Entry(
         "inline",
         (),
-        ["calls"],
+        ["calls", "calls", "llvm-calls"],
         ["", "default-pipeline=cse", "max-iterations=1"],
+        weight=1.5,
         without_canonicalizing="default-pipeline=",
     ),
     Entry("loop-invariant-code-motion", FUNCTION, ["loops", "loops", "nests", "loops", "tensors"]),
     Entry("control-flow-sink", FUNCTION, ["branches"]),
-    Entry("mem2reg", FUNCTION, ["memory"], ["", "region-simplify=false"]),
-    Entry("sroa", FUNCTION, ["memory"]),
+    Entry("mem2reg", FUNCTION, ["memory", "llvm", "memory", "llvm-slots"], ["", "region-simplify=false"], weight=1.6),
+    Entry("sroa", FUNCTION, ["memory", "llvm-slots", "memory", "llvm"], weight=1.6),
     Entry(
         "int-range-optimizations",
         (),
@@ -342,7 +345,8 @@ _ENTRIES = [
         )
     ),
 ]
-CATALOGUE = {entry.name: entry for entry in (*_ENTRIES, *TENSOR_PASSES)}
+CATALOGUE = {entry.name: entry for entry in (*_ENTRIES, *TENSOR_PASSES, *LOWERING_PASSES)}
+_PRELUDES = {**PRELUDES, "llvm-lowered": TO_LLVM_OPS}
 CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
 
 
@@ -380,8 +384,19 @@ def promises_of(pipeline: Pipeline) -> Promises:
         any(promises.knows_callers and each.nesting != FUNCTION for each, promises in made),
         any(promises.drops_results for _, promises in made),
         tuple(liberty for _, promises in made for liberty in promises.liberties)
-        + tuple(liberty for _, entry in _entries(pipeline[:-1]) for liberty in entry.grants),
+        + tuple(liberty for _, entry in _entries(pipeline[:-1]) for liberty in entry.grants)
+        + tuple(
+            liberty
+            for each, entry in _entries(pipeline)
+            for option, liberty in entry.liberties_unless.items()
+            if option not in each.option_list()
+        ),
     )
+
+
+def lowers(pipeline: Pipeline) -> bool:
+    """Whether it makes ops of the llvm dialect."""
+    return any(re.search("(to|lower)-llvm|llvm-pipeline", each.name) for each in pipeline)
 
 
 def is_upstream(pipeline: Pipeline) -> bool:
@@ -402,7 +417,7 @@ def contract_of(pipeline: Pipeline) -> list[str]:
 
 def prelude_for(pipeline: Pipeline, profile: str) -> Pipeline:
     """The passes whose output a generated program is to be."""
-    return PRELUDES.get(profile, ()) + tuple(each for _, entry in _entries(pipeline[:1]) for each in entry.prelude)
+    return _PRELUDES.get(profile, ()) + tuple(each for _, entry in _entries(pipeline[:1]) for each in entry.prelude)
 
 
 def closed_forms_for(pipeline: Pipeline) -> int:

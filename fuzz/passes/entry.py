@@ -24,9 +24,13 @@ class Entry:
     """Its preconditions: a factor on the chance of each generator feature that it only refuses."""
     mixes: bool = True
     """It may stand anywhere in a random pipeline."""
+    lowers: bool = False
+    """It converts to the llvm dialect, so it has a place in whole lowerings, and none in random pipelines."""
     promises: Promises = field(default_factory=Promises)
     grants: Sequence[liberties.Liberty] = ()
     """What it marks its output to allow the passes after it."""
+    liberties_unless: Mapping[str, liberties.Liberty] = field(default_factory=dict[str, liberties.Liberty])
+    """A further liberty, by the option that takes it away."""
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
     contract_under: Mapping[str, str] = field(default_factory=dict[str, str])

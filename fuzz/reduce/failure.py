@@ -10,8 +10,9 @@ from ...oracle.execution.registry import entry_of
 from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
+from ..checks.checker import WITNESS
 from ..checks.findings import Finding
-from ..passes.catalogue import modes_of, moves_accesses, vector_width
+from ..passes.catalogue import lowers, modes_of, moves_accesses, vector_width
 from ..passes.patterns import is_switch
 from ..passes.pipeline import Pipeline
 from ..targets import Target
@@ -233,6 +234,11 @@ class _Failure:
 
     def apply_innocent_prefix(self) -> None:
         """Find the first pass that fails alone on what those before it made."""
+        if len(self.best.pipeline) > 1 and lowers(self.best.pipeline):  # on the way, signatures and symptoms change
+            (alone,) = self.strict.blame([self.best], WITNESS)
+            if (alone.kind, alone.check, alone.inherited) == (self.best.kind, self.best.check, self.best.inherited):
+                self.history.clear()
+                self.accept(alone)
         passes, program = self.best.pipeline, self.best.program
         inputs: list[str] = []
         for each in passes if len(passes) > 1 else ():

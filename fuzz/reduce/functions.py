@@ -9,12 +9,14 @@ from ...oracle.execution.registry import entry_of
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.edits import remove_operand
+from ...oracle.ir.llvm_types import signature, signature_like
 from ...oracle.ir.symbols import is_function, symbols_in
-from ...oracle.ir.syntax import function_type, scan_function_type
 from ...oracle.ir.types import is_scalar, shaped_type
 from .graphs import prune
 from .regions import inline
-from .subject import Draft, Edit, Impossible, Subject, halves, has_builtin_type, remove_blocks
+from .subject import Draft, Edit, Impossible, Subject, halves, has_known_type, remove_blocks
+
+_HIDING = ("sym_visibility", "linkage")
 
 
 def _functions(subject: Subject) -> list[Op]:
@@ -79,7 +81,7 @@ def _promote(function: Op, draft: Draft) -> None:
         draft.function = copy
         draft.arguments = {draft[arg]: subject.held(arg) for arg in args}
     draft[callers[0]].erase()
-    copy.props = {k: v for k, v in copy.props.items() if k != "sym_visibility"} | {"sym_name": callers[0]["sym_name"]}
+    copy.props = {k: v for k, v in copy.props.items() if k not in _HIDING} | {"sym_name": callers[0]["sym_name"]}
 
 
 def _returns(function: Op) -> list[Op]:
@@ -128,7 +130,7 @@ def _return_early(function: Op, value: Value, draft: Draft) -> None:
     copy, body = draft[value], draft[function].regions[0]
     block = copy.block
     erase_all(block.ops[block.ops.index(copy.op) + 1 if copy.op else 0 :])
-    block.append(return_op([copy]))
+    block.append(return_op([copy], function))
     prune(body)
     dominance, spare = Dominance(), None
     for other in _returns(draft[function]):
@@ -139,9 +141,9 @@ def _return_early(function: Op, value: Value, draft: Draft) -> None:
 
 def arguments(subject: Subject) -> Iterator[Edit]:
     """Drop the unused ones, and let one argument serve for another."""
-    for function in [op for op in subject.ops if is_function(op) and has_builtin_type(op)]:
+    for function in [op for op in subject.ops if is_function(op) and has_known_type(op)]:
         if not function.regions[0].blocks:
-            for index in range(len(scan_function_type(function["function_type"])[0])):
+            for index in range(len(signature(function["function_type"])[0])):
                 yield partial(_drop_arguments, function, [index])
             continue
         args = function.regions[0].entry.args
@@ -159,7 +161,7 @@ def _merge_arguments(function: Op, index: int, other: Value, draft: Draft) -> No
 
 def _drop_arguments(function: Op, positions: Sequence[int], draft: Draft) -> None:
     copy = draft[function]
-    inputs, outputs, _ = scan_function_type(function["function_type"])
+    inputs, outputs = map(list, signature(function["function_type"]))
     for position in reversed(positions):
         del inputs[position]
         if copy.regions[0].blocks:
@@ -170,4 +172,4 @@ def _drop_arguments(function: Op, positions: Sequence[int], draft: Draft) -> Non
                 raise Impossible
             remove_operand(draft[call], position)
     if not copy.regions[0].blocks:
-        copy.props = {**copy.props, "function_type": function_type(inputs, outputs)}
+        copy.props = {**copy.props, "function_type": signature_like(copy["function_type"], inputs, outputs)}

@@ -9,7 +9,7 @@ from ...oracle.ir import Op, Region, Value, attributes
 from ...oracle.ir.symbols import is_function
 from ...oracle.ir.syntax import scan_function_type
 from .regions import inline
-from .subject import Draft, Edit, Impossible, Subject, has_builtin_type, is_terminator
+from .subject import Draft, Edit, Impossible, Subject, is_terminator
 
 _MOST_LEVELS = 6
 
@@ -18,7 +18,7 @@ def nests(subject: Subject) -> Iterator[Edit]:
     """A region and those around it at once, since an op may be valid only within another."""
     for op in reversed(subject.ops):
         if is_function(op):
-            if op.name not in OPS and has_builtin_type(op) and op.regions[0].blocks:
+            if op.name not in OPS and op["function_type"].startswith("(") and op.regions[0].blocks:
                 yield partial(_to_plain_function, op)
             continue
         for region in [region for region in op.regions if region.blocks and not entry_of(op.name).implies_body]:

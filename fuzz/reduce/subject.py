@@ -14,22 +14,20 @@ from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import choose, distinct
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.refinement import THOROUGH
-from ...oracle.execution.registry import OPS, Effect, Simplification, effects_of, entry_of, is_constant
+from ...oracle.execution.registry import OPS, Effect, Simplification, dialect_of, effects_of, entry_of, is_constant
 from ...oracle.execution.runs import Alias, Argument, Run
 from ...oracle.execution.stops import Inconclusive
 from ...oracle.execution.values import Shaped
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
+from ...oracle.ir.llvm_types import has_signature, lowered, signature, signature_like
 from ...oracle.ir.symbols import argument_types, entry_points, is_function, is_schedule, symbols_in
-from ...oracle.ir.syntax import function_type, scan_function_type
 from ...oracle.ir.types import (
-    OtherType,
     float_width,
     int_width,
     is_scalar,
     memref_type,
-    parse_type,
     shape_of,
     shaped_type,
     vector_type,
@@ -154,9 +152,9 @@ class Subject:
         return self.references.get(attributes.symbol(symbol.get("sym_name") or ""), [])
 
 
-def has_builtin_type(function: Op) -> bool:
+def has_known_type(function: Op) -> bool:
     """Another dialect may have a kind of function type of its own."""
-    return parse_type(function["function_type"]) == OtherType("function")
+    return has_signature(function["function_type"])
 
 
 def is_terminator(op: Op) -> bool:
@@ -208,6 +206,8 @@ class Draft:
         else:
             raise Impossible
         copy = self[value]
+        if _is_lowered(value):
+            op.name = "llvm.mlir.constant"
         copy.block.insert(copy.block.ops.index(copy.op) if copy.op else 0, op)
         return op.result
 
@@ -293,14 +293,24 @@ class Draft:
         """Make a function's type follow its entry block and its returns."""
         holder = "props" if "function_type" in function.props else "attrs"
         old: str = function["function_type"]
-        if not has_builtin_type(function):
+        if not has_known_type(function):
             return
-        inputs, results, _ = scan_function_type(old)
+        inputs, results = map(list, signature(old))
         returns = [b.ops[-1] for b in function.regions[0].blocks if b.ops and entry_of(b.ops[-1].name).returns]
         types = argument_types(function), [v.type for v in returns[0].operands] if returns else results
         if types != (inputs, results):
             kept = {k: v for k, v in getattr(function, holder).items() if k not in ("arg_attrs", "res_attrs")}
-            setattr(function, holder, kept | {"function_type": function_type(*types)})
+            setattr(function, holder, kept | {"function_type": signature_like(old, *types)})
+
+
+def _is_lowered(value: Value) -> bool:
+    """Whether a constant of the llvm dialect suits it better than one of arith."""
+    ops = [each for each in (value.op, *value.users) if each]
+    return (
+        lowered(value.type) == value.type
+        and any(dialect_of(op.name) == "llvm" for op in ops)
+        and not value.type.startswith("tensor")
+    )
 
 
 def _is_plain(datum: object) -> TypeGuard[Shaped]:

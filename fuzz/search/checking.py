@@ -9,7 +9,7 @@ from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import Finding
 from ..checks.tally import Tally
-from ..passes.catalogue import prelude_for
+from ..passes.catalogue import lowers, prelude_for
 from ..passes.patterns import switched_off
 from ..passes.pipeline import Pipeline
 from ..targets import Target
@@ -96,6 +96,8 @@ def _after_prelude(checker: Checker, cases: list[Case], prelude: Pipeline) -> li
 def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline, reports: Sequence[Report]) -> None:
     folding.discount(checker.target, pipeline, reports, checker.timeout)
     tally = result.tallies.setdefault(name, Tally())
+    if len(pipeline) > 1 and lowers(pipeline):
+        _blame_lowering(checker, reports)
     for report in reports:
         if report.rejected:
             if result.batch.profile == SEEDS:  # a mutant need not be valid
@@ -111,13 +113,28 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         tally.count(report)
     findings = [finding for report in reports for finding in report.findings]
     try:
-        findings = checker.blame(findings)
+        findings = findings if lowers(pipeline) else checker.blame(findings)
     except Exception as error:
         reason_for(error)  # they are failures all the same, and reduction shortens their pipeline too
     findings = _behind_known_patterns(result, checker, [each for each in findings if not why_dropped(each)])
     for finding in findings:
         slim = replace(finding, output="", detail="")
         result.hits.append(Hit(slim, marks_of(finding), checker.checks))
+
+
+def _blame_lowering(checker: Checker, reports: Sequence[Report]) -> None:
+    """So many passes have so many contracts and liberties that only what one step gets wrong is a finding."""
+    failed = [report for report in reports if report.findings]
+    try:
+        blamed = checker.blame([report.findings[0] for report in failed])
+    except Exception as error:
+        reason_for(error)
+        return
+    for report, finding in zip(failed, blamed, strict=True):
+        report.findings = [finding]
+        if len(finding.pipeline) > 1 and finding.check == "semantics":
+            report.findings, report.inconclusive = [], [Obstacle.NO_WRONG_STEP.about()]
+            report.judged = report.settled = False
 
 
 def _behind_known_patterns(result: BatchResult, checker: Checker, findings: list[Finding]) -> list[Finding]:

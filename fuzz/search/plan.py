@@ -14,6 +14,7 @@ from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
 from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for, suited_to
+from ..passes.lowering_passes import WHOLE_PROFILES, whole_lowering
 from ..passes.pipeline import Pass, Pipeline, pipeline_text
 from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
@@ -21,6 +22,8 @@ from .backoff import Backoff, Costs
 from .batches import SEEDS, Batch, BatchResult
 
 _WHERE_BUILDS_DIFFER = 50
+_LOWERINGS = 64
+"""Mixes of optional passes."""
 
 
 @dataclass
@@ -120,8 +123,8 @@ def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
         ]
     names = {each.name for each in target.available(entry.variants()[0] for entry in entries)}
     usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
-    partners = [each for each in usable if CATALOGUE[each.name].mixes]
-    return [
+    partners = [each for each in usable if CATALOGUE[each.name].mixes and not CATALOGUE[each.name].lowers]
+    tasks = [
         Task(
             entry.name,
             [(each,) for each in usable if each.name == entry.name],
@@ -129,11 +132,25 @@ def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
             checks,
             entry.weight,
             entry.avoids,
-            partners if entry.mixes and not checks else (),
+            partners if entry.mixes and not (checks or entry.lowers) else (),
         )
         for entry in entries
         if entry.name in names
     ]
+    return tasks + (_whole_lowerings(target, checks) if "convert-func-to-llvm" in names else [])
+
+
+def _whole_lowerings(target: Target, checks: tuple[str, ...]) -> list[Task]:
+    """Each leaves out the passes that the target lacks."""
+    tasks: list[Task] = []
+    for name, tensors in (("(whole lowerings)", False), ("(whole lowerings of tensors)", True)):
+        pipelines = [whole_lowering(tensors=tensors, seed=seed) for seed in range(_LOWERINGS)]
+        usable = set(target.available(dict.fromkeys(each for pipeline in pipelines for each in pipeline)))
+        variants = [tuple(each for each in pipeline if each in usable) for pipeline in pipelines]
+        profiles = [each for each in WHOLE_PROFILES if each.endswith(("tensors", "linalg")) == tensors]
+        avoids = avoided_by(whole_lowering(tensors=tensors))
+        tasks.append(Task(name, variants, profiles, checks, 0.06 * len(profiles), avoids, largest=48))
+    return tasks
 
 
 def with_profiles(tasks: Sequence[Task], names: Sequence[str], *, keep_all: bool) -> list[Task]:

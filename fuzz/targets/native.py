@@ -87,6 +87,8 @@ def run_natively(
         raise Unavailable("one argument lies within another")
     if re.search(r"vector<[\dx]*\[|vector\.vscale", str(module)):
         raise Unavailable("the program has scalable vectors")
+    if re.search(r'"llvm\.(func|mlir\.global)"', str(module)):
+        raise Unavailable("the program has functions or globals that are lowered already")
     harness = Harness(entry_points(module)[name], Interpreter(module).program.shared)
     insulate(module)
     harness.redirect_prints(module)

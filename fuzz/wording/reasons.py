@@ -17,6 +17,7 @@ class Obstacle(Enum):
     NOT_REPEATED = "a failure did not repeat alone"
     POSTPONED = "a failure was left for the next run to confirm"
     OUT_OF_CONTRACT = "the input is outside the pass's contract"
+    NO_WRONG_STEP = "a whole lowering changes a result, but none of its steps is seen to"
     SAME_AS_BASELINE = "the baseline gives the same output"
     INHERITED = "the baseline fails in the same way"
     NO_BASELINE = "the baseline cannot run a program that fails"

@@ -10,10 +10,10 @@ from ...oracle.execution.heap import Buffer, HeapFault
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.runs import Alias, Arguments, Call, Line, Run, Seen
 from ...oracle.execution.stops import Aborted, OutOfFuel
-from ...oracle.execution.values import POISON, Inexact, Open, Shaped
+from ...oracle.execution.values import POISON, Aggregate, Inexact, Open, Shaped
 from ...oracle.ir import Block, Op, describe
+from ...oracle.ir.llvm_types import as_given, member_of, signature
 from ...oracle.ir.symbols import argument_types
-from ...oracle.ir.syntax import scan_function_type
 from ...oracle.ir.types import memref_type, shaped_type
 
 Json = dict[str, Any]
@@ -27,7 +27,10 @@ def value_json(value: Seen | Alias, type: str = "") -> object:
         return f"about {value.value:.6g}"
     if isinstance(value, Open | Alias):
         return "open" if isinstance(value, Open) else str(value)
+    if isinstance(value, Aggregate):
+        return [value_json(member, member_of(type, position)) for position, member in enumerate(value)]
     if isinstance(value, Shaped):
+        type = as_given(type)
         if 0 in value.sizes and any(value.sizes[value.sizes.index(0) :]):  # a list would lose the later sizes
             return f"empty<{'x'.join(map(str, value.sizes))}>"
         parsed = memref_type(type) or shaped_type(type)
@@ -94,7 +97,7 @@ def _heap(buffer: Buffer, run: Run) -> Json:
 
 def to_json(mismatch: Mismatch) -> Json:
     expected, actual = mismatch.expected, mismatch.actual
-    inputs, results, _ = scan_function_type(mismatch.function["function_type"])
+    inputs, results = signature(mismatch.function["function_type"])
     found: Json = {
         "function": mismatch.name,
         "args": values_json(mismatch.args, inputs),

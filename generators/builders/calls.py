@@ -52,6 +52,8 @@ def external_call(ctx: Context) -> None:
     results = [ctx.int_type() for _ in range(ctx.choices.below(2))]
     name = ctx.unit.fresh_name("external")
     ctx.unit.symbols.append(function_op(name, [a.type for a in args], results, Region(), public=False))
+    if ctx.option("c-wrappers", 0.5):
+        ctx.unit.symbols[-1].attrs = {"llvm.emit_c_interface": ""}
     _call(ctx, ctx.unit.symbols[-1], args)
 
 

@@ -19,7 +19,10 @@ def function(unit: Unit, name: str, statements: int, *, public: bool = True, dep
     region = Region(ctx.block)
     graph = not unit.tuning.plain_functions and ctx.option("graphs", 0.4 if depth else 0.95)
     results = body(ctx, region, statements, "func.return", graph=graph)
-    return function_op(name, [arg.type for arg in region.entry.args], results, region, public=public)
+    made = function_op(name, [arg.type for arg in region.entry.args], results, region, public=public)
+    if ctx.option("c-wrappers", 0.7):
+        made.attrs = {"llvm.emit_c_interface": ""}
+    return made
 
 
 def body(ctx: Context, region: Region, statements: int, terminator: str, *, graph: bool) -> list[str]:

@@ -7,6 +7,7 @@ from ...oracle.dialects import UPSTREAM
 from ...oracle.execution.refinement import Effort
 from ...oracle.execution.registry import dialect_of
 from .kind import Tuning
+from .lowering_profiles import LLVM_PROFILES, lowering_profiles
 from .profile import Profile as Profile
 from .profile import times
 from .tensor_profiles import LINALG_PROFILES, TENSOR_PROFILES
@@ -283,4 +284,6 @@ PROFILES = {
         _FLAT | {"memref-arguments": 0.8},
         5,
     ),
+    **LLVM_PROFILES,
 }
+PROFILES |= lowering_profiles(PROFILES)

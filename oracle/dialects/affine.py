@@ -30,7 +30,7 @@ executes("affine.yield", terminator=True)(leave)
 
 
 def _fits(value: int) -> int:
-    if not -(2**63) < value < 2**63:  # the minimum is out too: lowering a division negates it
+    if not -(2**63) < value < 2**63:  # a sum may be taken apart and negated, so the minimum is out too
         raise OpenResult("affine expression overflows")
     return value
 
@@ -45,7 +45,7 @@ def _value(expr: Expr, inputs: Operands) -> int | None:
         _require_divisor(b)
     if a is None or b is None:
         return POISON
-    return _fits(operate(expr.operator, _fits(a) if expr.operator in DIVISIONS else a, b))
+    return _fits(operate(expr.operator, a, b))
 
 
 def _require_divisor(value: int | None) -> None:

@@ -1,6 +1,32 @@
-from ..execution.registry import Effect, Role, declare
+from ..execution.abi import descriptor_of
+from ..execution.lowering import element_in, lift, lower, pointer_of
+from ..execution.machine import Machine
+from ..execution.registry import Effect, Role, declare, executes
+from ..execution.stops import unknown_op
+from ..execution.values import POISON, Operands
+from ..ir import Op
+from ..ir.llvm_types import is_pointer, lowered, same_but_for_spaces
+from ..ir.types import is_memref, memref_type
 
 declare(
     "builtin.module", effects=Effect.UNKNOWN, isolated=True, symbol=True, graph=True, module=True, role=Role.SCAFFOLD
 )
-declare("builtin.unrealized_conversion_cast")
+
+
+@executes("builtin.unrealized_conversion_cast", moves=True, role=Role.PLUMBING)
+def unrealized_conversion_cast(machine: Machine, op: Op, operands: Operands) -> Operands:
+    """It has a meaning only between a type and its lowered form."""
+    old, new = ([value.type for value in values] for values in (op.operands, op.results))
+    if old == new:
+        return operands
+    if len(old) == 1 and same_but_for_spaces([lowered(old[0])], new):
+        return (lower(machine, operands[0], old[0]),)
+    if len(new) == 1 and same_but_for_spaces(old, [lowered(new[0])]):
+        return (lift(machine, operands[0], new[0]),)
+    if len(old) == len(new) == 1 and memref_type(old[0]) and is_pointer(new[0]):
+        return (POISON if operands[0] is POISON else pointer_of(machine, operands[0], element_in(old[0])),)
+    if len(new) == 1 and is_memref(new[0]) and any(map(is_pointer, old)):
+        ranked = memref_type(new[0])
+        if len(old) in ((1, 3 + 2 * len(ranked.shape)) if ranked else (2,)):
+            return (lift(machine, descriptor_of(operands) if len(old) > 1 else operands[0], new[0]),)
+    raise unknown_op(op.name)

@@ -32,15 +32,18 @@ def branch(selector: Value | None, edges: Sequence[Edge], cases: Sequence[int] =
 
 
 def jump_in_place_of(terminator: Op, edge: Edge) -> Op:
-    """The llvm dialect's functions take only its own branches."""
-    jump = branch(None, [edge])
-    jump.name = "llvm.br" if dialect_of(terminator.name) == "llvm" else jump.name
-    return jump
+    return _like(terminator, branch(None, [edge]))
+
+
+def _like(old: Op, new: Op) -> Op:
+    """The llvm dialect has the same branches, and its functions take only those."""
+    new.name = new.name.replace("cf.", "llvm.") if dialect_of(old.name) == "llvm" else new.name
+    return new
 
 
 def _rerouted(op: Op, edges: Sequence[Edge]) -> Op:
-    selector = None if op.name == "cf.br" else op.operands[0]
-    return branch(selector, edges, case_values(op) if op.name == "cf.switch" else ())
+    selector = None if op.name.endswith(".br") else op.operands[0]
+    return _like(op, branch(selector, edges, case_values(op) if op.name.endswith(".switch") else ()))
 
 
 def _simpler_switches(original: Op) -> Iterator[Simplification]:
@@ -53,7 +56,7 @@ def _simpler_switches(original: Op) -> Iterator[Simplification]:
             del edges[dropped], cases[dropped - 1]
         new = branch(op.operands[0], edges, cases) if dropped else branch(argument("i1", 0), edges[1::-1])
         assert op.block
-        op.block.append(new)
+        op.block.append(_like(op, new))
         op.erase()
 
     count = len(original.successors)
@@ -65,11 +68,13 @@ def _simpler_switches(original: Op) -> Iterator[Simplification]:
 _branches = partial(executes, terminator=True, branch=True, rerouted=_rerouted, role=Role.PLUMBING, family="branch")
 
 
+@_branches("llvm.br", forwarded=consecutive(0))
 @_branches("cf.br", forwarded=consecutive(0))
 def br(machine: Machine, op: Op, operands: Operands) -> Jump:
     return Jump((op.successors[0], operands))
 
 
+@_branches("llvm.cond_br", forwarded=_after_selector)
 @_branches("cf.cond_br", forwarded=_after_selector)
 def cond_br(machine: Machine, op: Op, operands: Operands) -> Jump:
     if_true, if_false = op.successors
@@ -77,6 +82,7 @@ def cond_br(machine: Machine, op: Op, operands: Operands) -> Jump:
     return Jump((if_true, operands[1:split]) if decided(operands[0]) else (if_false, operands[split:]))
 
 
+@_branches("llvm.switch", forwarded=_after_selector, simpler=_simpler_switches)
 @_branches("cf.switch", forwarded=_after_selector, simpler=_simpler_switches)
 def switch(machine: Machine, op: Op, operands: Operands) -> Jump:
     selector, cases = decided(operands[0]), case_values(op)

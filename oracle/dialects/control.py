@@ -69,7 +69,7 @@ def as_plain_if(original: Op) -> Iterator[Simplification]:
 def exits(op: Op) -> list[Op]:
     """The terminators that leave the op's regions."""
     last = [block.ops[-1] for region in op.regions for block in region.blocks if block.ops]
-    return [end for end in last if not end.successors and end.name != "ub.unreachable"]
+    return [end for end in last if not end.successors and not end.name.endswith(".unreachable")]
 
 
 def yielded(op: Op) -> list[Flow]:

@@ -47,8 +47,12 @@ def generate(machine: Machine, op: Op, operands: Operands) -> Operands:
 
 @on_shapes("tensor.cast", cast=True)
 def cast(machine: Machine, op: Op, operands: Operands) -> Operands:
-    ranked(op.operands[0])
-    agree(operands[0].sizes, ranked(op.result).shape, "cast to a wrong size")
+    if not isinstance(operands[0], Shaped):
+        ranked(op.operands[0])
+    if not op.result.type.startswith("tensor<*"):
+        if len(operands[0].sizes) != len(ranked(op.result).shape):
+            raise Undefined("cast to a wrong rank")
+        agree(operands[0].sizes, ranked(op.result).shape, "cast to a wrong size")
     return operands
 
 

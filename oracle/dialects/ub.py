@@ -1,13 +1,14 @@
 from collections.abc import Callable
 
 from ..execution.literals import element_count
-from ..execution.registry import Effect, computes, executes
+from ..execution.registry import Effect, Role, computes, executes
 from ..execution.stops import Inconclusive, Undefined
 from ..execution.values import POISON, Datum, Shaped
 from ..ir import Op
 from ..ir.types import shaped_type
 
 
+@computes("llvm.mlir.poison", role=Role.SCAFFOLD)
 @computes("ub.poison")
 def poison(op: Op) -> Callable[[], Datum]:
     if op.get("value") not in (None, "#ub.poison"):
@@ -20,6 +21,7 @@ def poison(op: Op) -> Callable[[], Datum]:
     return lambda: value
 
 
+@executes("llvm.unreachable", effects=Effect.UNKNOWN, terminator=True, role=Role.SCAFFOLD)
 @executes("ub.unreachable", effects=Effect.UNKNOWN, terminator=True)
-def unreachable(*_: object) -> list[Datum]:
-    raise Undefined("ub.unreachable was reached")
+def unreachable(machine: object, op: Op, operands: object) -> list[Datum]:
+    raise Undefined(f"{op.name} was reached")

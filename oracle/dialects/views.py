@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from ..execution.heap import ByteView, MemRef, row_major
 from ..execution.literals import width_of
+from ..execution.lowering import element_in, pointer_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Effect, Role, Traits, executes
@@ -215,9 +216,12 @@ def extract_strided_metadata(machine: Machine, op: Op, operands: Operands) -> Op
 
 @executes("memref.extract_aligned_pointer_as_index")
 def aligned_pointer(machine: Machine, op: Op, operands: Operands) -> Operands:
-    """Addresses are ours to choose, so all that a program may do with one is compare it for equality."""
-    if not all(_only_compares(user) for user in op.result.users):
-        raise Inconclusive("arithmetic on an address")
+    """Addresses are ours to choose, so a program may compare one for equality, or make a pointer of it."""
+    for user in itertools.filterfalse(_only_compares, op.result.users):
+        if not user.name.endswith("_cast"):  # on its way to a pointer, or to lowered code
+            raise Inconclusive("arithmetic on an address")
+        if operands[0] is not POISON:
+            machine.heap.address_of(pointer_of(machine, operands[0], element_in(op.operands[0].type)))
     return (POISON if operands[0] is POISON else operands[0].address(),)
 
 

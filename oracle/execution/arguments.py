@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from ..ir.llvm_types import as_given
 from ..ir.syntax import ParseError, scan_list
 from ..ir.types import ShapedType, float_width, int_width, memref_type, shaped_type
 from .floats import round_float
@@ -13,6 +14,7 @@ from .values import POISON, Shaped, wrap
 
 def parse_arguments(text: str, types: Sequence[str]) -> Arguments:
     """From text such as `3, -1, 0.5, [1, 2], arg3`. Raises ValueError where it does not fit the types."""
+    types = list(map(as_given, types))
     try:
         items = scan_list(f"({text})", 0)[0]
     except ParseError:

@@ -52,6 +52,8 @@ class Convention(NamedTuple):
 def becomes(old: str, new: str) -> bool:
     """It is the same type, or a memref for the same elements."""
     before, after = shaped_type(old) or memref_type(old), memref_type(new)
+    if old.startswith("tensor<*") and new.startswith("memref<*"):
+        return old.removeprefix("tensor") == new.removeprefix("memref")
     if old == new or not (before and after) or getattr(before, "name", "") == "vector":
         return old == new
     sizes = zip(before.shape, after.shape, strict=False)

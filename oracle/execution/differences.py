@@ -11,7 +11,7 @@ from .reasons import Reason, Why
 from .registry import OPS, Effect
 from .runs import Line, Run, Seen
 from .stops import Inconclusive, OutOfFuel, Undefined
-from .values import POISON, Inexact, Open, Shaped
+from .values import POISON, Aggregate, Inexact, Open, Pointee, Shaped
 
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing", "sharing"]
 
@@ -121,6 +121,10 @@ def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> b
         return True
     if actual is POISON and isinstance(expected, Shaped):
         return all(refines(element, POISON, doubts) for element in expected.elements)
+    if actual is POISON and isinstance(expected, Aggregate):
+        return all(refines(member, POISON, doubts) for member in expected)
+    if isinstance(expected, Pointee) and isinstance(actual, Pointee):
+        return all(refines(a, b, doubts) for a, b in zip(expected.elements, actual.elements, strict=False))
     if isinstance(expected, float):
         if actual is POISON:
             return False

@@ -1,11 +1,12 @@
 """Memory that knows who allocated and who freed each buffer."""
 
+import contextlib
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from ..ir import Op
 from ..ir.affine import affine_map, evaluate
@@ -17,6 +18,16 @@ from .values import POISON, Datum, Handle, Operands, Shaped, points
 Origin = Literal["heap", "stack", "argument", "global", "constant"]
 MAX_ELEMENTS = 1 << 16
 """Of a memref that is read or written as a whole. Buffers themselves are sparse and can be any size."""
+_SPAN = 40
+"""The bits of an address that say where in its buffer it is."""
+
+
+class Coding(Protocol):
+    """Reads and writes the elements of a memref in a buffer of bytes."""
+
+    def load(self, buffer: "Buffer", position: int, type: str) -> Datum: ...
+
+    def store(self, value: Datum, buffer: "Buffer", position: int, type: str) -> None: ...
 
 
 class Buffer:
@@ -27,6 +38,14 @@ class Buffer:
     """The program frees it, or not, and no pass may."""
     has_open_layout = False
     """Its type left the offset or a stride to the implementation, and we have made them up."""
+    coding: Coding | None = None
+    """If its cells are bytes."""
+    view: "ByteView | None" = None
+    """Then, how a memref without a view of its own sees them."""
+    unit = 1
+    """The bytes in what was one cell, by which races are still counted."""
+    alignment = 0
+    """All that the program may count on, if that is known."""
 
     def __init__(self, origin: Origin, size: int, allocated_by: Op | None, address: int) -> None:
         self.origin: Origin = origin
@@ -55,6 +74,13 @@ class ByteView(NamedTuple):
     type: str
 
 
+@dataclass(frozen=True, slots=True)
+class Pointer(Handle):
+    address: int
+    buffer: Buffer | None = None
+    """The one that it may access."""
+
+
 @dataclass(slots=True)
 class MemRef(Handle):
     buffer: Buffer
@@ -79,12 +105,12 @@ class MemRef(Handle):
             position += index * self.strides[axis]
             axis += 1  # noqa: SIM113 (`enumerate` takes longer than the loop)
         grain, size = "elements", 1
-        if view := self.view:
+        if view := self.view or buffer.view:
             position = view.shift + position * view.size
             grain, size = (view.type, view.shift % view.size), view.size
         if position < 0 or position + size > buffer.size:
             raise OutOfBounds("access out of bounds")
-        if buffer.grain != grain:
+        if buffer.grain != grain and not buffer.coding:
             if buffer.grain:
                 raise Inconclusive("one buffer accessed as two types")
             buffer.grain = grain
@@ -115,6 +141,8 @@ class MemRef(Handle):
         cells = self.buffer.cells
         if self.is_whole():
             return tuple(map(cells.get, range(self.buffer.size)))
+        if (coding := self.buffer.coding) and (view := self.view or self.buffer.view):
+            return tuple(coding.load(self.buffer, self.cell(index), view.type) for index in self.indices())
         return tuple(cells.get(self.cell(index)) for index in self.indices())
 
 
@@ -231,6 +259,10 @@ class Accesses:
 
 
 class Heap:
+    is_upside_down = False
+    """It gives out other addresses, so that what depends on them shows."""
+    has_shown_addresses = False
+
     def __init__(self) -> None:
         self.buffers: list[Buffer] = []
         self.stack: list[Buffer] = []
@@ -246,14 +278,31 @@ class Heap:
         count, strides = _layout(sizes)
         if count >= 1 << 32:
             raise Limit("allocation too large")
-        buffer = Buffer(origin, count, op, (len(self.buffers) + 1) << 40)
+        buffer = Buffer(origin, count, op, self._address(len(self.buffers)))
         self.buffers.append(buffer)
         if origin == "stack":
             self.stack.append(buffer)
         return MemRef(buffer, 0, sizes, strides)
 
+    def _address(self, number: int) -> int:
+        return (-number - 1) % 2**23 << _SPAN | 0x15555 << 16 if self.is_upside_down else number + 1 << _SPAN
+
+    def address_of(self, pointer: Pointer) -> int:
+        """For the program to compute with."""
+        self.has_shown_addresses |= pointer.buffer is not None
+        return pointer.address
+
+    def pointer_to(self, address: int) -> Pointer:
+        """It may access the buffer that it lies in or beside."""
+        nearest = (address >> _SPAN - 1) + 1 >> 1
+        number = 2**23 - 1 - nearest if self.is_upside_down else nearest - 1
+        is_known = self.has_shown_addresses and 0 <= number < len(self.buffers)
+        return Pointer(address, self.buffers[number] if is_known else None)
+
     def free(self, memref: MemRef | None, op: Op) -> None:
-        buffer = defined(memref).buffer
+        self.release(defined(memref).buffer, op)
+
+    def release(self, buffer: Buffer, op: Op) -> None:
         if buffer.origin != "heap":
             raise HeapFault("double-free", f"free of {buffer.origin} memory", buffer)
         if buffer.freed_by:
@@ -271,6 +320,8 @@ class Heap:
         if type(memref) is Regrouped:
             return self._load_lanes(memref, indices)
         cell = memref.cell(indices)
+        if (coding := memref.buffer.coding) and (view := memref.view or memref.buffer.view):
+            return coding.load(memref.buffer, cell, view.type)
         for watcher in self.watchers:
             watcher.reads.add((memref.buffer, cell))
         return memref.buffer.cells.get(cell)
@@ -280,13 +331,18 @@ class Heap:
         if type(memref) is Regrouped:
             return self._store_lanes(value, memref, indices)
         cell = memref.cell(indices)
-        if memref.buffer.origin == "constant":
-            raise Undefined("store to a constant global")
-        if memref.buffer.twin:
-            self.wrote_to_twin = memref.buffer.twin
+        if (coding := memref.buffer.coding) and (view := memref.view or memref.buffer.view):
+            return coding.store(value, memref.buffer, cell, view.type)
+        self.note_write(memref.buffer)
         for watcher in self.watchers:
             watcher.writes.add((memref.buffer, cell))
         memref.buffer.cells[cell] = value
+
+    def note_write(self, buffer: Buffer) -> None:
+        if buffer.origin == "constant":
+            raise Undefined("store to a constant global")
+        if buffer.twin:
+            self.wrote_to_twin = buffer.twin
 
     def _load_lanes(self, memref: Regrouped, indices: Operands) -> Shaped:
         found = ((self.load(memref.base, point), lane) for point, lane in memref.places(indices))
@@ -301,15 +357,21 @@ class Heap:
             self.store(new, memref.base, point)
 
     def update(self, memref: MemRef | None, indices: Operands, change: Callable[[Datum], Datum], how: str) -> Datum:
-        """Atomically. Gives what the cell held. For `how`, see `Accesses.updates`."""
+        """Atomically. Gives what the cell held."""
         memref = defined(memref)
-        cell, watchers, self.watchers = (memref.buffer, memref.cell(indices)), self.watchers, []
-        old = self.load(memref, indices)
-        self.store(change(old), memref, indices)
+        with self.atomically(memref.buffer, memref.cell(indices), how):
+            old = self.load(memref, indices)
+            self.store(change(old), memref, indices)
+        return old
+
+    @contextlib.contextmanager
+    def atomically(self, buffer: Buffer, position: int, how: str) -> Generator[None]:
+        """For `how`, see `Accesses.updates`."""
+        cell, watchers, self.watchers = (buffer, position // buffer.unit), self.watchers, []
+        yield
         self.watchers = watchers
         for watcher in watchers:
             watcher.updates[cell] = how if watcher.updates.get(cell, how) == how else ""
-        return old
 
     def fill(self, memref: MemRef, values: Sequence[Datum]) -> MemRef:
         """Give a new buffer its contents."""

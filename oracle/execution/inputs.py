@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from ..ir import Op
 from ..ir.affine import DIVISIONS, is_map
+from ..ir.llvm_types import as_given
 from ..ir.symbols import argument_types
 from ..ir.syntax import scan_list
 from ..ir.types import ShapedType, element_of, family_of, float_width, int_width, is_scalar, memref_type, shaped_type
@@ -75,6 +76,7 @@ def choose(
     types: Sequence[str], constants: Sequence[float], *, many: bool = False, fit: Fit | None = None
 ) -> Iterator[Arguments]:
     """Distinct argument lists: all of them where there are few, else some thousands, or with `many` no end of them."""
+    types = list(map(as_given, types))
     if len(types) <= 8 and all(type == "i1" for type in types):
         yield from itertools.product((0, -1), repeat=len(types))
         return
@@ -268,7 +270,7 @@ def grid(function: Op, args: Arguments, points: int) -> Iterator[Arguments]:
 
 def with_aliases(function: Op, calls: Sequence[Arguments]) -> Iterator[Arguments]:
     """The calls again, each with one memref in the buffer of another. An argument marked `noalias` is spared."""
-    types = argument_types(function)
+    types = list(map(as_given, argument_types(function)))
     memrefs = [i for i, type in enumerate(types) if memref_type(type)]
     if len(memrefs) > 1 and (marks := function.get("arg_attrs")):
         memrefs = [i for i in memrefs if not re.search("noalias|restrict", scan_list(marks, 0)[0][i])]

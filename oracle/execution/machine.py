@@ -8,10 +8,12 @@ from typing import Any
 from ..ir import Block, Op, ParseError, Region, Value
 from ..ir.core import MissingAttribute
 from ..ir.equality import significant
+from ..ir.llvm_types import lowered
 from ..ir.symbols import SymbolTables
 from ..ir.types import ShapedType, shaped_type
 from . import elementwise
 from .heap import MAX_ELEMENTS, Heap, MemRef
+from .layout import Layout
 from .reasons import Reason, Why
 from .registry import OPS, Effect, Execute, OpDef, entry_of
 from .runs import Run
@@ -53,12 +55,22 @@ class Program:
     """For a pass's output, the symbols that its input had, and their function types in any of its tables."""
     shared: Mapping[str, Op] = field(default_factory=dict[str, Op])
     """The globals that an outsider can read and write, by `@name`."""
+    shared_types: Mapping[str, str] = field(default_factory=dict[str, str])
+    """The memref that an outsider takes each of them for."""
+    layout: Layout | None = field(default_factory=Layout)
+    """None for one that we do not follow."""
     foreign: Mapping[str, Execute] = field(default_factory=dict[str, Execute])
     """Meanings for ops that have no entry."""
     prepared: dict[Op, Any] = field(default_factory=dict[Op, Any])
     """What the meaning of an op has worked out from its attributes."""
     tables: SymbolTables = field(default_factory=SymbolTables)
     shortcuts: Shortcuts = field(default_factory=Shortcuts)
+    repeats: dict[object, Datum] = field(default_factory=dict[object, Datum])
+    """Values that are one byte throughout."""
+
+    @property
+    def is_output(self) -> bool:
+        return self.callees is not None
 
 
 class Machine:
@@ -190,8 +202,10 @@ class Machine:
     def _open_results(self, op: Op, operands: Operands, reason: Reason) -> list[Open]:
         if op.regions or not all(isinstance(each, int | float | Open | None) for each in operands):
             return [self.open(reason) for _ in op.results]
+        op = twin(op) if (twin := OPS[op.name].twin) else op
         texts = sorted(map(repr, operands)) if OPS[op.name].commutative else list(operands)
-        return [self.open(reason, op.name, significant(op), texts, i, each.type) for i, each in enumerate(op.results)]
+        types = [lowered(each.type) for each in op.results]
+        return [self.open(reason, op.name, significant(op), texts, i, type) for i, type in enumerate(types)]
 
     def open(self, reason: Reason, *origin: object) -> Open:
         self.has_open = True

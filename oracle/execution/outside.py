@@ -1,116 +1,124 @@
-"""Plays all that lies outside a module: its caller, and the functions that it only declares."""
+"""Plays the functions that a module only declares, and whoever else can reach its globals."""
 
 import itertools
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from ..ir import Op, attributes
-from ..ir.syntax import scan_function_type, scan_list
-from ..ir.types import MemRefType, float_width, int_width, is_scalar, memref_type, shaped_type
+from ..ir.llvm_types import as_given, has_signature, is_aggregate, member_count, member_of, signature
+from ..ir.types import float_width, int_width, is_scalar, memref_type, shaped_type
+from .abi import WRAPPER, form_of
 from .conventions import convention_of, is_bufferized
+from .encoding import UNDEF, Part, decode, layout_for
 from .floats import round_float
-from .heap import Buffer, Heap, MemRef, laid_out, row_major
+from .heap import MemRef, Pointer, laid_out
 from .literals import element_count
+from .lowering import at, from_outside
 from .machine import Machine
 from .reasons import Reason, Why
-from .runs import Alias, Argument, Call, Line, Seen
-from .stops import Inconclusive, UndefinedByPoison, unknown_op, unknown_type
-from .values import POISON, Datum, Operands, Shaped, wrap
+from .registry import entry_of
+from .runs import Call, Line, Seen
+from .stops import Inconclusive, unknown_op, unknown_type
+from .values import POISON, Aggregate, Datum, Pointee, Shaped, wrap
 
 _INVENTED = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
 _INVENTED_SIZE = 4
+_INVENTED_BYTES = 64
 _MOST_WRITTEN = 4096
 """Elements of one global that an outsider writes."""
 
 
-def pass_in(heap: Heap, function: Op, args: Sequence[Argument]) -> Operands:
-    """The arguments, with each memref in a buffer of the caller's."""
-    given: list[Any] = list(args)
-    if "noundef" in (marks := function.props.get("arg_attrs", "")):
-        for arg, value, mark in zip(args, function.regions[0].entry.args, scan_list(marks, 0)[0], strict=True):
-            elements = arg.elements if isinstance(arg, Shaped) and shaped_type(value.type) else (arg,)
-            if "noundef" in mark and POISON in elements:
-                raise UndefinedByPoison("poison for an argument marked noundef")
-    if Shaped in map(type, args):
-        types = [memref_type(arg.type) for arg in function.regions[0].entry.args]
-        for position, (arg, memref) in enumerate(zip(args, types, strict=True)):
-            if memref and isinstance(arg, Shaped):
-                given[position] = _buffer(heap, arg, memref)
-        for position, (arg, memref) in enumerate(zip(args, types, strict=True)):
-            if memref and isinstance(arg, Alias):
-                given[position] = _alias(given[arg.position], arg, memref)
-    return given
-
-
-def vscale_in(function: Op, args: Sequence[Argument]) -> int:
-    """As the size of a scalable argument fixes it, or else 0."""
-    if "[" in function["function_type"]:
-        for arg, value in zip(args, function.regions[0].entry.args, strict=True):
-            if isinstance(arg, Shaped) and (type := shaped_type(value.type)) and type.scalable:
-                return arg.sizes[min(type.scalable)] // type.sizes()[min(type.scalable)]
-    return 0
-
-
-def _buffer(heap: Heap, contents: Shaped, type: MemRefType) -> MemRef:
-    return heap.fill(laid_out(heap.allocate("argument", contents.sizes), type), contents.elements)
-
-
-def _alias(source: MemRef, alias: Alias, type: MemRefType) -> MemRef:
-    sizes, shift = alias.sizes_in(type, source.sizes), alias.shift
-    source.buffer.size += shift
-    return source.reshaped(source.offset + shift, sizes, row_major(sizes) if type.strides is None else source.strides)
-
-
-def _observe(value: Datum) -> Seen:
+def observe(machine: Machine, value: Any) -> Seen:
     if isinstance(value, Op):
         return value["sym_name"]
-    return _contents(value) if isinstance(value, MemRef) else value
+    if isinstance(value, Aggregate):
+        return Aggregate(observe(machine, member) for member in value)
+    if isinstance(value, Pointer):
+        return _pointee(machine, value)
+    return contents_of(machine, value) if isinstance(value, MemRef) else value
 
 
-def _contents(memref: MemRef) -> Shaped:
-    elements = memref.elements()
+def _pointee(machine: Machine, pointer: Pointer) -> Seen:
+    """Only one without a buffer, such as null, has an address that counts."""
+    if not (buffer := pointer.buffer):
+        return f"{pointer.address:#x}"
+    size = buffer.address + buffer.size - pointer.address
+    if buffer.freed_by or not 0 <= size <= buffer.size:
+        return POISON
+    machine.burn(element_count((size,)) // 8)
+    raw = [buffer.cells.get(position, UNDEF) for position in range(buffer.size - size, buffer.size)]
+    raw = [0 if isinstance(each, Part) and isinstance(each.value, Pointer | Op) else each for each in raw]
+    return Pointee((size,), tuple(decode(machine, layout_for(machine, "i8"), [each], "i8") for each in raw))
+
+
+def contents_of(machine: Machine, memref: MemRef) -> Shaped:
+    elements: tuple[Any, ...] = memref.elements()
     if MemRef in map(type, elements):
-        elements = tuple(_contents(element) if isinstance(element, MemRef) else element for element in elements)
+        elements = tuple(observe(machine, element) for element in elements)
     return Shaped(memref.sizes, elements)
 
 
 def call(machine: Machine, op: Op, function: Op, args: Sequence[Datum]) -> list[Datum]:
     """Record the call, and act as some function might: the same one on both sides of a pass."""
-    callee, writes = attributes.symbol(function["sym_name"]), True
-    if machine.program.callees is not None:
-        former = machine.program.callees.get(callee.rpartition("::")[2])
-        if former is None:
-            raise Inconclusive(Reason(Why.LIBRARY_CALL))
-        type = function.get("function_type") or ""
-        if any(found.out for each in former if (found := convention_of(each, type, False))):
-            raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
-        if _is_retyped(type, former):
-            if not any(is_bufferized(each, type) for each in former):
-                raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
-            if any("memref<" in each for each in former) and machine.program.callees_write:
-                raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
-            writes = False  # it could not write to its tensors
-    return _act(machine, op, callee, args, writes=writes)
+    callee, type = attributes.symbol(function["sym_name"]), function.get("function_type") or ""
+    name, callees = callee.rpartition("::")[2], machine.program.callees
+    former = callees and callees.get(name.removeprefix(WRAPPER))
+    for each in (*(former or ()), *_type_of_printer(name)):
+        if form := form_of(each, type, is_wrapper=name.startswith(WRAPPER)):
+            writes = _may_write(machine, form.type, [each])
+            taken = form.taken(machine, args)
+            results = _act(machine, callee.removeprefix(WRAPPER), taken, form.inputs, form.results, writes=writes)
+            return form.given(machine, args, results)
+    if callees is not None and name not in callees:
+        raise Inconclusive(Reason(Why.LIBRARY_CALL))
+    writes = callees is None or _may_write(machine, type, callees[name])
+    return _act(machine, callee, args, *_types_of(op, args), writes=writes)
+
+
+def _type_of_printer(name: str) -> list[str]:
+    """MLIR's runner library has these. Once one is lowered, only its name says what the elements are."""
+    found = re.fullmatch(rf"(?:{WRAPPER})?printMemref(I\d+|B?F\d+|Ind)", name)
+    return [f"(memref<*x{found[1].lower().replace('ind', 'index')}>) -> ()"] if found else []
+
+
+def _may_write(machine: Machine, type: str, former: list[str]) -> bool:
+    """Whether a declaration of an output writes to its memrefs, given its types in the input."""
+    if any(found.out for each in former if (found := convention_of(each, type, False))):
+        raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+    if not _is_retyped(type, former):
+        return True
+    if not any(each[0] == type[0] == "(" and is_bufferized(each, type) for each in former):
+        raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+    if any("memref<" in each for each in former) and machine.program.callees_write:
+        raise Inconclusive(Reason(Why.SIGNATURE_CHANGED))
+    return False  # it could not write to its tensors
+
+
+def _types_of(op: Op, args: Sequence[Datum]) -> tuple[list[str], list[str]]:
+    return [each.type for each in op.operands[len(op.operands) - len(args) :]], [each.type for each in op.results]
 
 
 def unregistered_op(machine: Machine, op: Op, args: Sequence[Datum]) -> list[Datum]:
     """MLIR knows as little of it as of a declared function. Whether it passes control on, we cannot know."""
     if op.regions or op.successors or not op.block or op.block.ops[-1] is op:
         raise unknown_op(op.name)
-    return _act(machine, op, op.name, args, writes=True)
+    return _act(machine, op.name, args, *_types_of(op, args), writes=True)
 
 
-def _act(machine: Machine, op: Op, callee: str, args: Sequence[Datum], *, writes: bool) -> list[Datum]:
+def _act(
+    machine: Machine, callee: str, args: Sequence[Datum], inputs: Sequence[str], results: Sequence[str], *, writes: bool
+) -> list[Datum]:
     if machine.heap.watchers:
         raise Inconclusive("external call in a parallel loop")
-    machine.run.calls.append(Call(callee, [_observe(arg) for arg in args]))
-    machine.run.seen.append(_globals(machine))
+    machine.run.calls.append(Call(callee, [observe(machine, arg) for arg in args]))
+    machine.run.seen.append(shared_contents(machine))
     if machine.program.callees_write:
-        for operand, arg in zip(reversed(op.operands), reversed(args), strict=False):
-            _scribble(machine, arg if writes else POISON, operand.type)
+        for type, arg in zip(reversed(inputs), reversed(args), strict=True):
+            _scribble(machine, arg if writes else POISON, type)
         write_globals(machine)
-    return [_invent(machine, result.type) for result in op.results]
+    return [_invent(machine, type) for type in results]
 
 
 def show(machine: Machine, callee: str, tokens: Sequence[Seen]) -> None:
@@ -137,14 +145,23 @@ def _is_retyped(type: str, former: list[str]) -> bool:
     """A pass may convert a declaration's types, and then its calls mean something else. It may not drop a part."""
 
     def counts(text: str) -> list[int]:
-        return [len(types) for types in scan_function_type(text)[:2]]
+        return [len(types) for types in signature(text)] if has_signature(text) else []
 
-    return bool(type and type not in former and counts(type) in map(counts, former))
+    if not type or type in former:
+        return False
+    return counts(type) in map(counts, former) or not any(each[0] == type[0] for each in former)
 
 
 def write_globals(machine: Machine) -> None:
-    for op in machine.program.shared.values():
-        _scribble(machine, machine.storage(op), op["type"], _MOST_WRITTEN)
+    for name, type in machine.program.shared_types.items():
+        _scribble(machine, _shared(machine, name), type, _MOST_WRITTEN)
+
+
+def _shared(machine: Machine, name: str) -> MemRef:
+    memref, type = machine.storage(machine.program.shared[name]), memref_type(machine.program.shared_types[name])
+    if not (memref.buffer.coding and type and entry_of(machine.program.shared[name].name).seen_as):
+        return memref
+    return at(machine, Pointer(memref.buffer.address, memref.buffer), type.element, _with_sizes(type.shape))
 
 
 def _scribble(machine: Machine, memref: Any, type_text: str, most: int | None = None) -> None:
@@ -167,6 +184,11 @@ def _invent(machine: Machine, type: str) -> Datum:
         sizes = _with_sizes(memref.shape)
         buffer = laid_out(machine.heap.allocate("global", sizes), memref)
         return machine.heap.fill(buffer, (_invent(machine, memref.element),) * element_count(sizes))
+    if (given := as_given(type)) != type:
+        return from_outside(machine, _invent(machine, given.replace("?", str(_INVENTED_BYTES))), given, type)
+    if is_aggregate(type):
+        count = element_count((member_count(type),))
+        return Aggregate(_invent(machine, member_of(type, position)) for position in range(count))
     if not is_scalar(type):
         raise unknown_type(type)
     salt = sum(arg for arg in machine.run.args if isinstance(arg, int))
@@ -174,47 +196,9 @@ def _invent(machine: Machine, type: str) -> Datum:
     return round_float(wrap(value, 8), type) if float_width(type) else wrap(value, int_width(type))
 
 
-def _globals(machine: Machine) -> dict[str, Shaped]:
+def shared_contents(machine: Machine) -> dict[str, Shaped]:
     if not machine.program.shared:
         return {}
-    seen = {name: _contents(machine.storage(op)) for name, op in machine.program.shared.items()}
+    seen = {name: contents_of(machine, _shared(machine, name)) for name in machine.program.shared}
     machine.run.steps += sum(len(contents.elements) for contents in seen.values()) // 4
-    return seen
-
-
-def take_out(machine: Machine, args: Sequence[Datum], results: Sequence[Datum]) -> None:
-    """Note all that the caller can see once the function has returned."""
-    run, heap = machine.run, machine.heap
-    run.results = [result if type(result) is int else _observe(result) for result in results]
-    if not (heap.buffers or machine.program.shared):
-        return
-    passed = {f"arg{i}": arg for i, arg in enumerate(args) if isinstance(arg, MemRef)}
-    run.buffers = {name: _contents(memref) for name, memref in passed.items()} | _globals(machine)
-
-    returned = {i: result for i, result in enumerate(results) if isinstance(result, MemRef)}
-    if returned:
-        homes = {memref.buffer: "a private global" for memref in machine.globals.values()}
-        homes |= {machine.globals[op].buffer: name for name, op in machine.program.shared.items()}
-        homes |= {memref.buffer: name for name, memref in reversed(passed.items())}
-        run.homes = {
-            i: homes.setdefault(memref.buffer, f"result{i}")
-            for i, memref in returned.items()
-            if all(memref.sizes) and not memref.buffer.is_clone
-        }
-        run.returns_argument = any(memref.buffer.origin == "argument" for memref in returned.values())
-
-    alive = [buffer for buffer in heap.buffers if buffer.origin == "heap" and not buffer.freed_by]
-    if alive:
-        kept = _reachable([memref.buffer for each in (returned, passed, machine.globals) for memref in each.values()])
-        run.leaks = [buffer for buffer in alive if buffer not in kept]
-    run.frees = heap.frees
-
-
-def _reachable(roots: list[Buffer]) -> set[Buffer]:
-    seen: set[Buffer] = set()
-    while roots:
-        buffer = roots.pop()
-        if buffer not in seen:
-            seen.add(buffer)
-            roots += [cell.buffer for cell in buffer.cells.values() if isinstance(cell, MemRef)]
     return seen

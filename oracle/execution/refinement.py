@@ -16,7 +16,8 @@ from typing import NamedTuple
 from ..ir import Block, Module, Op
 from ..ir.symbols import argument_types, defined_functions, entry_points, is_public
 from ..ir.types import shape_of
-from . import divergence, inputs, outside, sizing
+from . import caller, divergence, inputs, sizing
+from .abi import WRAPPER, Form, form_of
 from .conventions import Convention, convention_of, read_only
 from .differences import ROUGHLY, Aspect, Promises, difference
 from .heap import MAX_ELEMENTS, Buffer
@@ -221,7 +222,8 @@ class Reference:
 
     def _at_other_scales(self, name: str, runs: Sequence[tuple[Arguments, Run]]) -> list[tuple[Arguments, Run]]:
         """The first few runs again, where no argument says what `vscale` is."""
-        free = [args for args, run in runs if run.vscale and not outside.vscale_in(self.entries[name], args)]
+        types = argument_types(self.entries[name])
+        free = [args for args, run in runs if run.vscale and not caller.vscale_in(types, args)]
         return [
             (args, self.call(name, args, self.effort.fuel, go_on=False, vscale=scale))
             for args in free[: 2 + self.effort.inputs // 6]
@@ -240,6 +242,15 @@ class Reference:
                     break
                 later.append((other, given, following))
         return run
+
+    def depends_on_addresses(self, name: str, run: Run) -> bool:
+        """Whether a run would be another if its buffers lay elsewhere, as they may in an output."""
+        if not run.has_shown_addresses:
+            return False
+        machine = Machine(self.interpreter.program, run.vscale)
+        machine.heap.is_upside_down = True
+        other = self.interpreter.run(self.entries[name], run.args, divergence.fuel_for(run), machine)
+        return bool(other.stop and not run.stop) or difference(run, other, Promises(), []) is not None
 
     @cached_property
     def _first_calls(self) -> list[tuple[str, Arguments]]:
@@ -298,9 +309,9 @@ class Judge:
 
     def obstacle(self, name: str) -> Reason | None:
         function, other = self.reference.entries[name], self.counterparts.get(name)
-        if other is None or (
-            other.name == function.name and _is_retyped(function, other) and not self.convention(name)
-        ):
+        if other and other.name != function.name and not entry_of(other.name).function:
+            return Reason(Why.UNKNOWN_OP, other.name)
+        if other is None or (_is_retyped(function, other) and not (self.convention(name) or self.entry(name)[1])):
             return Reason(Why.SIGNATURE_CHANGED)
         if not entry_of(other.name).function:
             return Reason(Why.UNKNOWN_OP, other.name)
@@ -308,20 +319,28 @@ class Judge:
             return Reason(Why.MAY_BE_DEAD)
         return None
 
+    def entry(self, name: str) -> tuple[Op, Form | None]:
+        """The function to call, and its form if it is lowered. A new C wrapper is that, since it calls the other."""
+        old, other = self.reference.entries[name]["function_type"], self.counterparts[name]
+        wrapper = self.counterparts.get(WRAPPER + name)
+        if wrapper and (form := form_of(old, wrapper["function_type"], is_wrapper=True)):
+            return wrapper, form
+        return other, form_of(old, other["function_type"])
+
     def convention(self, name: str) -> Convention | None:
-        """If the output has another one."""
-        function, other = self.reference.entries[name], self.counterparts[name]
-        if not _is_retyped(function, other):
-            return None
-        return convention_of(function["function_type"], other["function_type"], self.promises.drops_results)
+        """If the output has another one, or had before it was lowered."""
+        old, (other, form) = self.reference.entries[name]["function_type"], self.entry(name)
+        new = form.type if form else other["function_type"]
+        return None if old == new else convention_of(old, new, self.promises.drops_results)
 
     def call(self, name: str, args: Arguments, expected: Run, fuel: int, machine: Machine) -> Run:
         """The output's run, as if it had the signature of the input."""
+        function, form = self.entry(name)
         if not (convention := self.convention(name)):
-            return self.interpreter.run(self.counterparts[name], args, fuel, machine)
+            return self.interpreter.run(function, args, fuel, machine, form)
         if (given := convention.arguments(args, expected)) is None:
             return Run(Inconclusive(Reason(Why.SIGNATURE_CHANGED)))
-        actual = self.interpreter.run(self.counterparts[name], given, fuel, machine)
+        actual = self.interpreter.run(function, given, fuel, machine, form)
         convention.restore(expected, actual)
         return actual
 
@@ -390,6 +409,9 @@ class Judge:
                 filter(None, (each(expected) for each in self.promises.liberties)), _half_bufferized(actual)
             ):
                 doubts.append(liberty)
+                return None, actual
+            if self.reference.depends_on_addresses(name, expected):
+                doubts.append(Reason(Why.OPEN, "where a buffer lies"))
                 return None, actual
             return Mismatch(name, function, args, aspect, expected, actual), actual
         if actual.leaks and (leaked := self.blamed_leaks(name, expected, actual)):

@@ -141,6 +141,9 @@ class Traits(TypedDict, total=False):
     takes_poison: bool
     masked: Masked
     storage: Callable[[Any, Op], Any]
+    seen_as: Callable[[Op], str]
+    twin: Callable[[Op], Op]
+    has_exact_effects: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +151,8 @@ class OpDef:
     effects: Effect = Effect.NONE
     only_on_memrefs: bool = False
     """On tensors, it has no effects but those of its regions."""
+    has_exact_effects: bool = True
+    """Each release declares just these, whatever its attributes."""
     commutative: bool = False
     associative: bool = False
     """Exactly so, unless it has flags."""
@@ -223,6 +228,10 @@ class OpDef:
     execute: Execute | None = None
     storage: Callable[[Any, Op], Any] | None = None
     """For a global: makes its buffer on the `Machine`, as a program starts with it."""
+    seen_as: Callable[[Op], str] | None = None
+    """For a global without a `type`: the memref that an outsider takes it for."""
+    twin: Callable[[Op], Op] | None = None
+    """The op that it is the lowering of. What one leaves open, the other leaves open alike."""
 
 
 OPS: dict[str, OpDef] = {}

@@ -62,6 +62,8 @@ class Run:
     vscale = 0
     """If it has used a scalable vector."""
     steps = 0
+    has_shown_addresses = False
+    """It has made a number of a pointer, so what it does may depend on where its buffers lie."""
     has_endless_count = False
     """It has entered a counted loop of so many trips that nobody would wait for them."""
     later: Sequence[tuple[str, Arguments, "Run"]] = ()

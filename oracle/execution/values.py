@@ -101,9 +101,21 @@ class Shaped(NamedTuple):
         return self.elements[position]
 
 
+class Aggregate(tuple[Any, ...]):
+    """A struct or an array of the llvm dialect."""
+
+    __slots__ = ()
+
+
+class Pointee(Shaped):
+    """The bytes from a pointer to the end of its buffer, as an outsider sees them. How far they go is no result."""
+
+    __slots__ = ()
+
+
 Scalar = int | float | Open | None
-Datum = Scalar | Shaped | Handle | Op
-"""An op stands for the function that it defines. A `Shaped` or a `Handle` can also be poison or open as a whole."""
+Datum = Scalar | Shaped | Aggregate | Handle | Op
+"""An op stands for the function that it defines. Any datum can also be poison or open as a whole."""
 Operands = Sequence[Any]
 """MLIR's verifier has seen to it that each is the kind of datum that the op takes."""
 

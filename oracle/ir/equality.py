@@ -10,7 +10,12 @@ from .module import Module
 from .printer import to_text
 
 # MLIR fills these in when it parses an op that leaves them out, from one release or another.
-_DEFAULTS = {("overflowFlags", "#arith.overflow<none>"), ("fastmath", "#arith.fastmath<none>")}
+_DEFAULTS = {
+    *(("overflowFlags", "#arith.overflow<none>"), ("fastmath", "#arith.fastmath<none>")),
+    *(("overflowFlags", "#llvm.overflow<none>"), ("overflowFlags", "0 : i32"), ("noWrapFlags", "0 : i32")),
+    *(("fastmathFlags", "#llvm.fastmath<none>"), ("ordering", "0 : i64"), ("visibility_", "0 : i64")),
+    *(("CConv", "#llvm.cconv<ccc>"), ("TailCallKind", "#llvm.tailcallkind<none>"), ("tls_mode", "0 : i64")),
+}
 
 
 def equal(a: Module | Op, b: Module | Op) -> bool:

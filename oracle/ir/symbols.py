@@ -9,6 +9,7 @@ from . import Module, Op, attributes
 from .equality import significant
 
 _REFERENCE = re.compile(r'@(?:"[^"]*"|[\w$.]+)')
+_HIDDEN = ("#llvm.linkage<private>", "#llvm.linkage<internal>")
 
 
 def is_function(op: Op | None) -> bool:
@@ -21,7 +22,7 @@ def is_schedule(op: Op) -> bool:
 
 
 def is_public(symbol: Op) -> bool:
-    return symbol.get("sym_visibility") in (None, '"public"')
+    return symbol.get("sym_visibility") in (None, '"public"') and symbol.get("linkage") not in _HIDDEN
 
 
 def argument_types(function: Op) -> list[str]:
@@ -90,6 +91,7 @@ def symbols_of(module: Module) -> dict[str, Op]:
 def loose_code(module: Module) -> list[object]:
     """The ops that lie outside any function, where no call reaches them, in a form that can be compared."""
     ops = [op for _, op in outside_functions(module) if not op.get("sym_name") and (op.operands or op.results)]
+    ops = [op for op in ops if not (op.parent and op.parent.get("global_type"))]  # a use of the global runs those
     numbers = {value: number for number, value in enumerate(value for op in ops for value in op.results)}
     return [(op.name, significant(op), [numbers.get(value) for value in op.operands]) for op in ops]
 

@@ -106,6 +106,8 @@ def parse_type(text: str) -> Type:
         return IntegerType(int(text[1:]))
     if text in FLOAT_WIDTHS:
         return FloatType(text, FLOAT_WIDTHS[text])
+    if pointers := re.fullmatch(r"!llvm\.vec<(\? x )?(\d+) x +(ptr.*)>", text):  # up to 20
+        return ShapedType("vector", (int(pointers[2]),), f"!llvm.{pointers[3]}", frozenset([0] if pointers[1] else []))
     name, bracket, _ = text.partition("<")
     if not bracket or name not in ("vector", "tensor", "memref"):
         return OtherType("function" if text.startswith("(") else name)

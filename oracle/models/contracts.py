@@ -11,7 +11,9 @@ from ..execution.registry import entry_of
 from ..execution.runs import Alias, Arguments
 from ..execution.tracing import Access, accesses_of
 from ..ir import Module, Op, Value, attributes
+from ..ir.llvm_types import signature
 from ..ir.symbols import is_function, symbols_in
+from ..ir.types import MemRefType, element_of, float_width, int_width, memref_type
 from . import schedules
 
 FREES = "the input already frees buffers"
@@ -28,6 +30,31 @@ UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered firs
 ODD_FUNCTIONS = "a function has several blocks, calls itself, or returns a tensor and has no body"
 SHARED_REDUCTION = "the schedule gives parts of a reduction to several threads"
 PADDING_COUNTS = "the schedule pads a reduction with a value that is not neutral, or pads a divisor"
+PACKED_LANES = "a vector goes to or from a memref of an odd width, whose elements are padded where its lanes are not"
+STRIDED_LANES = "a vector op that takes adjacent elements has a memref whose last stride may not be 1"
+ODD_BARE_POINTERS = "a memref that is passed as a bare pointer may have a layout, or an aligned pointer of its own"
+_ADJACENT = tuple(f"vector.{each}" for each in ("load", "store", "masked", "expandload", "compressstore"))
+
+
+def _memrefs_of(root: Op, names: tuple[str, ...]) -> Iterable[MemRefType]:
+    found = (memref_type(value.type) for op in root.walk() if op.name.startswith(names) for value in op.operands)
+    return filter(None, found)
+
+
+def _has_packed_lanes(root: Op) -> bool:
+    elements = (each.element for each in _memrefs_of(root, ("vector.", "affine.vector_")))
+    widths = (int_width(each) or float_width(each) for each in map(element_of, elements))
+    return any(width < 8 or width.bit_count() > 1 for width in widths)
+
+
+def _has_odd_bare_pointer(root: Op) -> bool:
+    types = (
+        type for op in root.walk() if is_function(op) for types in signature(op["function_type"]) for type in types
+    )
+    makers = (op for op in root.walk() if any(map(holds_buffer, op.results)))
+    return any(not each.is_plain for each in filter(None, map(memref_type, types))) or any(
+        op.name in ("memref.get_global", "memref.view") or op.get("alignment") for op in makers
+    )
 
 
 def _has_odd_function(root: Op) -> bool:
@@ -84,6 +111,9 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
         for op in root.walk()
     ),
     ODD_FUNCTIONS: _has_odd_function,
+    PACKED_LANES: _has_packed_lanes,
+    STRIDED_LANES: lambda root: any(each.layout()[-1:] not in ((), (1,)) for each in _memrefs_of(root, _ADJACENT)),
+    ODD_BARE_POINTERS: _has_odd_bare_pointer,
     SHARED_REDUCTION: schedules.shares_a_reduction,
     PADDING_COUNTS: schedules.pads_with_effect,
     REWRITES: lambda root: _rewrites(root, lambda aliases, value: aliases.flow_into(value) is not None),

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from ..analysis.dominance import DominatorTree, is_graph_region
 from ..execution.registry import OPS, Effect, OpDef
-from ..execution.stops import unknown_op
+from ..execution.stops import Inconclusive, unknown_op
 from ..ir import Block, Op, Region, Value, equivalent_regions
 from ..ir.core import erase_all
 from ..ir.types import is_memref
@@ -21,6 +21,7 @@ from .versions import Variant
 
 _UNREGISTERED = OpDef(effects=Effect.UNKNOWN, isolated=True)
 _UNDECLARED = OpDef(effects=Effect.UNKNOWN)
+_UNORDERED = (None, "0 : i64", "1 : i64")
 _NONE, _READ = Effect.NONE, Effect.READ  # a flag's members and operators are slow, hence also the caches
 
 
@@ -112,11 +113,12 @@ class Eliminator:
             self.sweep()
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
-        effects = self.effects(op) if op.regions or definition.only_on_memrefs else definition.effects
+        is_plain = not (op.regions or definition.only_on_memrefs or op.name == "llvm.load")
+        effects = definition.effects if is_plain else self.effects(op)
         is_used = len(op.results) == 1 and op.results[0].users  # as most are, and a call costs more
         if not (is_used or (op.regions and self.variant.cse_erases_at_once)) and self.is_dead(op, definition):
             self.erase(op)
-        elif effects is not _NONE and definition.effects is not _READ:
+        elif effects is not _NONE and (definition.effects is not _READ or effects is not _READ):
             if _may_write(effects):
                 self.writes[op.block] += 1
         elif not (op.regions and any(len(region.blocks) > 1 for region in op.regions)):
@@ -201,6 +203,8 @@ class Eliminator:
         effects = definition.effects
         if definition.only_on_memrefs and not any(is_memref(value.type) for value in op.operands):
             effects &= Effect.NESTED
+        if op.name == "llvm.load" and (op.get("volatile_") is not None or op.get("ordering") not in _UNORDERED):
+            return Effect.READ | Effect.WRITE
         if op.regions and Effect.NESTED in effects:
             inner = {self.effects(each) for region in op.regions for block in region.blocks for each in block.ops}
             return reduce(Effect.__or__, inner, effects) & ~Effect.NESTED
@@ -215,4 +219,6 @@ class Eliminator:
             return _UNREGISTERED
         if name not in OPS:
             raise unknown_op(name)
+        if not OPS[name].has_exact_effects:
+            raise Inconclusive(f"releases differ in the effects of {name}")
         return OPS[name]

@@ -59,6 +59,10 @@ def _is_small(_: Op, a: int) -> bool:
     return 0 <= a < 128
 
 
+def _is_not_tiny(_: Op, a: float) -> bool:
+    return not abs(a) < 2**-6
+
+
 def _never(*_: object) -> bool:
     return False
 
@@ -68,6 +72,16 @@ def reads_a_blank(run: Run) -> Reason | None:
     reads = (op for block in set(run.path) for op in block.ops if op.name == "tensor.extract")
     is_such = any(run.values.get(op.result, 0) is POISON for op in reads)
     return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
+
+
+def has_a_wide_bound(run: Run) -> Reason | None:
+    """By default, the lowering of vectors takes the bound of a mask for one of 32 bits."""
+    ops = (
+        op for block in set(run.path) for op in block.ops if op.name.startswith(("vector.create_", "vector.transfer_"))
+    )
+    bounds = (run.values.get(value) for op in ops for value in op.operands if value.type == "index")
+    is_such = any(isinstance(each, int) and abs(each) >= 2**30 for each in bounds)
+    return Reason(Why.OPEN, "an index that the pass takes for narrow") if is_such else None
 
 
 def gives_up_a_buffer(run: Run) -> Reason | None:
@@ -85,6 +99,9 @@ ROUNDS_TWICE = _where(
 )
 NARROW_INDEX = _where(_is_index_cast, _is_small, "an index that the pass takes for narrow")
 SKIPS_ROUNDING = _where(_is_chained, _never, "an intermediate float that may stay unrounded")
+BY_FORMULA = _where(
+    lambda op: op.name in ("math.log1p", "math.expm1"), _is_not_tiny, "a function that is documented as a formula"
+)
 _CLAMP = _where(lambda op: op.name == "math.clampf", _never, "clampf, which 22 defines with swapped bounds")
 
 
