@@ -75,21 +75,8 @@ _STAGES = (
 )
 """The passes that it takes to get there, each group with those that may follow it."""
 _FIRST_WITHOUT_TENSORS = 3
-WHOLE_PROFILES = [
-    f"lowering-{each}"
-    for each in (
-        "scalars",
-        "memrefs",
-        "vectors",
-        "calls",
-        "affine",
-        "tensors",
-        "math",
-        "transfers",
-        "linalg",
-        "buffers",
-    )
-]
+_WHOLE = "scalars memrefs vectors calls affine tensors math transfers linalg buffers"
+WHOLE_PROFILES = ["lowering", *(f"lowering-{each}" for each in _WHOLE.split())]
 
 
 def _passes(text: str) -> Pipeline:

@@ -62,4 +62,4 @@ def lowering_profiles(others: Mapping[str, Profile]) -> dict[str, Profile]:
         for name, (source, core, options) in _SOURCES.items()
         for each in [others[source]]
     }
-    return made | {"llvm-lowered": others["memory"]}
+    return {"llvm-lowered": others["memory"], "lowering": others["default"], **made}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..execution import lowering, memory
@@ -9,10 +10,11 @@ from ..execution.encoding import UNDEF, layout_for, repeated
 from ..execution.floats import float_bits, round_float
 from ..execution.heap import Accesses, Buffer, MemRef, Pointer
 from ..execution.layout import Layout, alignment_of, size_of
-from ..execution.literals import element_count, literal, literal_text, width_of
+from ..execution.literals import element_count, literal, width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.registry import Effect, Role, computes, declare, entry_of, executes, leave
+from ..execution.registry import OPS, Effect, Role, computes, declare, entry_of, executes, leave
+from ..execution.shortcuts import function_of
 from ..execution.stops import Aborted, Inconclusive, Undefined, UndefinedByPoison
 from ..execution.values import POISON, Aggregate, Datum, Open, Operands, Shaped, wrap
 from ..ir import Op, attributes
@@ -27,10 +29,6 @@ _FROZEN = Reason(Why.OPEN, "poison that is frozen")
 
 declare("llvm.func", effects=Effect.UNKNOWN, isolated=True, symbol=True, function=True, role=Role.SCAFFOLD)
 executes("llvm.return", terminator=True)(leave)
-
-
-def constant_op(value: float | Shaped, type: str) -> Op:
-    return Op("llvm.mlir.constant", (), (type,), {"value": literal_text(value, type)})
 
 
 def _numbers(text: str) -> list[tuple[Any, str]]:
@@ -49,7 +47,7 @@ def _numbers(text: str) -> list[tuple[Any, str]]:
     return [(each, element_of(type)) for each in (held.elements if isinstance(held, Shaped) else (held,))]
 
 
-def value_of(text: str, type: str) -> Datum:
+def value_of(text: str, type: str, vscale: int = 1) -> Datum:
     """The type decides. An attribute may be an `index`, or a small float that is kept as its bits."""
     numbers = _numbers(text)
     rest: Iterator[tuple[Any, str]] = iter(numbers)
@@ -58,7 +56,8 @@ def value_of(text: str, type: str) -> Datum:
         if is_aggregate(type):
             return Aggregate(built(member_of(type, i)) for i in range(element_count((member_count(type),))))
         if vector := vector_type(type):
-            return Shaped(vector.sizes(), tuple(built(vector.element) for _ in range(element_count(vector.sizes()))))
+            sizes = vector.sizes(vscale)  # a scalable one is a splat
+            return Shaped(sizes, tuple(built(vector.element) for _ in range(element_count(sizes))))
         number, written = next(rest, numbers[-1] if numbers else (0, "i64"))
         if float_width(type):
             return round_float(number, type)
@@ -69,18 +68,26 @@ def value_of(text: str, type: str) -> Datum:
 
 @computes("llvm.mlir.constant")
 def constant(op: Op) -> Callable[[], Datum]:
-    if is_aggregate(op.result.type) and "[" in op.result.type:
-        raise Inconclusive("a constant array of scalable vectors")
     value = value_of(op["value"], op.result.type)
     return lambda: value
 
 
-@executes("llvm.mlir.undef", role=Role.SCAFFOLD)
+def _scaled_constant(machine: Machine, op: Op, operands: Operands) -> Operands:
+    """An array of scalable vectors takes the machine."""
+    if "[" in op.result.type:
+        return (value_of(op["value"], op.result.type, machine.scale()),)
+    return (function_of(op, constant)(),)
+
+
+OPS["llvm.mlir.constant"] = replace(OPS["llvm.mlir.constant"], execute=_scaled_constant)
+
+
+@executes("llvm.mlir.undef", constant=True, role=Role.SCAFFOLD)
 def undef(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (repeated(machine, UNDEF, op.result.type),)
 
 
-@executes("llvm.mlir.zero", role=Role.SCAFFOLD)
+@executes("llvm.mlir.zero", constant=True, role=Role.SCAFFOLD)
 def zero(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (repeated(machine, 0, op.result.type),)
 
@@ -165,7 +172,7 @@ declare(
 )
 
 
-@executes("llvm.mlir.addressof", role=Role.PLUMBING)
+@executes("llvm.mlir.addressof", constant=True, role=Role.PLUMBING)
 def addressof(machine: Machine, op: Op, operands: Operands) -> Operands:
     symbol = machine.lookup(op, op["global_name"])
     if entry_of(symbol.name).function:
@@ -227,13 +234,13 @@ def _keeping_its_word(
     return results
 
 
-@executes("llvm.intr.assume", effects=Effect.WRITE, has_exact_effects=False)
+@executes("llvm.intr.assume", effects=Effect.WRITE)
 def assume(machine: Machine, op: Op, operands: Operands) -> Operands:
     if not decided(operands[0]):
         raise Undefined("an assumption does not hold")
     return ()
 
 
-@executes("llvm.intr.trap", effects=Effect.UNKNOWN, has_exact_effects=False)
+@executes("llvm.intr.trap", effects=Effect.UNKNOWN)
 def trap(machine: Machine, op: Op, operands: Operands) -> Operands:
     raise Aborted("assertion failed")

@@ -22,7 +22,6 @@ DYNAMIC = -(2**31)
 """Among the constant indices of a GEP: take the next operand instead."""
 INBOUNDS, NUSW, NUW = 1, 2, 4
 _LEAST, _ADDRESSES = -(2 ** (POINTER_WIDTH - 1)), 2**POINTER_WIDTH
-_intrinsic = partial(executes, has_exact_effects=False)
 
 
 def alignment_in(op: Op) -> int:
@@ -145,15 +144,15 @@ def _length(op: Op, operands: Operands) -> int:
     return unsigned(operands[2], width_of(op.operands[2].type))
 
 
-@_intrinsic("llvm.intr.memmove", effects=Effect.READ | Effect.WRITE, family="llvm.intr.memcpy")
+@executes("llvm.intr.memmove", effects=Effect.READ | Effect.WRITE, family="llvm.intr.memcpy")
 def memmove(machine: Machine, op: Op, operands: Operands) -> Operands:
     if length := _length(op, operands):
         memory.write(machine, operands[0], memory.read(machine, operands[1], length))
     return ()
 
 
-@_intrinsic("llvm.intr.memcpy.inline", effects=Effect.READ | Effect.WRITE, family="llvm.intr.memcpy")
-@_intrinsic("llvm.intr.memcpy", effects=Effect.READ | Effect.WRITE)
+@executes("llvm.intr.memcpy.inline", effects=Effect.READ | Effect.WRITE, family="llvm.intr.memcpy")
+@executes("llvm.intr.memcpy", effects=Effect.READ | Effect.WRITE)
 def memcpy(machine: Machine, op: Op, operands: Operands) -> Operands:
     memmove(machine, op, operands)
     length = _length(op, operands)
@@ -162,8 +161,8 @@ def memcpy(machine: Machine, op: Op, operands: Operands) -> Operands:
     return ()
 
 
-@_intrinsic("llvm.intr.memset.inline", effects=Effect.WRITE, family="llvm.intr.memset")
-@_intrinsic("llvm.intr.memset", effects=Effect.WRITE)
+@executes("llvm.intr.memset.inline", effects=Effect.WRITE, family="llvm.intr.memset")
+@executes("llvm.intr.memset", effects=Effect.WRITE)
 def memset(machine: Machine, op: Op, operands: Operands) -> Operands:
     if length := _length(op, operands):
         memory.place_of(machine, operands[0], length)
@@ -186,7 +185,7 @@ def _atomically(machine: Machine, op: Op, pointer: Any, type: str, change: Any, 
     return old
 
 
-@_intrinsic("llvm.atomicrmw", effects=Effect.UNKNOWN)
+@executes("llvm.atomicrmw", effects=Effect.UNKNOWN)
 def atomicrmw(machine: Machine, op: Op, operands: Operands) -> Operands:
     name, type = _UPDATES.get(attributes.integer(op["bin_op"])), op.result.type
     if name is None:
@@ -203,7 +202,7 @@ def atomicrmw(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (_atomically(machine, op, operands[0], type, change, how),)
 
 
-@_intrinsic("llvm.cmpxchg", effects=Effect.UNKNOWN)
+@executes("llvm.cmpxchg", effects=Effect.UNKNOWN)
 def cmpxchg(machine: Machine, op: Op, operands: Operands) -> Operands:
     pointer, expected, new = operands
     is_equal: list[Any] = []
@@ -226,12 +225,12 @@ class _StackMark(Handle):
         self.depth = depth
 
 
-@_intrinsic("llvm.intr.stacksave", effects=Effect.UNKNOWN)
+@executes("llvm.intr.stacksave", effects=Effect.UNKNOWN)
 def stacksave(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (_StackMark(len(machine.heap.stack)),)
 
 
-@_intrinsic("llvm.intr.stackrestore", effects=Effect.UNKNOWN)
+@executes("llvm.intr.stackrestore", effects=Effect.UNKNOWN)
 def stackrestore(machine: Machine, op: Op, operands: Operands) -> Operands:
     if not isinstance(operands[0], _StackMark):
         raise Undefined("a restore of what no stacksave gave")
@@ -249,8 +248,8 @@ def _lifetime(machine: Machine, op: Op, operands: Operands, *, ends: bool) -> Op
     return ()
 
 
-_intrinsic("llvm.intr.lifetime.start", effects=Effect.UNKNOWN, family="lifetime")(partial(_lifetime, ends=False))
-_intrinsic("llvm.intr.lifetime.end", effects=Effect.UNKNOWN, family="lifetime")(partial(_lifetime, ends=True))
+executes("llvm.intr.lifetime.start", effects=Effect.UNKNOWN, family="lifetime")(partial(_lifetime, ends=False))
+executes("llvm.intr.lifetime.end", effects=Effect.UNKNOWN, family="lifetime")(partial(_lifetime, ends=True))
 
 
 def _hint(machine: Machine, op: Op, operands: Operands) -> Operands:
@@ -258,5 +257,5 @@ def _hint(machine: Machine, op: Op, operands: Operands) -> Operands:
 
 
 for _name in ("prefetch", "dbg.value", "dbg.declare", "dbg.label", "experimental.noalias.scope.decl"):
-    _intrinsic(f"llvm.intr.{_name}", effects=Effect.UNKNOWN)(_hint)
-_intrinsic("llvm.fence", effects=Effect.UNKNOWN)(_hint)
+    executes(f"llvm.intr.{_name}", effects=Effect.UNKNOWN, has_exact_effects=False)(_hint)
+executes("llvm.fence", effects=Effect.UNKNOWN)(_hint)

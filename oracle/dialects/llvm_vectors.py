@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 from ..execution import memory
@@ -21,8 +21,6 @@ from .lanes import apply, is_on, made, on_shapes
 from .llvm_arith import fast_math_of
 from .llvm_memory import alignment_in
 from .vector_reductions import matrix_multiply
-
-_touches_memory = partial(on_shapes, has_exact_effects=False)
 
 
 def _vector(lanes: Any) -> Shaped:
@@ -174,7 +172,7 @@ def _scattered(machine: Machine, op: Op, pointers: Any, mask: Shaped, element: s
 
 
 def _accesses(reader: str, writer: str, places: Callable[[Machine, Op, Any, Shaped, str], Places]) -> None:
-    @_touches_memory(f"llvm.intr.masked.{reader}", effects=Effect.READ)
+    @on_shapes(f"llvm.intr.masked.{reader}", effects=Effect.READ, has_exact_effects=False)
     def _(machine: Machine, op: Op, operands: Operands) -> Operands:
         pointer, mask, *other = operands
         element, lanes = element_of(op.result.type), [*other[0].elements] if other else [POISON] * len(mask.elements)
@@ -182,7 +180,7 @@ def _accesses(reader: str, writer: str, places: Callable[[Machine, Op, Any, Shap
             lanes[lane] = memory.load(machine, place, element, alignment)
         return (_vector(lanes),)
 
-    @_touches_memory(f"llvm.intr.masked.{writer}", effects=Effect.WRITE)
+    @on_shapes(f"llvm.intr.masked.{writer}", effects=Effect.WRITE)
     def _(machine: Machine, op: Op, operands: Operands) -> Operands:
         vector, pointer, mask = operands
         element = element_of(op.operands[0].type)
