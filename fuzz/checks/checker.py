@@ -9,7 +9,7 @@ from ...oracle.execution.refinement import QUICK, THOROUGH, Effort
 from ...oracle.ir import ParseError, equal, parse
 from ...oracle.models import contracts
 from ..errors import UserError
-from ..passes.catalogue import contract_of, promises_of
+from ..passes.catalogue import contract_of, lowers, promises_of
 from ..passes.pipeline import Pipeline
 from ..targets import Outcome, Target
 from ..wording.reasons import Obstacle
@@ -210,6 +210,25 @@ class Checker:
                 else:
                     del cases[index]
         return blamed
+
+    def fall_back(self, case: Case, pipeline: Pipeline, report: Report) -> None:
+        """For a user's program that a lowering has left unjudged as a whole: each step may still be."""
+        is_wanted = not self.checks or "semantics" in self.checks
+        if (
+            report.judged
+            or report.findings
+            or not (is_wanted and report.texts and len(pipeline) > 1 and lowers(pipeline))
+        ):
+            return
+        is_whole = True
+        for each in pipeline:
+            step = self.check([case], (each,))[0]
+            if step.findings or not step.output:
+                report.findings, report.judged = step.findings, bool(step.findings) and step.judged
+                return
+            is_whole &= step.judged
+            case = successor(case, step.texts[1]) if step.texts else case
+        report.judged = report.settled = is_whole
 
     def _earlier(self, finding: Finding, case: Case, earlier: Case) -> Finding:
         found = self.check([earlier], finding.pipeline)[0].findings if earlier is not case else []

@@ -9,6 +9,8 @@ from ..passes.catalogue import modes_of
 from ..passes.pipeline import Pipeline, pipeline_text
 
 Json = dict[str, Any]
+NATIVE = "native"
+"""The check of a finding that rests on native runs, and the field that tells of them."""
 
 
 class Precision(Enum):
@@ -64,11 +66,13 @@ class Finding:
 
     @property
     def passes(self) -> str:
-        return ",".join(each.name for each in self.pipeline)
+        return self.extra[NATIVE]["suspects"] if self.check == NATIVE else ",".join(each.name for each in self.pipeline)
 
     @property
     def modes(self) -> str:
         """The passes, each with the options that make it another pass in all but name."""
+        if self.check == NATIVE:
+            return self.passes
         return ",".join("+".join([each.name, *modes_of(each)]) for each in self.pipeline)
 
     @property

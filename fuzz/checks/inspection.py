@@ -22,6 +22,7 @@ from . import Case, Checker, Report, verify
 from .case import Trial
 from .checker import NEEDS_NO_PIPELINE
 from .findings import Finding
+from .native import NativeChecker
 from .steps import successor
 
 # Upstream tests its transform interpreter with ops that do as they are told, such as to erase a call.
@@ -37,6 +38,10 @@ class Request:
     args: str | None = None
     effort: Effort = THOROUGH
     each_pass: bool = False
+    native: bool = False
+    """Fall back on native runs, against the `reference` pipeline or without the `suspects`."""
+    reference: str | None = None
+    suspects: tuple[str, ...] = ()
 
 
 class Unreadable(BadInput):
@@ -126,8 +131,9 @@ def prepare(
     outcomes = {planner.target: outcome}
     cases: dict[Target, Case] = {}
     rejections: list[Unreadable] = []
-    for target, pipeline, left_out, negated in plans or [Plan(planner.target, ())]:
-        checker = Checker(target, checks)
+    for plan in plans or [Plan(planner.target, ())]:
+        target, pipeline, left_out, negated, _ = plan
+        checker = _native_checker(planner, chunk, request, plan, checks) if request.native else Checker(target, checks)
         read = outcomes[target] = outcomes.get(target) or target.run_one(chunk.text)
         if read.status in ("crash", "hang", "lost"):
             return [_death_on_reading(target, chunk, read)], skipped
@@ -164,6 +170,17 @@ def prepare(
     ], skipped
 
 
+def _native_checker(planner: Planner, chunk: Chunk, request: Request, plan: Plan, checks: Sequence[str]) -> Checker:
+    if missing := [name for name in request.suspects if all(each.name != name for each in plan.pipeline)]:
+        raise BadInput(f"{chunk.place}: --suspect names '{missing[0]}', which is not in the pipeline")
+    reference: Pipeline = ()
+    if request.reference is not None:
+        reference = planner.given(request.reference, chunk.path).pipeline
+    elif (text := chunk.header("reference")) and not request.suspects:
+        reference = planner.from_comment(text, chunk).pipeline
+    return NativeChecker(plan.target, checks, launch=plan.launch, reference=reference, suspects=request.suspects)
+
+
 def _steps(job: Job) -> Iterator[Job]:
     """One for each pass, on what the passes before it have made, for as long as they make something."""
     case = job.case
@@ -192,6 +209,7 @@ def reports(jobs: Sequence[Job]) -> Iterator[Report]:
 
 
 def _settled(job: Job, report: Report, *, alone: bool) -> Report:
+    job.checker.fall_back(job.case, job.pipeline, report)
     found, report.findings = report.findings, []
     for finding in found:
         if _is_expected(job, finding):

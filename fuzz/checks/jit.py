@@ -15,7 +15,8 @@ from ...oracle.execution.values import Shaped
 from ...oracle.ir import Module, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ..targets import Target
-from ..targets.native import run_natively, runner_of
+from ..targets.native import run_natively
+from ..targets.runner import runner_of
 from ..wording.witness import value_json
 from .findings import Finding, Json
 

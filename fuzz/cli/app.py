@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 if TYPE_CHECKING:
+    from ..checks.inspection import Request
     from ..targets import TargetSpec
 
 app = typer.Typer(
@@ -38,6 +39,14 @@ Args = Annotated[str | None, Option(metavar="3,-1", help="Arguments to try first
 Json = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
 Strict = Annotated[bool, Option("--strict", help="Exit with 2 if wrong code was not looked for in some check.")]
 Plugins = Annotated[list[Path] | None, Option("--plugin", metavar="FILE", help="Declares your ops. Repeatable.")]
+Native = Annotated[
+    bool,
+    Option("--native", help="Where the interpreter cannot judge, run the lowered program and compare what it prints."),
+]
+Suspects = Annotated[
+    list[str] | None, Option("--suspect", metavar="PASS", help="Run natively with and without it. Repeatable.")
+]
+Reference = Annotated[str | None, Option(metavar="P", help="Run natively under this pipeline too, which is right.")]
 Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")]
 
 
@@ -60,6 +69,17 @@ def _spec(
         )
     _load(plugins)
     return TargetSpec(names[0] if names else None, tuple(args or ()), timeout, memory)
+
+
+def _natively(request: "Request", native: bool, suspects: list[str] | None, reference: str | None) -> "Request":
+    from dataclasses import replace
+
+    from ..errors import UserError
+
+    if suspects and reference is not None:
+        raise UserError("give --suspect or --reference, not both")
+    names = tuple(name.strip().lstrip("-") for each in suspects or () for name in each.split(","))
+    return replace(request, native=native or bool(names) or reference is not None, reference=reference, suspects=names)
 
 
 def _configure(context: typer.Context, path: Path | None) -> None:
@@ -153,6 +173,9 @@ def check(
     args: Args = None,
     function: Function = None,
     each_pass: Annotated[bool, Option("--each-pass", help="Hold each pass against the one before it.")] = False,
+    native: Native = False,
+    suspect: Suspects = None,
+    reference: Reference = None,
     strict: Strict = False,
     timeout: Timeout = 10,
     memory: Memory = 4096,
@@ -164,7 +187,9 @@ def check(
     from ..checks.inspection import Request
     from . import check as command
 
-    request = Request(pipeline, tuple(check or ()), function, args, each_pass=each_pass)
+    request = _natively(
+        Request(pipeline, tuple(check or ()), function, args, each_pass=each_pass), native, suspect, reference
+    )
     spec = _spec(target, target_arg, timeout, memory, plugin)
     raise typer.Exit(command.run(paths, spec, request, json, strict=strict, baseline=baseline))
 
@@ -209,6 +234,9 @@ def reduce(
     check: Checks = None,
     args: Args = None,
     function: Function = None,
+    native: Native = False,
+    suspect: Suspects = None,
+    reference: Reference = None,
     jobs: Jobs = None,
     timeout: Timeout = 10,
     memory: Memory = 4096,
@@ -220,7 +248,7 @@ def reduce(
     from ..checks.inspection import Request
     from . import reduce as command
 
-    request = Request(pipeline, tuple(check or ()), function, args)
+    request = _natively(Request(pipeline, tuple(check or ()), function, args), native, suspect, reference)
     raise typer.Exit(
         command.run(file, _spec(target, target_arg, timeout, memory, plugin), request, test, output, jobs, json)
     )

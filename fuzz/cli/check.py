@@ -76,6 +76,10 @@ class _Session:
         Checker(target, request.checks)  # bad usage is no fault of a file
         if request.pipeline is not None:
             self.planner.given(request.pipeline, None)
+        if request.reference is not None:
+            self.planner.given(request.reference, None)
+        if request.native and baseline:
+            raise UserError("give --native or --baseline, not both")
         self.started = time.monotonic()
         self.programs = 0
         self.tally = Tally()

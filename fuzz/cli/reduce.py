@@ -21,6 +21,7 @@ from ..targets import Target, TargetSpec, open_target
 from ..triage.diagnosis import diagnose
 from ..triage.identity import group_of
 from ..triage.reproducer import fenced, issue_text, reproducer_text
+from ..wording.reasons import words
 from .findings import placed
 from .interrupts import interruptible
 from .output import cores, finding_text, note, print_json, summary
@@ -40,6 +41,8 @@ def run(
 ) -> int:
     if test is not None and request.pipeline is not None:
         raise UserError("give --pipeline or --test, not both")
+    if test is not None and request.native:
+        raise UserError("give --native or --test, not both")
     if Path(file).is_dir():
         raise UserError(f"{file} is a folder, and reduce takes one file")
     expand([file])
@@ -129,7 +132,7 @@ class _Session:
                 return inspected._replace(report=report)
         path, last = chunks[0].path, seen[0].report
         why = f" The pass refuses it: {last.refused}" if last.refused else ""
-        why += f" The check was inconclusive: {last.inconclusive[0]}." if last.inconclusive else ""
+        why += f" The check was inconclusive: {words(last.inconclusive[0])}." if last.inconclusive else ""
         raise UserError(
             f"{path} does not fail under '{pipeline_text(seen[0].pipeline)}' on MLIR {target.version}, "
             f"so there is nothing to reduce.{why}\nTry another --target or --pipeline, or your own --test"

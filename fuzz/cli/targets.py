@@ -9,8 +9,8 @@ from ..checks.variants import variant_of
 from ..errors import UserError
 from ..passes.catalogue import CATALOGUE
 from ..targets import TargetSpec, conda, open_target
-from ..targets.native import runner_of
 from ..targets.probe.build import can_build
+from ..targets.runner import runner_of
 from .output import print_json
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ..targets.runner import Launch, is_runner, launch_of
 from .lit import RunLine
 from .options import Flag, Help
 from .shell import Command, commands_in
@@ -50,6 +51,8 @@ class Invocation:
     """The one whose output it reads, unless it reads the file."""
     negated: bool = False
     """It is meant to fail."""
+    launches: list[Launch] = field(default_factory=list[Launch])
+    """Of the runners that its output is piped into."""
 
     def chain(self) -> list["Invocation"]:
         return [*(self.before.chain() if self.before else ()), self]
@@ -120,6 +123,11 @@ class Flow:
             read = given if name == "tee" else read
             self._files.update(dict.fromkeys(copies, read))
             return read
+        if (runner := next((i for i, word in enumerate(words) if is_runner(word)), None)) is not None:
+            lowered = next(filter(None, map(self._files.get, words[runner:])), given)
+            if lowered and lowered.last:
+                lowered.last.launches.append(launch_of(words[runner:]))
+                return _Stream(lowered.last, os.path.basename(words[runner]))
         tool = self._tool_in(words, start, fresh=not (read and read.last))
         if tool is not None:
             variables = [word for word in words[:tool] if re.match(r"\w+=", word)]

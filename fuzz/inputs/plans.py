@@ -10,6 +10,7 @@ from ..errors import UserError
 from ..passes.pipeline import Pipeline, pipeline_text
 from ..targets import Target, Unusable, executable_of, open_target
 from ..targets.base import EMPTY_MODULE
+from ..targets.runner import Launch
 from .commands import Flow, Invocation, Skip, Skipped
 from .lit import PERCENT
 from .options import Flag, Help
@@ -28,6 +29,7 @@ class Plan(NamedTuple):
     left_out: tuple[str, ...] = ()
     negated: bool = False
     """The file's command is meant to fail."""
+    launch: Launch = Launch()
 
 
 class _CannotRun(UserError):
@@ -55,6 +57,11 @@ class Planner:
         if not command or (path is None and "%" in text):
             return Plan(self.target, () if command else self.target.resolve(pipeline))
         return self._plan(command, path or "", trusted=True)
+
+    def from_comment(self, text: str, chunk: Chunk) -> Plan:
+        """A pipeline that a file gives, and that is trusted no more than its RUN lines."""
+        command = pasted_command(text, self.help) or Invocation(chunk.line, (Flag("pass-pipeline", text),))
+        return self._plan(command, chunk.path)
 
     def of(self, chunk: Chunk, *, has_definitions: bool = False) -> tuple[list[Plan], list[Skipped]]:
         """From the RUN lines, else a `// pipeline:` line, else the resource of a crash reproducer.
@@ -141,7 +148,11 @@ class Planner:
                 raise _withheld(plugin) from None
             raise _CannotRun(Skip.TARGET, str(error) if trusted else str(error).partition("\n")[0]) from None
         strays = [word for each in command.chain() for word in each.strays if not trusted]
-        return Plan(target, pipeline, (*left_out, *strays), command.negated and not trusted)
+        launch = next(iter(command.launches), Launch())
+        launch = launch._replace(libraries=tuple(filter(os.path.isfile, launch.libraries)))
+        if not trusted:  # a file must not name code to load or a program to start
+            launch = Launch(launch.entry, launch.options)
+        return Plan(target, pipeline, (*left_out, *strays), command.negated and not trusted, launch)
 
     def _sort(self, options: Sequence[Flag], path: str) -> tuple[tuple[str, ...], list[str], Flag | None]:
         """The options to pass on, those to leave out, and a pass plugin, which the pipeline may do without."""

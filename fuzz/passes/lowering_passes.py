@@ -13,6 +13,8 @@ _WIDE_INDICES = "force-32bit-vector-indices=false"
 _BARE = "use-bare-ptr-memref-call-conv"
 _FORMULAS = Promises(liberties=(liberties.BY_FORMULA,))
 _LANES_IN_MEMORY = (contracts.PACKED_LANES, contracts.STRIDED_LANES)
+_NO_AFFINE = dict.fromkeys(("affine-for", "affine-if", "affine-access", "affine-apply", "affine-bounds"), 0.0)
+_NOT_IN_LIBM = "isnan isinf isfinite isnormal absi ctlz cttz ctpop ipowi fpowi copysign clampf sincos"
 _VECTOR_OPTIONS = [
     *("", "", "reassociate-fp-reductions"),
     *(f"vector-contract-lowering={way}" for way in ("outerproduct", "parallelarith", "llvmintr", "matmul")),
@@ -21,6 +23,8 @@ _VECTOR_OPTIONS = [
 
 
 def _row(name: str, profiles: str, options: Sequence[str] = ("",), weight: float = 0.3, **rest: Any) -> Entry:
+    rest["avoids"] = _NO_AFFINE | rest.get("avoids", {})
+    rest["contract"] = (contracts.AFFINE_LEFT, *rest.get("contract", ()))
     return Entry(name, (), [f"lowering-{each}" for each in profiles.split()], options, weight, lowers=True, **rest)
 
 
@@ -28,7 +32,12 @@ LOWERING_PASSES = [
     _row("convert-arith-to-llvm", "scalars floats vectors floats", weight=0.6),
     _row("convert-index-to-llvm", "index", weight=0.2),
     _row("convert-math-to-llvm", "math", ["", "approximate-log1p=false"], promises=_FORMULAS),
-    _row("convert-math-to-libm", "math", weight=0.15),
+    _row(
+        "convert-math-to-libm",
+        "math",
+        weight=0.15,
+        avoids={"small-floats": 0} | {f"math-{each}": 0 for each in _NOT_IN_LIBM.split()},
+    ),
     _row("convert-cf-to-llvm", "calls", weight=0.1),
     _row("convert-ub-to-llvm", "scalars vectors", weight=0.05),
     _row("convert-func-to-llvm", "calls", ["", "", "", _BARE], contract_under={_BARE: contracts.ODD_BARE_POINTERS}),
@@ -53,6 +62,10 @@ LOWERING_PASSES = [
         0.5,
         promises=_FORMULAS,
         contract=_LANES_IN_MEMORY,
+        stands_for=[
+            "finalize-memref-to-llvm",
+            *(f"convert-{each}-to-llvm" for each in ("arith", "index", "math", "cf", "func", "ub", "vector")),
+        ],
     ),
 ]
 
@@ -69,7 +82,7 @@ _STAGES = (
     ),
     ("func.func(lower-vector-mask,lower-vector-multi-reduction,convert-vector-to-scf{full-unroll=true})", "cse"),
     (f"convert-math-to-funcs,affine-expand-index-ops,{_TO_BRANCHES}", f"{_ANYWHERE},func.func(arith-expand,mem2reg)"),
-    (f"convert-vector-to-llvm{{{_WIDE_INDICES}}},convert-math-to-llvm,convert-math-to-libm", ""),
+    (f"convert-vector-to-llvm{{{_WIDE_INDICES}}},convert-math-to-llvm", "convert-math-to-libm"),
     (f"{_CONVERSIONS},convert-ub-to-llvm,convert-func-to-llvm", ""),
     ("reconcile-unrealized-casts", "canonicalize,cse,inline,sroa,mem2reg"),
 )

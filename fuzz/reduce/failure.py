@@ -11,12 +11,14 @@ from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.checker import WITNESS
-from ..checks.findings import Finding
+from ..checks.findings import NATIVE, Finding
+from ..checks.native import NativeChecker, reference_of
 from ..passes.catalogue import lowers, modes_of, moves_accesses, vector_width
 from ..passes.patterns import is_switch
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.executable import Executable
+from . import native
 from .driver import AFFINE_TIERS, TIERS, Reducer
 from .oddities import slopes
 from .rarities import functions_in, hangs_on_values
@@ -43,6 +45,8 @@ def reduce_finding(
 ) -> Reduced:
     if finding.is_on_reading:
         return _reduce_unread(_Failure(checker, finding, on_progress), deadline)
+    if finding.check == NATIVE and isinstance(checker, NativeChecker):
+        return _reduce_natively(checker, finding, on_progress, deadline)
     while True:  # until a fresh start changes nothing, so that reducing the result again will not either
         failure = _Failure(checker, finding, on_progress)
         failure.shorten_pipeline()
@@ -54,6 +58,18 @@ def reduce_finding(
             failure.switch_patterns_on()
             return Reduced(failure.best, finished)
         finding = failure.best
+
+
+def _reduce_natively(
+    checker: NativeChecker, finding: Finding, on_progress: Callable[[Finding], None], deadline: float
+) -> Reduced:
+    """A smaller program needs fewer passes, so the two pipelines are narrowed before and after."""
+    finding = native.narrowed(checker, finding)
+    on_progress(finding)
+    failure = _Failure(checker.against(reference_of(finding)), finding, on_progress)
+    finished = failure.reduce(Subject(parse(finding.program), is_closed=True), deadline, legal_only=True)
+    failure.settle()
+    return Reduced(native.narrowed(checker, failure.best), finished)
 
 
 def _reduce_unread(failure: "_Failure", deadline: float) -> Reduced:
@@ -89,8 +105,13 @@ def _strays(finding: Finding) -> bool:
 
 def _essence(finding: Finding) -> tuple[object, ...]:
     """An input within a pass's contract must stay within it, and a regression must stay one."""
-    is_outside = "contract" in finding.extra
+    is_outside = "contract" in finding.extra or (finding.check == NATIVE and not finding.extra[NATIVE]["defined"])
     return finding.kind, finding.check, finding.signature, finding.is_on_reading, is_outside, finding.inherited
+
+
+def _is_now_guarded(found: Finding, best: Finding) -> bool:
+    """The interpreter may follow a smaller program to its end, where it gave up on the larger."""
+    return found.check == best.check == NATIVE and found.signature == best.signature and found.extra[NATIVE]["defined"]
 
 
 def _is_undefined(case: Case) -> bool:
@@ -105,6 +126,8 @@ class _Failure:
         # Waiting in full for each hang would take minutes, so `settle` does that for the result only.
         timeout = min(checker.timeout, _SHORT_TIMEOUT + finding.program.count("\n") / 1000)
         self.checker = checker.with_timeout(timeout if finding.kind == "hang" else min(checker.timeout, 4 * timeout))
+        if finding.check == NATIVE:
+            self.checker = checker
         if finding.check == "semantics" or finding.kind == "invalid-ir":
             self.checker.sifts_for = finding.kind
         self.best: Finding = finding
@@ -132,7 +155,9 @@ class _Failure:
 
     def same(self, findings: Sequence[Finding]) -> Finding | None:
         """A wrong value is better evidence than a run that we gave up on, so it is not traded for one."""
-        alike = (found for found in findings if _essence(found) == _essence(self.best))
+        alike = (
+            found for found in findings if _essence(found) == _essence(self.best) or _is_now_guarded(found, self.best)
+        )
         if self.best.call and not self.effort.inputs:
             expansion = functions_in(parse(self.best.output).op.walk())
             alike = (found for found in alike if functions_in(parse(found.output).op.walk()) <= expansion)
@@ -173,7 +198,7 @@ class _Failure:
     def reduce(self, subject: Subject, deadline: float, *, legal_only: bool) -> bool:
         self.size = subject.size
         batch_size = self.checker.target.batch_size
-        tiers = TIERS
+        tiers = [[native.printed_values], *TIERS] if subject.is_closed else TIERS
         if self.best.call and moves_accesses(self.best.pipeline):
             tiers, self.slopes = AFFINE_TIERS, self.slopes_of(subject)
         return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, tiers=tiers).run()

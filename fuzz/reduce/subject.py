@@ -42,8 +42,12 @@ _TRACELESS = Effect.READ | Effect.ALLOCATE | Effect.NESTED
 
 
 class Subject:
-    def __init__(self, module: Module, call: Call | None = None) -> None:
-        """`call` is the witness's function and arguments, if the failure has a witness."""
+    def __init__(self, module: Module, call: Call | None = None, *, is_closed: bool = False) -> None:
+        """`call` is the witness's function and arguments, if the failure has a witness.
+
+        One that `is_closed` is run with no arguments, so its functions gain none.
+        """
+        self.is_closed = is_closed
         self.module = module
         self.call = call
         self.function = entry_points(module).get(call[0]) if call else None
@@ -193,6 +197,14 @@ class Draft:
             return next(choose([value.type], (), fit={0: datum.sizes}))[0]
         return distinct([value.type], next(choose([value.type], ())))[0]
 
+    def _any_contents(self, type: str) -> Shaped:
+        try:
+            (contents,) = next(choose([type], ()))
+        except Inconclusive:
+            raise Impossible from None
+        assert isinstance(contents, Shaped)
+        return contents
+
     def constant(self, value: Value, datum: float | None = None) -> Value:
         """A constant to stand for one of the subject's values, placed where that is defined."""
         if is_scalar(value.type):
@@ -201,6 +213,8 @@ class Draft:
             raise Impossible
         elif is_scalar(vector.element) and datum is not None:
             op = constant_op(Shaped((), (datum,)), value.type)
+        elif is_scalar(vector.element) and self.subject.is_closed and not vector.scalable:
+            op = constant_op(self._any_contents(value.type), value.type)
         elif not vector.scalable and _is_plain(held := self.subject.run.values.get(value)):
             op = constant_op(held, value.type)
         else:
@@ -215,7 +229,7 @@ class Draft:
         """A new argument to stand for one of the subject's values. The witness passes what that held."""
         owner = value.block.parent
         function = owner and next((op for op in owner.ancestors() if is_function(op)), None)
-        if not function or self.subject.users_of(function):
+        if not function or self.subject.users_of(function) or self.subject.is_closed:
             raise Impossible
         # Passes take other paths for unknown values, so a wrong result could then be another bug's.
         if self.subject.call and is_constant(value):
@@ -250,7 +264,7 @@ class Draft:
         ):
             raise Impossible
         if not self.function or not self.subject.call:
-            return Subject(self.module)
+            return Subject(self.module, is_closed=self.subject.is_closed)
         if self.function not in present or not self.function.regions[0].blocks:
             raise Impossible
         args = self.function.regions[0].entry.args

@@ -1,11 +1,9 @@
 """Runs a function natively, in a process of its own."""
 
-import platform
 import re
 import struct
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from ...generators.builders.harness import END, ENTRY, Harness, Unavailable, Written, insulate
 from ...oracle.execution.conventions import convention_of
@@ -18,9 +16,9 @@ from ...oracle.ir import Module, Op
 from ...oracle.ir.symbols import argument_types, entry_points, is_function
 from ...oracle.ir.types import float_width, int_width, is_memref
 from ..passes.pipeline import Pass, Pipeline
-from ..system.process import run_process
 from .base import Target
 from .bufferizing import on_buffers
+from .runner import Launch, execute, refusal_in, runner_of
 
 _FUNCTION = ("func.func",)
 _TO_LLVM = Pass("convert-vector-to-llvm", "force-32bit-vector-indices=false", ())
@@ -52,12 +50,6 @@ _LOWERING = (
     *(("", Pass(name, "", ())) for name in ("convert-ub-to-llvm", "convert-func-to-llvm", "convert-cf-to-llvm")),
     ("", Pass("reconcile-unrealized-casts", "", ())),
 )
-_LIBRARIES = ("libmlir_c_runner_utils.so*", "libmlir_apfloat_wrappers.so*")
-
-
-def runner_of(target: Target) -> Path | None:
-    candidates = [target.tools / name for name in ("mlir-runner", "mlir-cpu-runner")] if target.tools else []
-    return next((path for path in candidates if path.is_file()), None)
 
 
 @lru_cache(maxsize=16)
@@ -101,12 +93,9 @@ def run_natively(
         raise Unavailable(f"the program does not lower: {lowered.first_error()}")
     if left := re.search(r'"((?:vector|math|arith|linalg|tensor|bufferization)\.[\w.]+)"\(', lowered.text):
         raise Unavailable(f"the program does not lower: {left[1]} is left")
-    libraries = [path for each in _LIBRARIES for path in sorted((runner.parent.parent / "lib").glob(each))[:1]]
-    command = [str(runner), "-e", ENTRY, "-entry-point-result=void", *(f"-shared-libs={lib}" for lib in libraries)]
-    command += ["-mattr=-avx512f"] * (platform.machine() == "x86_64")  # with it, LLVM fails on a mask of one lane
-    finished = run_process(command, lowered.text.encode(), target.spec.timeout, target.spec.memory)
-    if finished.code == 1 or "LLVM ERROR" in finished.err:
-        raise Unavailable(f"the JIT does not take the program: {finished.err.strip().partition(chr(10))[0]}")
+    finished = execute(target, runner, lowered.text, Launch(ENTRY))
+    if refusal := refusal_in(finished):
+        raise Unavailable(f"the JIT does not take the program: {refusal}")
     if finished.code != 0:
         return "diverges" if finished.code is None else "crashes"
     return list(_calls(struct.iter_unpack("<2q", finished.out), harness.tags))

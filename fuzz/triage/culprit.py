@@ -126,6 +126,11 @@ def _timeout(checker: Checker, finding: Finding) -> float:
 
 def _guilty_pass(checker: Checker, finding: Finding) -> Finding:
     """A registered pipeline is taken apart first, and so is a pass that ends by canonicalizing."""
+    for entry in filter(None, [CATALOGUE.get(finding.passes)]):
+        for each in checker.target.available(Pass(name, "", ()) for name in entry.stands_for):
+            found = checker.again(replace(finding, pipeline=(each,)))
+            if found and (found.signature, found.witness) == (finding.signature, finding.witness):
+                return replace(found, flaky=finding.flaky)
     parts: list[Pass] = []
     opt = executable_of(checker.target)
     is_unknown = any(each.name not in CATALOGUE or CATALOGUE[each.name].is_pipeline for each in finding.pipeline)

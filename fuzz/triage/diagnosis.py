@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...oracle.ir import parse
 from ..checks import Checker
 from ..checks.checker import ON_REQUEST
-from ..checks.findings import Finding
+from ..checks.findings import NATIVE, Finding
 from ..checks.folding import FOLD_ONLY
 from ..passes.catalogue import CANONICALIZE, CATALOGUE
 from ..reduce import reduce_finding
@@ -40,6 +40,8 @@ def undiagnosed(finding: Finding) -> Diagnosis:
 
 def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = None) -> Diagnosis:
     """With a `deadline`, the finding is a reduced one, and so is any other that is made from it."""
+    if finding.check == NATIVE:  # no experiment says more than the two pipelines do
+        return undiagnosed(finding)
 
     def examine(each: Finding) -> Blamed:
         blamed = blame(checker, each)

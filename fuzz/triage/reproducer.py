@@ -2,10 +2,12 @@
 
 import re
 import shlex
+from dataclasses import replace
 from functools import lru_cache
 
 from ..checks.checker import ON_REQUEST
-from ..checks.findings import Finding
+from ..checks.findings import NATIVE, Finding
+from ..checks.native import reference_of
 from ..passes.patterns import switched_off
 from ..passes.pipeline import Pass, pipeline_text
 from ..targets import Target
@@ -36,6 +38,13 @@ def command(target: Target, finding: Finding, file: str) -> str:
     words = [target.tool, file, *map(shlex.quote, flags)]
     if finding.pipeline:
         words.append(f"--pass-pipeline={shlex.quote(pipeline_text(finding.pipeline))}")
+    if finding.check == NATIVE:
+        runs = finding.extra[NATIVE]
+        libraries = [
+            f"%mlir_{each}" if file == "%s" else f"libmlir_{each}.so" for each in ("c_runner_utils", "runner_utils")
+        ]
+        words += ["|", "mlir-cpu-runner" if target.major < 20 else "mlir-runner", "-e", shlex.quote(runs["entry"])]
+        words += [*runs["options"], f"-shared-libs={','.join(libraries)}"]
     return _one_line(" ".join(words))
 
 
@@ -48,6 +57,7 @@ def reproducer_text(target: Target, finding: Finding, body: str | None = None) -
     fields = {
         "RUN": command(target, finding, "%s"),
         "pipeline": pipeline_text(()) * finding.is_on_reading,  # so that it can be checked where the bug is fixed
+        "reference": finding.extra[NATIVE]["reference"] if finding.check == NATIVE else "",
         "kind": finding.kind + " (flaky)" * finding.flaky,
         "check": finding.check if finding.check in (*ON_REQUEST, "buffers") else "",
         "seen on": f"MLIR {target.version}",
@@ -103,6 +113,15 @@ def issue_text(target: Target, finding: Finding, culprit: Culprit | None = None)
         "## Input",
         fenced(finding.program if in_haste else _program(target, finding), "mlir"),
     ]
+    if finding.check == NATIVE:
+        runs, right = finding.extra[NATIVE], replace(finding, pipeline=reference_of(finding))
+        parts += [
+            "## It prints",
+            fenced(runs["actual"]),
+            "## The reference",
+            fenced(command(target, right, "repro.mlir"), "sh"),
+        ]
+        parts += ["prints", fenced(runs["expected"]), "The addresses, offsets and strides of memrefs are left out."]
     if finding.output:
         parts += ["## Wrong output", fenced(finding.output if in_haste else readable(target, finding.output), "mlir")]
     if finding.witness and finding.call:

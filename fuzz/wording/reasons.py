@@ -18,6 +18,8 @@ class Obstacle(Enum):
     POSTPONED = "a failure was left for the next run to confirm"
     OUT_OF_CONTRACT = "the input is outside the pass's contract"
     NO_WRONG_STEP = "a whole lowering changes a result, but none of its steps is seen to"
+    NATIVE_ONLY = "the verdict rests on native runs alone, which agree"
+    NO_NATIVE_RUN = "no two native runs to compare: {}"
     SAME_AS_BASELINE = "the baseline gives the same output"
     INHERITED = "the baseline fails in the same way"
     NO_BASELINE = "the baseline cannot run a program that fails"

@@ -13,7 +13,7 @@ from ..execution.layout import Layout, alignment_of, size_of
 from ..execution.literals import element_count, literal, width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.registry import OPS, Effect, Role, computes, declare, entry_of, executes, leave
+from ..execution.registry import OPS, Effect, Role, computes, declare, entry_of, executes
 from ..execution.shortcuts import function_of
 from ..execution.stops import Aborted, Inconclusive, Undefined, UndefinedByPoison
 from ..execution.values import POISON, Aggregate, Datum, Open, Operands, Shaped, wrap
@@ -28,7 +28,13 @@ from .lanes import whole
 _FROZEN = Reason(Why.OPEN, "poison that is frozen")
 
 declare("llvm.func", effects=Effect.UNKNOWN, isolated=True, symbol=True, function=True, role=Role.SCAFFOLD)
-executes("llvm.return", terminator=True)(leave)
+
+
+@executes("llvm.return", terminator=True)
+def return_(machine: Machine, op: Op, operands: Operands) -> Operands:
+    if op.parent and op.parent.name == "func.func":  # a conversion could not take the function, and took this
+        raise Inconclusive("a function of which only the return is lowered")
+    return operands
 
 
 def _numbers(text: str) -> list[tuple[Any, str]]:

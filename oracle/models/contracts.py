@@ -27,6 +27,7 @@ ALIASES = "two arguments are one buffer"
 DEPENDENT_TRIPS = "the trips of the loop to be jammed depend on each other"
 """Of a call too."""
 UNLOWERED_AFFINE = "an scf op lies in an affine one, which is to be lowered first"
+AFFINE_LEFT = "an affine op is left, which is to be lowered first"
 ODD_FUNCTIONS = "a function has several blocks, calls itself, or returns a tensor and has no body"
 SHARED_REDUCTION = "the schedule gives parts of a reduction to several threads"
 PADDING_COUNTS = "the schedule pads a reduction with a value that is not neutral, or pads a divisor"
@@ -110,6 +111,7 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
         op.regions and op.name.startswith("scf.") and op.parent and op.parent.name.startswith("affine.")
         for op in root.walk()
     ),
+    AFFINE_LEFT: lambda root: any(op.name.startswith("affine.") for op in root.walk()),
     ODD_FUNCTIONS: _has_odd_function,
     PACKED_LANES: _has_packed_lanes,
     STRIDED_LANES: lambda root: any(each.layout()[-1:] not in ((), (1,)) for each in _memrefs_of(root, _ADJACENT)),
@@ -123,7 +125,7 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
 
 def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
     """Those that can excuse invalid IR, or else wrong code."""
-    return [term for term in terms if term == ODD_FUNCTIONS or (term == UNLOWERED_AFFINE) == is_invalid]
+    return [term for term in terms if term == ODD_FUNCTIONS or (term in (UNLOWERED_AFFINE, AFFINE_LEFT)) == is_invalid]
 
 
 def has_dependent_trips(module: Module, function: Op, args: Arguments) -> bool:

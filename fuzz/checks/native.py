@@ -1,0 +1,241 @@
+"""The fallback where some op has no meaning here: two lowerings of a program are run, and must print the same.
+
+Native code hides undefined behaviour, so the interpreter runs the reference's lowered form first.
+"""
+
+import copy
+import difflib
+import re
+import signal
+from collections.abc import Collection, Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ...oracle.execution.interpreter import Interpreter
+from ...oracle.execution.reasons import Reason, Why
+from ...oracle.execution.refinement import Effort
+from ...oracle.execution.stops import Undefined
+from ...oracle.execution.values import POISON
+from ...oracle.ir import ParseError, parse
+from ...oracle.ir.llvm_types import signature
+from ...oracle.ir.symbols import defined_functions, symbols_of
+from ..errors import UserError
+from ..passes.pipeline import Pipeline, parse_pipeline, pipeline_text
+from ..targets import Target
+from ..targets.runner import Launch, execute, refusal_in, runner_for
+from ..wording.reasons import Obstacle
+from .case import Case, Report
+from .checker import WITNESS, Checker
+from .findings import NATIVE, Finding, Precision, Signature
+from .printouts import read_alike, tidied
+
+_FUEL = 3_000_000
+_LONGEST_SHOWN = 4000
+
+
+class Guard(Enum):
+    """What the interpreter says of the reference's lowered form."""
+
+    DEFINED = auto()
+    UNDEFINED = auto()
+    UNKNOWN = auto()
+
+
+class Printed(NamedTuple):
+    text: str
+    ending: str = ""
+    """If it did not return."""
+
+    def __str__(self) -> str:
+        return f"{self.text}\n({self.ending})".strip() if self.ending else self.text
+
+
+class _CannotRun(Exception):
+    pass
+
+
+class NativeChecker(Checker):
+    """Holds a pipeline against the `reference`; else against itself without the `suspects`, or without any one pass."""
+
+    def __init__(
+        self,
+        target: Target,
+        checks: Collection[str] = (),
+        *,
+        launch: Launch,
+        reference: Pipeline = (),
+        suspects: Collection[str] = (),
+    ) -> None:
+        super().__init__(target, checks)
+        if not (runner := runner_for(target, launch)):
+            raise UserError(f"--native needs mlir-runner, which is neither beside {target} nor on the PATH")
+        self.runner, self.launch, self.reference, self.suspects = runner, launch, reference, suspects
+        self.interprets = True
+        """It falls back on native runs only where the interpreter has not judged."""
+        self._printed = lru_cache(maxsize=8)(self._run_natively)
+
+    def against(self, reference: Pipeline) -> "NativeChecker":
+        """For one failure of native runs."""
+        other = copy.copy(self)
+        other.reference, other.interprets = reference, False
+        return other
+
+    def references(self, pipeline: Pipeline) -> list[Pipeline]:
+        if self.reference:
+            return [self.reference]
+        if self.suspects:
+            return [tuple(each for each in pipeline if each.name not in self.suspects)]
+        return list(dict.fromkeys(pipeline[:i] + pipeline[i + 1 :] for i in range(len(pipeline))))
+
+    def reports(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
+        if self.interprets:
+            yield from super().reports(cases, pipeline)
+            return
+        texts = [case.text for case in cases]
+        ours, theirs = (
+            self.target.sift(texts, each, self.timeout, wants_invalid=False) for each in (pipeline, self.reference)
+        )
+        for case, *outcomes in zip(cases, ours, theirs, strict=True):
+            report = Report()
+            if all(each.status == "ok" for each in outcomes) and outcomes[0].text != outcomes[1].text:
+                self._compare(case, pipeline, self.reference, outcomes[0].text, outcomes[1].text, report)
+            yield report
+
+    def fall_back(self, case: Case, pipeline: Pipeline, report: Report) -> None:
+        super().fall_back(case, pipeline, report)
+        if report.judged or report.findings or not pipeline:
+            return
+        lowered, tried = self.target.run_one(case.text, pipeline), Report()
+        for reference in self.references(pipeline) if lowered.status == "ok" else ():
+            other = self.target.run_one(case.text, reference)
+            if other.status != "ok":
+                tried.inconclusive.append(Obstacle.NO_NATIVE_RUN.about(other.first_error()))
+            elif self._compare(case, pipeline, reference, lowered.text, other.text, tried):
+                break
+        report.findings = tried.findings
+        report.answered |= tried.judged
+        if tried.judged:
+            report.judged, report.settled = True, bool(self.reference or self.suspects or tried.findings)
+            report.inconclusive = [] if tried.findings else [Obstacle.NATIVE_ONLY.about()]
+        else:
+            report.inconclusive[:0] = tried.inconclusive[-1:]
+
+    def _compare(
+        self, case: Case, pipeline: Pipeline, reference: Pipeline, ours: str, theirs: str, report: Report
+    ) -> bool:
+        """Whether it has found a difference."""
+        try:
+            expected, actual = self._printed(theirs), self._printed(ours)
+        except _CannotRun as error:
+            report.inconclusive.append(Obstacle.NO_NATIVE_RUN.about(error))
+            return False
+        if expected.ending or not expected.text:
+            report.inconclusive.append(
+                Obstacle.NO_NATIVE_RUN.about(f"the reference {expected.ending or 'prints nothing'}")
+            )
+            return False
+        has_short_floats = bool(re.search(r"f(16|[468]E)", case.text))
+        if not actual.ending and read_alike(expected.text, actual.text, has_short_floats=has_short_floats):
+            report.judged = True
+            return False
+        if (guard := _guard(theirs, self.launch.entry)) is Guard.UNDEFINED:
+            report.inconclusive.append(Reason(Why.UNDEFINED_INPUT))
+            return False
+        report.judged = True
+        report.findings.append(
+            self._finding(case, pipeline, reference, (expected, actual), guard, _result_of(ours, self.launch.entry))
+        )
+        return True
+
+    def _run_natively(self, lowered: str) -> Printed:
+        finished = execute(self.target, self.runner, lowered, self.launch, _result_of(lowered, self.launch.entry))
+        if refusal := refusal_in(finished):
+            raise _CannotRun(re.sub(r"^(loc\(.*?\)|<stdin>[:\d]*): (error: )?", "", refusal)[:100])
+        if finished.code is None:
+            return Printed("", "does not end")
+        ending = f"dies of {signal.strsignal(-finished.code)}" if finished.code < 0 else f"exits with {finished.code}"
+        return Printed(tidied(finished.text), ending if finished.code else "")
+
+    def _finding(
+        self,
+        case: Case,
+        pipeline: Pipeline,
+        reference: Pipeline,
+        printed: tuple[Printed, Printed],
+        guard: Guard,
+        result: str,
+    ) -> Finding:
+        suspects = differing(pipeline, reference)
+        names = ",".join(each.name for each in suspects)
+        what = f"with {names} than without" if set(reference) <= set(pipeline) else "under the reference pipeline"
+        message = (
+            f"the program prints something else {what}: {_first_difference(*printed)}. This rests on native runs alone"
+        )
+        message += (
+            "" if guard is Guard.DEFINED else ", and the lowered program could not be checked for undefined behaviour"
+        )
+        about: dict[str, Any] = {"reference": pipeline_text(reference), "suspects": names}
+        about |= {"expected": str(printed[0])[:_LONGEST_SHOWN], "actual": str(printed[1])[:_LONGEST_SHOWN]}
+        about |= {"defined": guard is Guard.DEFINED or None, "entry": self.launch.entry}
+        about |= {"options": [f"-entry-point-result={result}", *self.launch.options]}
+        site = Signature(printed[1].ending, Precision.VAGUE)
+        return Finding("miscompile", NATIVE, pipeline, case.text, message, site, extra={NATIVE: about})
+
+    def again(self, finding: Finding, effort: Effort = WITNESS) -> Finding | None:
+        if finding.check == NATIVE and self.interprets:
+            return self.against(reference_of(finding)).again(finding, effort)
+        self._printed.cache_clear()  # a failure has to show each time
+        return super().again(finding, effort)
+
+
+def reference_of(finding: Finding) -> Pipeline:
+    return parse_pipeline(finding.extra[NATIVE]["reference"])
+
+
+def shared_passes(one: Pipeline, other: Pipeline) -> list[tuple[int, int]]:
+    """The positions, in each, of the passes that both have."""
+    blocks = difflib.SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
+    return [(first + i, second + i) for first, second, size in blocks for i in range(size)]
+
+
+def differing(one: Pipeline, other: Pipeline) -> Pipeline:
+    """The passes that only the first has, and then those that only the second has."""
+    shared = shared_passes(one, other)
+    sides = enumerate((one, other))
+    return tuple(
+        each for side, passes in sides for i, each in enumerate(passes) if all(pair[side] != i for pair in shared)
+    )
+
+
+def _result_of(lowered: str, entry: str) -> str:
+    found = re.search(rf'function_type = (!llvm\.func<\w+ \(\)>), [^\n]*sym_name = "{re.escape(entry)}"', lowered)
+    if not found:
+        raise _CannotRun(f"the pipeline leaves no llvm.func @{entry} without arguments")
+    return next(iter(signature(found[1])[1]), "void")
+
+
+def _guard(lowered: str, entry: str) -> Guard:
+    try:
+        module = parse(lowered)
+    except ParseError:
+        return Guard.UNKNOWN
+    run = Interpreter(module, callees_write=False).run(defined_functions(symbols_of(module))[entry], (), _FUEL)
+    if isinstance(run.stop, Undefined) or run.maybe_undefined or run.unusable or _has_poison([run.results, run.calls]):
+        return Guard.UNDEFINED
+    return Guard.UNKNOWN if run.stop else Guard.DEFINED
+
+
+def _has_poison(value: Any) -> bool:
+    parts: Any = value if isinstance(value, list | tuple) else ()
+    return value is POISON or any(map(_has_poison, parts))
+
+
+def _first_difference(expected: Printed, actual: Printed) -> str:
+    """What is right comes first."""
+    if actual.ending:
+        return f"it {actual.ending}"
+    right, wrong = (" ".join(each.text.split()) for each in (expected, actual))
+    start = next((i for i, (a, b) in enumerate(zip(right, wrong, strict=False)) if a != b), min(len(right), len(wrong)))
+    start = right.rfind(" ", 0, max(0, start - 10)) + 1
+    return f"'{right[start : start + 40]}', not '{wrong[start : start + 40]}'"
