@@ -1,15 +1,18 @@
 """Says, for each profile, how many generated programs are judged under a whole lowering, and what is found.
 
+The programs are those of a campaign, which leaves out the ops that upstream cannot bufferize or lower.
 A program on which a pass crashes or leaves invalid IR has no output to judge, and is counted apart.
 """
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from common import arguments, target_named
 
 from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.passes.catalogue import avoided_by
 from mlirfuzz.fuzz.passes.lowering_passes import whole_lowering
 from mlirfuzz.fuzz.search.drawing import limits_for
 from mlirfuzz.fuzz.triage.reproducer import reproducer_text
@@ -33,7 +36,7 @@ def main():
     options = arguments(__doc__.partition("\n")[0], programs=100, profiles="", seed=0, findings="")
     with target_named(options.target, timeout=3) as target:
         checker, totals, culprits = Checker(target), {}, Counter()
-        limits = limits_for([target])
+        limits = replace(limits_for([target]), damping=avoided_by(whole_lowering()))
         for profile in (name for name in PROFILES if re.match(options.profiles, name)):
             seeds = (seeded_bytes(options.seed, profile, i) for i in range(options.programs))
             cases = [

@@ -227,8 +227,7 @@ def _guard(lowered: str, entry: str) -> Guard:
 
 
 def _has_poison(value: Any) -> bool:
-    parts: Any = value if isinstance(value, list | tuple) else ()
-    return value is POISON or any(map(_has_poison, parts))
+    return value is POISON or (issubclass(value.__class__, list | tuple) and any(map(_has_poison, value)))
 
 
 def _first_difference(expected: Printed, actual: Printed) -> str:

@@ -1,6 +1,7 @@
 """The passes that a campaign fuzzes unasked. Supporting one more is one row."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ from ...oracle.execution.differences import Promises
 from ...oracle.models import contracts, liberties
 from .entry import FUNCTION as FUNCTION
 from .entry import Entry
-from .lowering_passes import LOWERING_PASSES, TO_LLVM_OPS
+from .lowering_passes import AFFINE_FEATURES, LOWERING_PASSES, TO_LLVM_OPS
 from .pipeline import Pass, Pipeline
 from .tensor_passes import PRELUDES, TENSOR_PASSES
 
@@ -302,7 +303,13 @@ _ENTRIES = [
     Entry("affine-simplify-min-max", FUNCTION, ["affine-maps"], weight=0.2),
     Entry("affine-expand-index-ops", FUNCTION, ["affine-indices"], weight=0.2),
     Entry("affine-raise-from-memref", FUNCTION, ["affine-foreign", "views"], weight=0.2),
-    Entry("lower-affine", FUNCTION, ["affine", "affine-maps", "affine-indices", "affine-carried"], weight=0.3),
+    Entry(
+        "lower-affine",
+        FUNCTION,
+        ["affine", "affine-maps", "affine-indices", "affine-carried"],
+        weight=0.3,
+        settles=(*AFFINE_FEATURES, contracts.AFFINE_LEFT, contracts.UNLOWERED_AFFINE),
+    ),
     Entry("normalize-memrefs", (), ["affine-layouts"], weight=0.2, mixes=False, moves_accesses=True),
     Entry("expand-strided-metadata", FUNCTION, ["views", "memrefs"], weight=0.4),
     Entry("flatten-memref", (), ["views", "memrefs"], weight=0.3),
@@ -404,14 +411,23 @@ def is_upstream(pipeline: Pipeline) -> bool:
     return all(each.name in CATALOGUE and not CATALOGUE[each.name].runs_schedule for each in pipeline)
 
 
+def _with_settled(pipeline: Pipeline) -> Iterator[tuple[Pass, Entry, set[str]]]:
+    """Each with what the passes before it have settled."""
+    settled: set[str] = set()
+    for each, entry in _entries(pipeline):
+        yield each, entry, set(settled)
+        settled.update(entry.settles)
+
+
 def contract_of(pipeline: Pipeline) -> list[str]:
     return [
         term
-        for each, entry in _entries(pipeline)
+        for each, entry, settled in _with_settled(pipeline)
         for term in (
             *entry.contract,
             *(term for option, term in entry.contract_under.items() if option in _switched_on(each)),
         )
+        if term not in settled
     ]
 
 
@@ -443,4 +459,9 @@ def modes_of(each: Pass) -> list[str]:
 
 
 def avoided_by(pipeline: Pipeline) -> dict[str, float]:
-    return {k: v for each in pipeline if each.name in CATALOGUE for k, v in CATALOGUE[each.name].avoids.items()}
+    return {
+        name: factor
+        for _, entry, settled in _with_settled(pipeline)
+        for name, factor in entry.avoids.items()
+        if name not in settled
+    }

@@ -22,6 +22,8 @@ class Entry:
     """Its share of a campaign's time."""
     avoids: Mapping[str, float] = field(default_factory=dict[str, float])
     """Its preconditions: a factor on the chance of each generator feature that it only refuses."""
+    settles: Sequence[str] = ()
+    """The features and the terms of contracts that no pass after it need mind, since it takes them away."""
     mixes: bool = True
     """It may stand anywhere in a random pipeline."""
     lowers: bool = False

@@ -13,7 +13,7 @@ _WIDE_INDICES = "force-32bit-vector-indices=false"
 _BARE = "use-bare-ptr-memref-call-conv"
 _FORMULAS = Promises(liberties=(liberties.BY_FORMULA,))
 _LANES_IN_MEMORY = (contracts.PACKED_LANES, contracts.STRIDED_LANES)
-_NO_AFFINE = dict.fromkeys(("affine-for", "affine-if", "affine-access", "affine-apply", "affine-bounds"), 0.0)
+AFFINE_FEATURES = ("affine-for", "affine-if", "affine-access", "affine-apply", "affine-bounds")
 _NOT_IN_LIBM = "isnan isinf isfinite isnormal absi ctlz cttz ctpop ipowi fpowi copysign clampf sincos"
 _VECTOR_OPTIONS = [
     *("", "", "reassociate-fp-reductions"),
@@ -23,13 +23,13 @@ _VECTOR_OPTIONS = [
 
 
 def _row(name: str, profiles: str, options: Sequence[str] = ("",), weight: float = 0.3, **rest: Any) -> Entry:
-    rest["avoids"] = _NO_AFFINE | rest.get("avoids", {})
+    rest["avoids"] = dict.fromkeys((*AFFINE_FEATURES, "graph-regions"), 0.0) | rest.get("avoids", {})
     rest["contract"] = (contracts.AFFINE_LEFT, *rest.get("contract", ()))
     return Entry(name, (), [f"lowering-{each}" for each in profiles.split()], options, weight, lowers=True, **rest)
 
 
 LOWERING_PASSES = [
-    _row("convert-arith-to-llvm", "scalars floats vectors floats", weight=0.6),
+    _row("convert-arith-to-llvm", "arith floats vectors floats scalars", weight=0.6),
     _row("convert-index-to-llvm", "index", weight=0.2),
     _row("convert-math-to-llvm", "math", ["", "approximate-log1p=false"], promises=_FORMULAS),
     _row(
@@ -75,9 +75,9 @@ _CONVERSIONS = "finalize-memref-to-llvm,convert-index-to-llvm,convert-arith-to-l
 _ANYWHERE = "func.func(canonicalize),cse,sccp"
 _STAGES = (
     ("", f"{_ANYWHERE},inline,func.func(linalg-fuse-elementwise-ops,linalg-generalize-named-ops)"),
-    (f"func.func(convert-elementwise-to-linalg),one-shot-bufferize{{{_BUFFERIZE}}}", _ANYWHERE),
+    (f"func.func(lift-cf-to-scf,convert-elementwise-to-linalg),one-shot-bufferize{{{_BUFFERIZE}}}", _ANYWHERE),
     (
-        "convert-bufferization-to-memref,func.func(convert-linalg-to-loops,scf-forall-to-for)",
+        "func.func(convert-linalg-to-loops,scf-forall-to-for)",
         f"{_ANYWHERE},func.func(loop-invariant-code-motion,fold-memref-alias-ops,affine-scalrep)",
     ),
     ("func.func(lower-vector-mask,lower-vector-multi-reduction,convert-vector-to-scf{full-unroll=true})", "cse"),

@@ -58,7 +58,7 @@ TENSOR_PASSES = [
         0.2,
     ),
     *(_row(name, "linalg-named", weight=0.1) for name in ("simplify-depthwise-conv", "linalg-named-op-conversion")),
-    _row("convert-elementwise-to-linalg", "tensors-arith", weight=0.15),
+    _row("convert-elementwise-to-linalg", "tensors-arith", weight=0.15, settles=["tensor-arith"]),
     _row("convert-tensor-to-linalg", "tensors-padding", weight=0.15, nesting=()),
     *(_row(f"convert-linalg-to-{each}loops", "linalg-bufferized") for each in ("", "affine-", "parallel-")),
     _row("fold-tensor-subset-ops", "tensors-slices tensors-slices tensors-loops", weight=0.6),

@@ -14,6 +14,7 @@ from ...oracle.execution.stops import Stop
 from ...oracle.execution.values import POISON, Shaped, wrap
 from ...oracle.ir import Op, Value, attributes
 from ...oracle.ir.core import erase_all
+from ...oracle.ir.llvm_types import is_pointer
 from ...oracle.ir.types import element_of, float_width, int_width, is_scalar, memref_type, shaped_type, with_element
 from .subject import Draft, Edit, Impossible, Subject
 
@@ -48,7 +49,7 @@ def _simpler(datum: Any, type: str) -> list[Any]:
     if isinstance(datum, Alias):
         return []
     if isinstance(datum, Shaped):
-        return [datum._replace(elements=_mapped(datum, lambda element: element * 0))]
+        return [datum._replace(elements=_mapped(datum, lambda element: (element or 0) * 0))]
     if float_width(type):
         return [round_float(0.0, type), 1.0]
     smaller = [
@@ -95,6 +96,9 @@ def numbers(subject: Subject) -> Iterator[Edit]:
             for lanes in _simpler_lanes(held, element_of(op.result.type)):
                 yield partial(_set, op, "props", "value", literal_text(lanes, op.result.type))
     for arg, old in subject.arguments.items():
+        if is_pointer(arg.type) and isinstance(old, Shaped):
+            for size in sorted({len(old.elements) // 2, len(old.elements) - 1} - {-1}):
+                yield partial(_pass, arg, Shaped((size,), old.elements[:size]))
         holder = subject.has_shapes and (shaped_type(arg.type) or memref_type(arg.type))
         if holder and isinstance(old, Shaped) and POISON not in old.elements:
             yield from (partial(_pass, arg, lanes) for lanes in _simpler_lanes(old, holder.element))

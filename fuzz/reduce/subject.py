@@ -21,7 +21,7 @@ from ...oracle.execution.values import Shaped
 from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
-from ...oracle.ir.llvm_types import has_signature, lowered, signature, signature_like
+from ...oracle.ir.llvm_types import has_signature, is_pointer, lowered, signature, signature_like
 from ...oracle.ir.symbols import argument_types, entry_points, is_function, is_schedule, symbols_in
 from ...oracle.ir.types import (
     float_width,
@@ -86,6 +86,9 @@ class Subject:
             shape_of(value.type)
             for value in values
             if shaped_type(value.type) or (self.has_shapes and memref_type(value.type))
+        ]
+        shapes += [
+            held.sizes for arg, held in self.arguments.items() if is_pointer(arg.type) and isinstance(held, Shaped)
         ]
         lanes = sum(1 + len(shape) + math.prod(size or 9 for size in shape) for shape in shapes)
         return len(self.ops) + 1, len(blocks), len(values) + edges, lanes, len(types) + odd, hidden, wording, magnitude

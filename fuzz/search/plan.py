@@ -13,7 +13,7 @@ from ...oracle.models import contracts
 from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
-from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, lowers, profiles_for, suited_to
+from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for, suited_to
 from ..passes.lowering_passes import WHOLE_PROFILES, whole_lowering
 from ..passes.pipeline import Pass, Pipeline, pipeline_text
 from ..targets import Target
@@ -148,8 +148,7 @@ def _whole_lowerings(target: Target, checks: tuple[str, ...]) -> list[Task]:
         usable = set(target.available(dict.fromkeys(each for pipeline in pipelines for each in pipeline)))
         variants = [tuple(each for each in pipeline if each in usable) for pipeline in pipelines]
         profiles = [each for each in WHOLE_PROFILES if each.endswith(("tensors", "linalg")) == tensors]
-        avoids = avoided_by(tuple(each for each in whole_lowering(tensors=tensors) if not lowers((each,))))
-        avoids = {name: factor for name, factor in avoids.items() if not name.startswith("affine")}
+        avoids = avoided_by(whole_lowering(tensors=tensors))
         tasks.append(Task(name, variants, profiles, checks, 0.06 * len(profiles), avoids, largest=48))
     return tasks
 

@@ -202,7 +202,8 @@ class _Experiments:
         if count > len(self.attempts):  # it does not show in this tool, or not this time
             return None
         (found, _), (_, sound), attempt = tried[count], tried[count - 1], self.attempts[count - 1]
-        if sound.refused and self.finding.kind != "crash":
+        is_half_done = not self.is_canonicalize and self.finding.check == "semantics" and not sound.judged
+        if (sound.refused or is_half_done) and self.finding.kind != "crash":
             return self._converted()
         # With fewer attempts the driver folds on, perhaps until the root is gone.
         before = sound.texts[1] if sound.texts and f'"{attempt.root}"(' in sound.texts[1] else self.finding.program

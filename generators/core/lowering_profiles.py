@@ -36,9 +36,11 @@ LLVM_PROFILES = {
 }
 
 _WHOLE_BYTES = {"odd-widths": 0.04, "spin-loops": 0.0}
+_ON_INTEGERS = dict.fromkeys(("binary", "division", "shift", "compare", "casts", "extended", "select"), 20)
 _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
     "scalars": ("scalars", {}, {"odd-widths": 0.3}),
-    "index": ("division", {"index": 20}, {"index-type": 1.0}),
+    "arith": ("short", _ON_INTEGERS, {"odd-widths": 0.3, "flags": 0.4, "unguarded-division": 0.8}),
+    "index": ("short", {"index": 200}, {"unguarded-division": 0.8}),
     "floats": ("math-casts", {"float-arith": 200, "float-conversion": 150}, {"rounding-modes": 0.15}),
     "math": ("math", {}, {"wide-floats": 0.0}),
     "memrefs": ("memrefs", {}, {}),
@@ -48,7 +50,7 @@ _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
     "vectors": ("vectors", {}, _WHOLE_BYTES),
     "shapes": ("vectors-shapes", {}, {}),
     "transfers": ("vectors-transfers", {}, _WHOLE_BYTES | {"vector-tensors": 0.0}),
-    "reductions": ("vectors-reductions", {}, {"float-lanes": 0.5}),
+    "reductions": ("vectors-reductions", {}, {"float-lanes": 0.5, "mask-regions": 0.6}),
     "masks": ("vectors-masks", {}, _WHOLE_BYTES | {"vector-tensors": 0.0}),
     "tensors": ("tensors", {}, {}),
     "linalg": ("linalg", {}, {}),
@@ -57,6 +59,7 @@ _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
 
 
 def lowering_profiles(others: Mapping[str, Profile]) -> dict[str, Profile]:
+    others = {**others, "short": replace(others["math"], core={}, extra={})}
     made = {
         f"lowering-{name}": replace(each, core={**each.core, **core}, options={**each.options, **options})
         for name, (source, core, options) in _SOURCES.items()

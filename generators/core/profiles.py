@@ -286,4 +286,4 @@ PROFILES = {
     ),
     **LLVM_PROFILES,
 }
-PROFILES |= lowering_profiles(PROFILES)
+PROFILES.update(lowering_profiles(PROFILES))

@@ -222,7 +222,7 @@ def _keeping_its_word(
     """A function that writes where its attributes say that it does not is undefined."""
     given: dict[Buffer, bool] = {}
     """For each buffer behind an argument, whether some argument may write to it."""
-    for arg, mark in zip(args, marks or [{}] * len(args), strict=False):
+    for arg, mark in zip(args, marks or [dict[str, str]()] * len(args), strict=False):
         if isinstance(arg, Pointer) and arg.buffer:
             is_free = "llvm.readonly" not in mark and not re.search(r"argMem = (none|read\b)", promise)
             given[arg.buffer] = given.get(arg.buffer, False) or is_free

@@ -175,7 +175,8 @@ def _accesses(reader: str, writer: str, places: Callable[[Machine, Op, Any, Shap
     @on_shapes(f"llvm.intr.masked.{reader}", effects=Effect.READ, has_exact_effects=False)
     def _(machine: Machine, op: Op, operands: Operands) -> Operands:
         pointer, mask, *other = operands
-        element, lanes = element_of(op.result.type), [*other[0].elements] if other else [POISON] * len(mask.elements)
+        element = element_of(op.result.type)
+        lanes: list[Datum] = [*other[0].elements] if other else [POISON] * len(mask.elements)
         for lane, place, alignment in places(machine, op, pointer, mask, element):
             lanes[lane] = memory.load(machine, place, element, alignment)
         return (_vector(lanes),)

@@ -19,7 +19,7 @@ from .heap import MemRef, Pointer
 from .layout import size_of
 from .lowering import allocate, element_in, lift, lower, pointer_of
 from .machine import Machine
-from .values import POISON, Aggregate, Datum, Operands
+from .values import Aggregate, Datum, Operands
 
 WRAPPER = "_mlir_ciface_"
 """Before a function's name, it gives that of its C wrapper."""
@@ -83,7 +83,7 @@ class Form(NamedTuple):
                 given.append(_room_for(machine, lowered(type)))
                 memory.store(machine, low, given[-1], lowered(type))
             else:
-                given += _leaves(low) if low else [POISON] * len(self._spread(type))
+                given += _leaves(low) if isinstance(low, Aggregate) else [low] * len(self._spread(type))
         return given
 
     def call(self, machine: Machine, function: Op, args: Operands) -> Operands:
@@ -98,7 +98,7 @@ class Form(NamedTuple):
             results = results[0] if isinstance(results[0], Aggregate) else [results[0]] * len(self.results)
         lifted = [lift(machine, value, type) for value, type in zip(results, self.results, strict=True)]
         for value, type, memref in zip(results, self.results, lifted, strict=True):
-            if memref and is_memref(type) and not memref_type(type) and value[1].buffer.origin == "heap":
+            if isinstance(memref, MemRef) and not memref_type(type) and value[1].buffer.origin == "heap":
                 machine.heap.release(value[1].buffer, function)  # the descriptor is the caller's to free
         return lifted
 
@@ -118,7 +118,9 @@ class Form(NamedTuple):
 
     def given(self, machine: Machine, args: Operands, results: Operands) -> list[Datum]:
         """What that callee gives, as the lowered call with these arguments gets it."""
-        low = [self._lower(machine, value, type) for value, type in zip(results, self.results, strict=True)]
+        low: list[Datum] = [
+            self._lower(machine, value, type) for value, type in zip(results, self.results, strict=True)
+        ]
         low = [Aggregate(low)] if len(low) > 1 else low
         if not self._returns_through_pointer():
             return low

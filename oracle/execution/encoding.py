@@ -79,8 +79,8 @@ def decode(machine: Machine, layout: Layout, raw: list[Any], type: str) -> Datum
     numbers = [each if isinstance(each, int) else _number(machine, layout, each, width) for each in raw]
     if any(each is POISON for each in numbers):
         return POISON
-    if vague := next((each for each in numbers if isinstance(each, Open)), None):
-        return machine.open(vague.reason, type, numbers)
+    if vague := [each for each in numbers if isinstance(each, Open)]:
+        return machine.open(vague[0].reason, type, numbers)
     bits = int.from_bytes(numbers, "little")
     if bits >> width and not machine.program.is_output:  # no store of this type has left that
         return POISON
@@ -114,7 +114,7 @@ def _number(machine: Machine, layout: Layout, byte: Any, wanted: int) -> Any:
         return POISON
     for lane in lanes:
         if isinstance(lane, Open) or (isinstance(lane, float) and math.isnan(lane)):
-            return Open(lane.reason if isinstance(lane, Open) else _NAN, value, type, position)
+            return machine.open(lane.reason if isinstance(lane, Open) else _NAN, value, type, position)
     width = bits_in(layout, type)
     if width != wanted and 8 * (position + 1) > width and not machine.program.is_output:  # the rest is unspecified
         return POISON

@@ -160,8 +160,8 @@ def _memref(machine: Machine, descriptor: Any, type: MemRefType) -> Datum:
     given = [offset, *(number for each in extents for number in each or [POISON] * len(type.shape))]
     static = [type.offset, *type.shape, *type.layout()]
     numbers: list[Any] = [claim if number is POISON else number for number, claim in zip(given, static, strict=True)]
-    if vague := next((each for each in (aligned, *numbers) if isinstance(each, Open)), None):
-        raise Inconclusive(vague.reason)
+    if vague := [each for each in (aligned, *numbers) if isinstance(each, Open)]:
+        raise Inconclusive(vague[0].reason)
     sizes, strides = tuple(numbers[1 : 1 + len(type.shape)]), tuple(numbers[1 + len(type.shape) :])
     if not isinstance(aligned, Pointer) or POISON in numbers or min(sizes, default=0) < 0:
         return POISON

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..ir import Op
 from .encoding import UNDEF, decode, encode, layout_for, modest_size
 from .heap import MAX_ELEMENTS, Buffer, Pointer, dangling
 from .layout import alignment_of
@@ -16,7 +15,7 @@ def place_of(machine: Machine, pointer: Any, size: int, alignment: int = 1) -> t
     """Where so many bytes start, once the access is known to be allowed."""
     if pointer is POISON:
         raise UndefinedByPoison("access through a poison pointer")
-    buffer: Buffer | None = None if isinstance(pointer, Op) else pointer.buffer
+    buffer: Buffer | None = getattr(pointer, "buffer", None)  # a function has none
     if not buffer:
         raise OutOfBounds("access out of bounds")
     if buffer.freed_by:
