@@ -36,6 +36,7 @@ LOWERING_PASSES = [
         "convert-math-to-libm",
         "math",
         weight=0.15,
+        promises=Promises(liberties=(liberties.SPLITS_FMA,)),
         avoids={"small-floats": 0} | {f"math-{each}": 0 for each in _NOT_IN_LIBM.split()},
     ),
     _row("convert-cf-to-llvm", "calls", weight=0.1),

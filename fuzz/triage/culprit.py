@@ -14,7 +14,7 @@ from ...oracle.ir import parse
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS
 from ..checks.findings import Finding, Json, Precision
-from ..passes.catalogue import CANONICALIZE, CATALOGUE
+from ..passes.catalogue import CANONICALIZE, CATALOGUE, lowers
 from ..passes.patterns import short_name, switched_off
 from ..passes.pipeline import Pass
 from ..targets import Target, actions, executable_of
@@ -173,9 +173,14 @@ class _Experiments:
         checker, report = Checker(target, self.checks, timeout=self.timeout), Report()
         for _ in range(_FLAKY_TRIES if self.finding.flaky else 1):
             report = checker.check([case or self.case], (each,))[0]
-            if found := next((each for each in report.findings if _is_alike(each, self.finding)), None):
+            if found := next(filter(self._is_ours, report.findings), None):
                 return replace(found, flaky=self.finding.flaky), report
         return None, report
+
+    def _is_ours(self, found: Finding) -> bool:
+        """A conversion to llvm that is stopped halfway leaves invalid IR of its own."""
+        is_other = lowers(found.pipeline) and found.kind == "invalid-ir" and found.signature != self.finding.signature
+        return _is_alike(found, self.finding) and not is_other
 
     def _with(self, options: str) -> Pass:
         """An option may be given only once."""
@@ -202,7 +207,8 @@ class _Experiments:
         if count > len(self.attempts):  # it does not show in this tool, or not this time
             return None
         (found, _), (_, sound), attempt = tried[count], tried[count - 1], self.attempts[count - 1]
-        is_half_done = not self.is_canonicalize and self.finding.check == "semantics" and not sound.judged
+        is_half_done = not (self.is_canonicalize or sound.judged) and self.finding.check == "semantics"
+        is_half_done |= lowers(self.finding.pipeline) and bool(sound.findings)
         if (sound.refused or is_half_done) and self.finding.kind != "crash":
             return self._converted()
         # With fewer attempts the driver folds on, perhaps until the root is gone.
@@ -237,10 +243,15 @@ class _Experiments:
         return None if any(each.label == label for each in left) else False
 
     def _converted(self) -> Culprit | None:
-        """A conversion gives no output unless it is whole, so only a pattern that was alone can be blamed."""
-        if len({each.label for each in self.attempts}) > 1:
+        """A conversion gives no output unless it is whole, so only a pattern that was alone can be blamed.
+
+        One to llvm also takes the function and its constants, which are in any program.
+        """
+        attempts = [each for each in self.attempts if family(each.root) or not lowers(self.finding.pipeline)]
+        attempts = attempts or self.attempts
+        if len({each.label for each in attempts}) > 1:
             return None
-        return replace(self._named(self.attempts[0], self.finding.program, self.finding.output), is_isolated=True)
+        return replace(self._named(attempts[0], self.finding.program, self.finding.output), is_isolated=True)
 
     def _endless(self) -> Culprit | None:
         """Patterns that undo each other stop under any limit. One of the last is needed for the cycle."""

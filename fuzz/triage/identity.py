@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.ir import Op, parse
 from ..checks.findings import Finding, Precision, stable_id
-from ..passes.catalogue import CANONICALIZE
+from ..passes.catalogue import CANONICALIZE, lowers
 from ..passes.patterns import has_switches
-from ..reduce import Subject, tensor_oddities
+from ..reduce import Subject, llvm_oddities, tensor_oddities
 from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_in, without_filler
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
@@ -129,6 +129,9 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
             facts, needed = facts | users, needed | users
     if entry_of(root).structure and finding.check == "semantics":  # one pattern has a path for each kind of op
         facts.update(tensor_oddities.found_in(subject.ops)[:1])
+    if finding.check == "semantics" and (lowers(finding.pipeline) or finding.passes == "lower-affine"):
+        facts.update(fact for op in roots for fact in llvm_oddities.of_lowered(op, subject))
+        made = {name for name in made if not name.startswith("builtin.")}
     made, facts = without_filler(made, subject.ops), facts | rare_types_in(subject.ops)
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
     return Needs(listed, frozenset(needed) - {"", "nan"})

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from ...oracle.analysis.dominance import has_cycle
 from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
-from ...oracle.ir.symbols import is_schedule
+from ...oracle.ir.symbols import is_public, is_schedule
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
-from ..reduce import Subject, oddities, tensor_oddities
+from ..reduce import Subject, llvm_oddities, oddities, tensor_oddities
 from ..reduce.rarities import SPARSE, is_masked, lane_traits, marks_in, rare_types_in, without_filler
 from .changes import is_bystander
 from .names import family, op_families, op_names, written_ops
@@ -73,6 +73,9 @@ def essential_needs_of(finding: Finding) -> Needs:
     ops = subject.ops
     if tensor_oddities.has_tensors(ops):
         return _on_tensors(finding, subject, needs)
+    if llvm_oddities.has_slots(ops) and (odd := llvm_oddities.found_in(ops)[:1]):
+        needed = frozenset(() if odd == ["(byval)"] else llvm_oddities.intrinsics_in(ops))
+        return Needs([*odd, *sorted(needed)], needed)
     # Reduction turns the constants that are not needed into arguments, but not in a callee or beside a witness.
     roots = (op for op in ops if entry_of(op.name).function and not subject.users_of(op))
     if finding.check == "verify" and any(_is_decided(op) for function in roots for op in function.walk()):
@@ -126,13 +129,15 @@ def oddity_of(finding: Finding) -> Needs:
 
 
 def rare_marks_of(finding: Finding) -> set[str]:
-    if finding.is_on_reading or not re.search(r'"(vector|math|linalg)\.|tensor<|sparse<|f[468]E', finding.program):
+    if finding.is_on_reading or not re.search(r'"(vector|math|linalg|llvm)\.|tensor<|sparse<|f[468]E', finding.program):
         return set()
     module = parse(finding.program)
     ops = module.op.walk()
     marks = marks_in(ops, finding.output)
     if tensor_oddities.has_tensors(ops):
         marks.update(tensor_oddities.found_in(ops), tensor_oddities.steps_in(ops))
+    if llvm_oddities.has_slots(ops):
+        marks.update(llvm_oddities.found_in(ops))
     module.dispose()
     return marks
 
@@ -232,7 +237,7 @@ def _call_traits(subject: Subject) -> Iterator[str]:
             yield "(recursion)"
         elif users and not function.regions[0].blocks:
             yield "(external callee)"
-        elif users and function.get("sym_visibility") != '"private"':
+        elif users and is_public(function):
             yield "(public callee)"
 
 

@@ -35,9 +35,10 @@ LLVM_PROFILES = {
     "llvm-calls": _llvm({"llvm-call": 5, "llvm-global": 4, "llvm-store": 2}, _SLOTS | _RARE_SLOTS, 5, graphs=0.25),
 }
 
-_WHOLE_BYTES = {"odd-widths": 0.04, "spin-loops": 0.0}
+_IN_MEMORY = {"odd-widths": 0.04, "vector-tensors": 0.0}
 _ON_INTEGERS = dict.fromkeys(("binary", "division", "shift", "compare", "casts", "extended", "select"), 20)
 _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
+    "": ("default", {}, _IN_MEMORY),
     "scalars": ("scalars", {}, {"odd-widths": 0.3}),
     "arith": ("short", _ON_INTEGERS, {"odd-widths": 0.3, "flags": 0.4, "unguarded-division": 0.8}),
     "index": ("short", {"index": 200}, {"unguarded-division": 0.8}),
@@ -45,13 +46,17 @@ _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
     "math": ("math", {}, {"wide-floats": 0.0}),
     "memrefs": ("memrefs", {}, {}),
     "buffers": ("buffers", {}, {"c-wrappers": 0.2}),
-    "calls": ("calls", {}, {"c-wrappers": 0.3, "memref-arguments": 0.5, "vector-values": 0.1, "graphs": 0.4}),
+    "calls": (
+        "calls",
+        {},
+        {"c-wrappers": 0.3, "memref-arguments": 0.5, "vector-values": 0.1, "vector-tensors": 0.0, "graphs": 0.4},
+    ),
     "affine": ("affine", {}, {}),
-    "vectors": ("vectors", {}, _WHOLE_BYTES),
+    "vectors": ("vectors", {}, _IN_MEMORY),
     "shapes": ("vectors-shapes", {}, {}),
-    "transfers": ("vectors-transfers", {}, _WHOLE_BYTES | {"vector-tensors": 0.0}),
+    "transfers": ("vectors-transfers", {}, _IN_MEMORY),
     "reductions": ("vectors-reductions", {}, {"float-lanes": 0.5, "mask-regions": 0.6}),
-    "masks": ("vectors-masks", {}, _WHOLE_BYTES | {"vector-tensors": 0.0}),
+    "masks": ("vectors-masks", {}, _IN_MEMORY),
     "tensors": ("tensors", {}, {}),
     "linalg": ("linalg", {}, {}),
 }
@@ -61,8 +66,8 @@ _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
 def lowering_profiles(others: Mapping[str, Profile]) -> dict[str, Profile]:
     others = {**others, "short": replace(others["math"], core={}, extra={})}
     made = {
-        f"lowering-{name}": replace(each, core={**each.core, **core}, options={**each.options, **options})
+        f"lowering-{name}".rstrip("-"): replace(each, core={**each.core, **core}, options={**each.options, **options})
         for name, (source, core, options) in _SOURCES.items()
         for each in [others[source]]
     }
-    return {"llvm-lowered": others["memory"], "lowering": others["default"], **made}
+    return {"llvm-lowered": others["memory"], **made}

@@ -6,7 +6,7 @@ from ..execution.stops import unknown_op
 from ..execution.values import POISON, Operands
 from ..ir import Op
 from ..ir.llvm_types import is_pointer, lowered, same_but_for_spaces
-from ..ir.types import is_memref, memref_type
+from ..ir.types import INDEX_WIDTH, int_width, is_memref, memref_type
 
 declare(
     "builtin.module", effects=Effect.UNKNOWN, isolated=True, symbol=True, graph=True, module=True, role=Role.SCAFFOLD
@@ -29,4 +29,13 @@ def unrealized_conversion_cast(machine: Machine, op: Op, operands: Operands) -> 
         ranked = memref_type(new[0])
         if len(old) in ((1, 3 + 2 * len(ranked.shape)) if ranked else (2,)):
             return (lift(machine, descriptor_of(operands) if len(old) > 1 else operands[0], new[0]),)
+    if _widens_a_size(op) and not (isinstance(operands[0], int) and operands[0] < 0):
+        return operands
     raise unknown_op(op.name)
+
+
+def _widens_a_size(op: Op) -> bool:
+    """The lowering of `memref.reshape` leaves a cast from a size that it has loaded to the lowered index."""
+    source = op.operands[0] if len(op.operands) == len(op.results) == 1 else None
+    is_loaded = source and source.op and source.op.name == "llvm.load" and 0 < int_width(source.type) < INDEX_WIDTH
+    return bool(is_loaded) and op.result.type == lowered("index")
