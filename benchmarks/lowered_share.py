@@ -12,6 +12,7 @@ from pathlib import Path
 from common import arguments, target_named
 
 from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.checks.checker import WITNESS
 from mlirfuzz.fuzz.passes.catalogue import avoided_by
 from mlirfuzz.fuzz.passes.lowering_passes import whole_lowering
 from mlirfuzz.fuzz.search.drawing import limits_for
@@ -53,7 +54,7 @@ def main():
                 ]
                 reports = checker.check(some, tuple(target.available(whole_lowering(tensors=tensors))))
                 counts.update(map(outcome, reports))
-                for finding in checker.blame([each for report in reports for each in report.findings[:1]]):
+                for finding in checker.blame([each for report in reports for each in report.findings[:1]], WITNESS):
                     guilty = finding.passes if len(finding.pipeline) == 1 else "(no one pass)"
                     if "contract" not in finding.extra:
                         culprits[finding.kind, guilty] += 1

@@ -4,7 +4,7 @@
 // good:
 // witness: main(-9223372036854775808, 2) = -4611686018427387904, not 4611686018427387904
 // source: own
-// matches: v2 miscompile | convert-index-to-llvm ConvertIndexCeilDivS | index.ceildivs >builtin.unrealized_conversion_cast >llvm.add >llvm.and >llvm.icmp >llvm.sdiv >llvm.select >llvm.sub
+// matches: v2 miscompile | convert-index-to-llvm ConvertIndexCeilDivS | (minimum) index.ceildivs >llvm.add >llvm.and >llvm.icmp >llvm.sdiv >llvm.select >llvm.sub
 // The expansion negates the dividend, which wraps for the minimum value and flips the sign (the op is documented as signed division rounding up).
 func.func @main(%a: index, %b: index) -> index {
   %r = index.ceildivs %a, %b

@@ -4,7 +4,7 @@
 // good:
 // witness: main(5, 6) = 5, not 6
 // source: own
-// matches: v2 miscompile | inline | (public callee) call
+// matches: v2 miscompile | inline | (byval)
 // The copy of a byval argument is skipped when the callee does not write argument memory, although it writes that object by another name (attribute syntax of 22).
 llvm.mlir.global internal @g(0 : i32) : i32
 llvm.func @peek(%p: !llvm.ptr {llvm.byval = i32}, %v: i32) -> i32 attributes {memory_effects = #llvm.memory_effects<other = readwrite, argMem = read, inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>} {

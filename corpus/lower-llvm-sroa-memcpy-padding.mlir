@@ -4,7 +4,7 @@
 // good:
 // witness: main(-1) = -1, not -4294967041
 // source: own
-// matches: v2 miscompile | sroa | llvm.intr.memcpy >llvm.getelementptr
+// matches: v2 miscompile | sroa | (padding) llvm.intr.memcpy
 // A memcpy of a whole struct is split into one copy per field, so the bytes that lie in its padding are no longer copied.
 func.func @main(%a: i64) -> i64 {
   %one = llvm.mlir.constant(1 : i32) : i32

@@ -4,7 +4,7 @@
 // good: 21 22
 // witness: main(1.0, nan) = nan, not 1.0
 // source: own
-// matches: v2 miscompile | finalize-memref-to-llvm AtomicRMWOpLowering | memref.atomic_rmw
+// matches: v2 miscompile | finalize-memref-to-llvm AtomicRMWOpLowering | (maximumf) memref.atomic_rmw
 // The kind maximumf, which propagates NaN, is lowered to the atomic fmax, which drops it.
 func.func @main(%a: f32, %b: f32) -> f32 {
   %m = memref.alloca() : memref<f32>

@@ -76,7 +76,10 @@ _CONVERSIONS = "finalize-memref-to-llvm,convert-index-to-llvm,convert-arith-to-l
 _ANYWHERE = "func.func(canonicalize),cse,sccp"
 _STAGES = (
     ("", f"{_ANYWHERE},inline,func.func(linalg-fuse-elementwise-ops,linalg-generalize-named-ops)"),
-    (f"func.func(lift-cf-to-scf,convert-elementwise-to-linalg),one-shot-bufferize{{{_BUFFERIZE}}}", _ANYWHERE),
+    (
+        f"func.func(lower-affine,lift-cf-to-scf,convert-elementwise-to-linalg),one-shot-bufferize{{{_BUFFERIZE}}}",
+        _ANYWHERE,
+    ),
     (
         "func.func(convert-linalg-to-loops,scf-forall-to-for)",
         f"{_ANYWHERE},func.func(loop-invariant-code-motion,fold-memref-alias-ops,affine-scalrep)",

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..checks import Case, Checker, Report, folding
 from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
-from ..checks.checker import ON_REQUEST
+from ..checks.checker import ON_REQUEST, WITNESS
 from ..checks.findings import Finding
 from ..checks.tally import Tally
 from ..passes.catalogue import lowers, prelude_for
@@ -126,7 +126,7 @@ def _blame_lowering(checker: Checker, reports: Sequence[Report]) -> None:
     """So many passes have so many contracts and liberties that only what one step gets wrong is a finding."""
     failed = [report for report in reports if report.findings]
     try:
-        blamed = checker.blame([report.findings[0] for report in failed])
+        blamed = checker.blame([report.findings[0] for report in failed], WITNESS)
     except Exception as error:
         reason_for(error)
         return

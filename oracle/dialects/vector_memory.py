@@ -7,7 +7,7 @@ from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.registry import Effect, executes
 from ..execution.stops import Inconclusive, OutOfBounds, Undefined, unknown_type
-from ..execution.values import POISON, Datum, Operands, Shaped, points
+from ..execution.values import POISON, Arbitrary, Datum, Operands, Shaped, points
 from ..ir import Op, Value, attributes
 from ..ir.types import INDEX_WIDTH, element_of, float_width, memref_type, vector_type
 from . import vector_axes as axes
@@ -137,7 +137,10 @@ def gather(machine: Machine, op: Op, operands: Operands, around: Shaped | None) 
     places = _scattered(op, holder, start, offsets, lambda lane: is_on(around, lane) and is_on(mask, lane))
 
     def unread(lane: Point) -> Datum:
-        return other.at(lane) if is_on(around, lane) else machine.open(MASKED_OFF, op.name)
+        if is_on(around, lane):
+            return other.at(lane)
+        machine.has_open = True
+        return Arbitrary(other.at(lane), MASKED_OFF, op.name)
 
     return _read(holder, op.result, places, unread)
 

@@ -172,7 +172,8 @@ def view(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
         raise Undefined("view of a negative size")
     size = ((float_width(type.element) or width_of(type.element)) + 7) // 8
     shift = (source.view.shift if source.view else 0) + operands[0]
-    return (MemRef(source.buffer, 0, sizes, row_major(sizes), ByteView(shift, size, type.element)),)
+    bytes_ = ByteView(shift, size, type.element, source.view.allocated if source.view else ())
+    return (MemRef(source.buffer, 0, sizes, row_major(sizes), bytes_),)
 
 
 @_on_memref("memref.dim")

@@ -11,7 +11,7 @@ from .reasons import Reason, Why
 from .registry import OPS, Effect
 from .runs import Line, Run, Seen
 from .stops import Inconclusive, OutOfFuel, Undefined
-from .values import POISON, Aggregate, Inexact, Open, Pointee, Shaped
+from .values import POISON, Aggregate, Arbitrary, Inexact, Open, Pointee, Shaped
 
 Aspect = Literal["results", "buffers", "calls", "ub", "diverges", "aborts", "leak", "heap", "aliasing", "sharing"]
 
@@ -107,7 +107,7 @@ def _same(expected: Sequence[Seen], actual: Sequence[Seen], doubts: list[Reason]
 
 def refines(expected: Any, actual: Any, doubts: list[Reason] | None = None) -> bool:
     """An open value may be anything. It is a doubt, unless the other side has it from the very same computation."""
-    if expected is POISON:
+    if expected is POISON or isinstance(expected, Arbitrary):
         return True
     if isinstance(expected, Inexact) and (isinstance(actual, Inexact) or not isinstance(actual, Open)):
         return _is_near(expected, actual, doubts)

@@ -72,6 +72,8 @@ class ByteView(NamedTuple):
     shift: int
     size: int
     type: str
+    allocated: tuple[Datum, ...] = ()
+    """If the memref is made from a descriptor: its allocated pointer, which need not be in the same buffer."""
 
 
 @dataclass(frozen=True, slots=True)

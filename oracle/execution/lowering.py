@@ -114,7 +114,7 @@ def _rows(lanes: list[Datum], sizes: tuple[int, ...]) -> Datum:
 
 def _descriptor(machine: Machine, memref: MemRef, element: str) -> Aggregate:
     extents = [Aggregate(memref.sizes), Aggregate(memref.strides)] if memref.sizes else []
-    allocated = Pointer(memref.buffer.address, memref.buffer)
+    (allocated,) = (memref.view and memref.view.allocated) or [Pointer(memref.buffer.address, memref.buffer)]
     return Aggregate((allocated, pointer_of(machine, memref, element), memref.offset, *extents))
 
 
@@ -156,7 +156,7 @@ def _memref(machine: Machine, descriptor: Any, type: MemRefType) -> Datum:
     """Where the descriptor has poison, lowered code takes what the type says."""
     if isinstance(descriptor, Pointer):
         descriptor = (descriptor, descriptor, POISON, POISON, POISON)
-    _, aligned, offset, *extents = descriptor
+    allocated, aligned, offset, *extents = descriptor
     given = [offset, *(number for each in extents for number in each or [POISON] * len(type.shape))]
     static = [type.offset, *type.shape, *type.layout()]
     numbers: list[Any] = [claim if number is POISON else number for number, claim in zip(given, static, strict=True)]
@@ -165,7 +165,9 @@ def _memref(machine: Machine, descriptor: Any, type: MemRefType) -> Datum:
     sizes, strides = tuple(numbers[1 : 1 + len(type.shape)]), tuple(numbers[1 + len(type.shape) :])
     if not isinstance(aligned, Pointer) or POISON in numbers or min(sizes, default=0) < 0:
         return POISON
-    return at(machine, aligned, type.element, sizes).reshaped(numbers[0], sizes, strides)
+    memref = at(machine, aligned, type.element, sizes).reshaped(numbers[0], sizes, strides)
+    memref.view = memref.view and memref.view._replace(allocated=(allocated,))
+    return memref
 
 
 def at(machine: Machine, pointer: Pointer, element: str, sizes: tuple[int, ...]) -> MemRef:
