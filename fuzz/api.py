@@ -1,5 +1,6 @@
 """The Python API. What is listed here keeps working from release to release; the rest is internal."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -66,6 +67,7 @@ __all__ = [
     "yielded",
 ]
 _EFFORT = THOROUGH._replace(inputs=32, total_fuel=30_000)
+_NEEDS_MORE_DIALECTS = re.compile(r"llvm|(lowering-)?(vectors|math|tensors|linalg|shapes|transfers|reductions|masks)")
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,8 @@ def programs(
 ) -> st.SearchStrategy[Module]:
     """Programs that make the pipeline act and that keep its contract, or else those of one profile.
 
-    `without` names dialects that your compiler lacks, of `index`, `affine`, `ub` and `tensor`. Vector, math and
-    linalg ops, and tensors, come only with a profile of theirs, or a pipeline that acts on nothing else.
+    `without` names dialects that your compiler lacks, of `index`, `affine`, `ub` and `tensor`. Vector, math,
+    linalg and llvm ops, and tensors, come only with a profile of theirs, or a pipeline that acts on nothing else.
     """
     load_plugins()
     passes = read_pipeline(pipeline) if pipeline else ()
@@ -106,7 +108,7 @@ def programs(
         raise UserError(f"there is no profile '{profile}'. Choose from: {', '.join(PROFILES)}")
     names = [profile] if profile else dict.fromkeys(profiles_for(passes)) if passes else ["default"]
     # Nobody has asked the compiler here, so it gets these dialects only where they are the point.
-    if plain := [name for name in names if name.partition("-")[0] not in ("vectors", "math", "tensors", "linalg")]:
+    if plain := [name for name in names if not _NEEDS_MORE_DIALECTS.match(name)]:
         names, without = plain, [*without, "vector"]
     limits = Limits(missing_dialects=frozenset(without), damping=avoided_by(passes))
     return st.one_of([strategies.programs(name, limits) for name in names])

@@ -17,7 +17,6 @@ _OPERAND_TYPE = (
 _DANGLING = "operation's operand is unlinked"
 _VAGUE = re.compile("null operand|operand #_ does not dominate|using value|a branch's operands")
 _FRAME = re.compile(r"[\w:]+")
-_UNLOWERED = r"(?:operand|result) #\d+ must be .*, but got '(.*)'"
 _AFFINE_OPERAND = "valid dimension or symbol|cannot be used as a (dimension|symbol)"
 
 
@@ -50,9 +49,6 @@ def generalize(error: str, program: str = "") -> Signature:
     subject = error.removesuffix(said)
     said = re.sub(r"(?<!\w)'[^']*'|@\S+|\b(?:i\d+|b?f\d+|index)\b|memref<.*>|\d+", "_", said)
     said = re.sub(r"\(_(?:, _)*\)|\(\)", "_", said)[:160]
-    if subject.startswith("'llvm.") and (unlowered := re.search(_UNLOWERED, error)):
-        name = re.sub(r"(?<=reduce)\.\w+", "", subject)  # one pattern serves each kind
-        return Signature(f"{name}has {'an index' if 'index' in unlowered[1] else 'another type than it takes'}")
     if re.search(_AFFINE_OPERAND, said):
         return Signature("an affine op's operand is no valid dimension or symbol")
     if re.match("branch has|type mismatch for bb", said):

@@ -381,6 +381,12 @@ def suited_to(pipeline: Pipeline) -> str:
     )
 
 
+def _optional_liberties(each: Pass, entry: Entry) -> Iterator[liberties.Liberty]:
+    given = {re.sub("=0$", "=false", option) for option in each.option_list()}
+    yield from (liberty for option, liberty in entry.liberties_unless.items() if option not in given)
+    yield from (liberty for option, liberty in entry.liberties_under.items() if option in _switched_on(each))
+
+
 @lru_cache(maxsize=256)
 def promises_of(pipeline: Pipeline) -> Promises:
     made = [(each, entry.promises) for each, entry in _entries(pipeline)]
@@ -392,12 +398,7 @@ def promises_of(pipeline: Pipeline) -> Promises:
         any(promises.drops_results for _, promises in made),
         tuple(liberty for _, promises in made for liberty in promises.liberties)
         + tuple(liberty for _, entry in _entries(pipeline[:-1]) for liberty in entry.grants)
-        + tuple(
-            liberty
-            for each, entry in _entries(pipeline)
-            for option, liberty in entry.liberties_unless.items()
-            if option not in each.option_list()
-        ),
+        + tuple(liberty for each, entry in _entries(pipeline) for liberty in _optional_liberties(each, entry)),
     )
 
 

@@ -33,6 +33,8 @@ class Entry:
     """What it marks its output to allow the passes after it."""
     liberties_unless: Mapping[str, liberties.Liberty] = field(default_factory=dict[str, liberties.Liberty])
     """A further liberty, by the option that takes it away."""
+    liberties_under: Mapping[str, liberties.Liberty] = field(default_factory=dict[str, liberties.Liberty])
+    """The same, by the boolean option that brings it."""
     contract: Sequence[str] = ()
     """What it assumes of its input without checking."""
     contract_under: Mapping[str, str] = field(default_factory=dict[str, str])

@@ -55,6 +55,7 @@ LOWERING_PASSES = [
         2,
         contract=_LANES_IN_MEMORY,
         liberties_unless={_WIDE_INDICES: liberties.has_a_wide_bound},
+        liberties_under={"use-vector-alignment": liberties.accesses_a_vector},
     ),
     _row(
         "convert-to-llvm",

@@ -5,6 +5,7 @@ its version. One that is only a crash site or a listener invariant has none, and
 """
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -101,6 +102,9 @@ def _symptom(finding: Finding, needs: Needs) -> str:
     """
     if finding.scattered or finding.kind == "crash" or (finding.kind == "invalid-ir" and needs.is_dead_code):
         return "corruption"
+    if unlowered := re.match(r"('llvm\.[\w.]+') op (operand|result) #_ must be", finding.signature.text):
+        name = re.sub(r"(?<=reduce)\.\w+", "", unlowered[1])  # one pattern serves each kind
+        return f"{finding.kind} {name} op has another type than it takes"
     return finding.kind if finding.check == "semantics" else f"{finding.kind} {finding.signature.text}".strip()
 
 

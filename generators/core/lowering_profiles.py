@@ -36,7 +36,9 @@ LLVM_PROFILES = {
 }
 
 _IN_MEMORY = {"odd-widths": 0.04, "vector-tensors": 0.0}
-_ON_INTEGERS = dict.fromkeys(("binary", "division", "shift", "compare", "casts", "extended", "select"), 20)
+_ON_INTEGERS: Mapping[str, int] = dict.fromkeys(
+    ("binary", "division", "shift", "compare", "casts", "extended", "select"), 20
+)
 _SOURCES: dict[str, tuple[str, Mapping[str, int], Mapping[str, float]]] = {
     "": ("default", {}, _IN_MEMORY),
     "scalars": ("scalars", {}, {"odd-widths": 0.3}),

@@ -3,12 +3,14 @@
 import math
 
 from ..execution.heap import MAX_ELEMENTS, MemRef, Origin, defined, laid_out
+from ..execution.layout import Layout, size_of
 from ..execution.literals import dense
 from ..execution.machine import Machine
 from ..execution.registry import Effect, Execute, Role, declare, executes, leave
 from ..execution.stops import Inconclusive, Limit, Undefined
 from ..execution.values import Datum, Operands
-from ..ir import Op
+from ..ir import Op, attributes
+from ..ir.llvm_types import lowered
 from ..ir.types import MemRefType, memref_type
 from .combiners import combiners_of
 from .control import yielded
@@ -66,14 +68,28 @@ def realloc(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (new,)
 
 
+def is_aligned(op: Op, memref: MemRef, element: str, point: Operands) -> bool:
+    """As the op's `alignment` says, if it has one. Each of our buffers starts on every boundary."""
+    if not (alignment := op.get("alignment")):
+        return True
+    size = memref.view.size if memref.view else size_of(Layout(), lowered(element))
+    cell = memref.offset + sum(index * stride for index, stride in zip(point, memref.strides, strict=True))
+    return not (memref.address() + cell * size) % attributes.integer(alignment)
+
+
 @executes("memref.load", affine_form="affine.load", effects=Effect.READ, role=Role.PLUMBING)
 def load(machine: Machine, op: Op, operands: Operands) -> Operands:
-    return (machine.heap.load(operands[0], operands[1:]),)
+    value = machine.heap.load(operands[0], operands[1:])
+    if op.props and not is_aligned(op, operands[0], op.result.type, operands[1:]):
+        raise Undefined("access that is not aligned")
+    return (value,)
 
 
 @executes("memref.store", affine_form="affine.store", effects=Effect.WRITE, role=Role.PLUMBING)
 def store(machine: Machine, op: Op, operands: Operands) -> Operands:
     machine.heap.store(operands[0], operands[1], operands[2:])
+    if op.props and not is_aligned(op, operands[1], op.operands[0].type, operands[2:]):
+        raise Undefined("access that is not aligned")
     return ()
 
 

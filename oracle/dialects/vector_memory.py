@@ -8,23 +8,20 @@ from ..execution.machine import Machine
 from ..execution.registry import Effect, executes
 from ..execution.stops import Inconclusive, OutOfBounds, Undefined, unknown_type
 from ..execution.values import POISON, Arbitrary, Datum, Operands, Shaped, points
-from ..ir import Op, Value, attributes
-from ..ir.types import INDEX_WIDTH, element_of, float_width, memref_type, vector_type
+from ..ir import Op, Value
+from ..ir.types import INDEX_WIDTH, element_of, memref_type, vector_type
 from . import vector_axes as axes
 from .holders import Holder
 from .lanes import MASKED_OFF, Point, is_on, made, maskable, on_shapes, sizes_of, whole
+from .memref import is_aligned
 
 Places = dict[Point, Point]
 """For each lane that takes part, its index in memory."""
 
 
 def _require_aligned(op: Op, holder: Holder, point: Point) -> None:
-    """Each of our buffers starts on every boundary."""
-    if (alignment := op.get("alignment")) and (memref := holder.memref) and not vector_type(holder.element):
-        size = ((float_width(holder.element) or width_of(holder.element)) + 7) // 8
-        cell = memref.offset + sum(index * stride for index, stride in zip(point, memref.strides, strict=True))
-        if (memref.address() + cell * size) % attributes.integer(alignment):
-            raise Undefined("access that is not aligned")
+    if holder.memref and not is_aligned(op, holder.memref, holder.element, point):
+        raise Undefined("access that is not aligned")
 
 
 def _block(op: Op, holder: Holder, start: Operands, sizes: Point, mask: Shaped | None = None) -> Places:

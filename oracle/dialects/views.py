@@ -18,7 +18,7 @@ from ..execution.values import POISON, Datum, Operands
 from ..ir import Op, attributes
 from ..ir.affine import Input, affine_map
 from ..ir.types import OtherType, float_width, memref_type, parse_type
-from .memref import result_type, sizes_of
+from .memref import is_aligned, result_type, sizes_of
 
 _OPEN_LAYOUT = Reason(Why.OPEN, "the layout of a new buffer")
 _OPEN_STRIDE = Reason(Why.OPEN, "the stride of a unit dimension")
@@ -185,7 +185,14 @@ def dim(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
 
 @executes("memref.assume_alignment", effects=Effect.UNKNOWN, aliases=(0,))
 def assume_alignment(machine: Machine, op: Op, operands: Operands) -> Operands:
-    """Every buffer starts on every boundary. From 21, it gives the memref again."""
+    """From 21, it gives the memref again. The docs speak of the buffer, and the lowering of the first element."""
+    memref = operands[0]
+    if (
+        isinstance(memref, MemRef)
+        and memref.offset
+        and not is_aligned(op, memref, element_in(op.operands[0].type), [0] * len(memref.sizes))
+    ):
+        machine.run.maybe_undefined = Reason(Why.GAP_IN_THE_DOCS, "an alignment that an offset spoils")
     return operands[: len(op.results)]
 
 

@@ -21,9 +21,10 @@ from .reasons import Reason, Why
 from .registry import entry_of
 from .runs import Call, Line, Seen
 from .stops import Inconclusive, unknown_op, unknown_type
-from .values import POISON, Aggregate, Datum, Pointee, Shaped, wrap
+from .values import POISON, Aggregate, Datum, Handle, Pointee, Shaped, wrap
 
 _INVENTED = (3, 0, -1, 7, 1, -128, 100, 2, -5, 127, 2**31, 12345)
+_PLAIN = frozenset({int, float, type(POISON)})
 _INVENTED_SIZE = 4
 _INVENTED_BYTES = 64
 _MOST_WRITTEN = 4096
@@ -37,7 +38,12 @@ def observe(machine: Machine, value: Any) -> Seen:
         return Aggregate(observe(machine, member) for member in value)
     if isinstance(value, Pointer):
         return _pointee(machine, value)
-    return contents_of(machine, value) if isinstance(value, MemRef) else value
+    if isinstance(value, Shaped) and not _PLAIN.issuperset(map(type, value.elements)):
+        lanes: Any = tuple(observe(machine, lane) for lane in value.elements)
+        return Shaped(value.sizes, lanes)
+    if isinstance(value, MemRef):
+        return contents_of(machine, value)
+    return POISON if isinstance(value, Handle) else value  # such as a place on the stack
 
 
 def _pointee(machine: Machine, pointer: Pointer) -> Seen:
@@ -55,7 +61,7 @@ def _pointee(machine: Machine, pointer: Pointer) -> Seen:
 
 def contents_of(machine: Machine, memref: MemRef) -> Shaped:
     elements: tuple[Any, ...] = memref.elements()
-    if MemRef in map(type, elements):
+    if not _PLAIN.issuperset(map(type, elements)):
         elements = tuple(observe(machine, element) for element in elements)
     return Shaped(memref.sizes, elements)
 

@@ -12,7 +12,7 @@ from ..execution.registry import entry_of
 from ..execution.runs import Run
 from ..execution.values import POISON, Shaped, unsigned
 from ..ir import Op
-from ..ir.types import element_of, float_width, int_width
+from ..ir.types import element_of, float_width, int_width, is_memref
 
 Liberty = Callable[[Run], Reason | None]
 
@@ -82,6 +82,12 @@ def has_a_wide_bound(run: Run) -> Reason | None:
     bounds = (run.values.get(value) for op in ops for value in op.operands if value.type == "index")
     is_such = any(isinstance(each, int) and abs(each) >= 2**30 for each in bounds)
     return Reason(Why.OPEN, "an index that the pass takes for narrow") if is_such else None
+
+
+def accesses_a_vector(run: Run) -> Reason | None:
+    ops = (op for block in set(run.path) for op in block.ops if op.name.startswith("vector."))
+    is_such = any(is_memref(value.type) for op in ops for value in op.operands)
+    return Reason(Why.OPEN, "an access that the pass takes for aligned as its vector") if is_such else None
 
 
 def gives_up_a_buffer(run: Run) -> Reason | None:

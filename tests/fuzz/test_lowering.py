@@ -237,3 +237,17 @@ def test_native_runs_of_an_undefined_program_prove_nothing(wrong_tosa):
 def test_a_request_for_native_runs_that_makes_no_sense_is_refused(mlir22, options, error):
     done = cli("check", EXAMPLE, "--target", "mlir-opt-22", *options)
     assert done.returncode == 2 and error in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("op", "pipeline"),
+    [
+        ("memref.load %m[%i] {alignment = 16 : i64} : memref<8xf32>", "finalize-memref-to-llvm"),
+        ("vector.load %m[%i] : memref<8xf32>, vector<4xf32>", "convert-vector-to-llvm{use-vector-alignment=1}"),
+    ],
+)
+def test_an_alignment_that_the_input_or_an_option_promises_is_no_alarm(mlir22, op, pipeline):
+    type = op.rpartition(", ")[2] if "vector" in op else "f32"
+    text = f"func.func @main(%m: memref<8xf32>, %i: index) -> {type} {{\n %r = {op}\n return %r : {type}\n}}"
+    report = report_on(mlir22, text, pipeline)
+    assert report.judged and not report.findings

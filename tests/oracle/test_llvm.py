@@ -242,3 +242,16 @@ def test_what_a_pointer_argument_points_to_is_compared(judge):
     before = "llvm.func @main(%p: !llvm.ptr, %a: i8) {\n llvm.store %a, %p : i8, !llvm.ptr\n llvm.return\n}"
     assert judge(before, before).judged
     assert judge(before, before.replace("llvm.store", "//")).mismatch.aspect == "buffers"
+
+
+@pytest.mark.parametrize("type", ["!llvm.ptr", "vector<2x!llvm.ptr>", "!llvm.struct<(ptr)>"])
+def test_a_pointer_that_is_returned_is_seen_by_what_it_points_to(judge, type):
+    def returning(name):
+        held = {
+            "v": f"llvm.insertelement %{name}, %z[%one : i32] : {type}",
+            "s": f"llvm.insertvalue %{name}, %z[0] : {type}",
+        }.get(type.removeprefix("!llvm.")[0], f"llvm.freeze %{name} : {type}")
+        return main("%p: !llvm.ptr, %q: !llvm.ptr", type, f"%z = llvm.mlir.zero : {type}\n%r = {held}")
+
+    same = judge(returning("p"), returning("p"))
+    assert same.judged and not same.mismatch and judge(returning("p"), returning("q")).mismatch
