@@ -118,7 +118,7 @@ def prepare(
     stands_for = DRIVERS.get(chunk.header("driver") or "")  # the pass that runs the driver a file names
     checks = request.checks or tuple((chunk.header("check") or ("listener" if stands_for else "")).split())
     if request.pipeline is not None:
-        plans, skipped = [planner.given(request.pipeline, chunk.path)], []
+        plans, skipped = planner.all_given(request.pipeline, chunk.path), []
     else:
         plans, skipped = planner.of(chunk, has_definitions="dynamic" in checks)
     if not any(plan.pipeline for plan in plans):
@@ -133,7 +133,9 @@ def prepare(
     rejections: list[Unreadable] = []
     for plan in plans or [Plan(planner.target, ())]:
         target, pipeline, left_out, negated, _ = plan
-        checker = _native_checker(planner, chunk, request, plan, checks) if request.native else Checker(target, checks)
+        checker = (request.native and _native_checker(planner, chunk, request, plan, plans, checks)) or Checker(
+            target, checks
+        )
         read = outcomes[target] = outcomes.get(target) or target.run_one(chunk.text)
         if read.status in ("crash", "hang", "lost"):
             return [_death_on_reading(target, chunk, read)], skipped
@@ -170,14 +172,24 @@ def prepare(
     ], skipped
 
 
-def _native_checker(planner: Planner, chunk: Chunk, request: Request, plan: Plan, checks: Sequence[str]) -> Checker:
-    if missing := [name for name in request.suspects if all(each.name != name for each in plan.pipeline)]:
+def _native_checker(
+    planner: Planner, chunk: Chunk, request: Request, plan: Plan, plans: Sequence[Plan], checks: Sequence[str]
+) -> Checker | None:
+    """Of two pipelines, the shorter is the other's reference unless one is named."""
+    named = {each.name for other in plans for each in other.pipeline}
+    if missing := [name for name in request.suspects if name not in named]:
         raise BadInput(f"{chunk.place}: --suspect names '{missing[0]}', which is not in the pipeline")
     reference: Pipeline = ()
     if request.reference is not None:
         reference = planner.given(request.reference, chunk.path).pipeline
     elif (text := chunk.header("reference")) and not request.suspects:
         reference = planner.from_comment(text, chunk).pipeline
+    elif len(plans) == 2 and not request.suspects:
+        reference = min(plans, key=lambda each: len(each.pipeline)).pipeline
+    if reference == plan.pipeline or (
+        request.suspects and all(each.name not in request.suspects for each in plan.pipeline)
+    ):
+        return None
     return NativeChecker(plan.target, checks, launch=plan.launch, reference=reference, suspects=request.suspects)
 
 

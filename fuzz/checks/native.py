@@ -5,6 +5,7 @@ Native code hides undefined behaviour, so the interpreter runs the reference's l
 
 import copy
 import difflib
+import itertools
 import re
 import signal
 from collections.abc import Collection, Iterator, Sequence
@@ -31,7 +32,8 @@ from .findings import NATIVE, Finding, Precision, Signature
 from .printouts import read_alike, tidied
 
 _FUEL = 3_000_000
-_LONGEST_SHOWN = 4000
+_LONGEST_SHOWN, _EXCERPT = 4000, 60
+_UNLOWERED = re.compile(r'"((?:arith|cf|scf|func|memref|linalg|tensor|tosa|affine|vector|math|index)\.[\w.]+)"\(')
 
 
 class Guard(Enum):
@@ -73,7 +75,7 @@ class NativeChecker(Checker):
         self.runner, self.launch, self.reference, self.suspects = runner, launch, reference, suspects
         self.interprets = True
         """It falls back on native runs only where the interpreter has not judged."""
-        self._printed = lru_cache(maxsize=8)(self._run_natively)
+        self._printed = lru_cache(maxsize=32)(self._run_natively)
 
     def against(self, reference: Pipeline) -> "NativeChecker":
         """For one failure of native runs."""
@@ -92,14 +94,15 @@ class NativeChecker(Checker):
         if self.interprets:
             yield from super().reports(cases, pipeline)
             return
-        texts = [case.text for case in cases]
-        ours, theirs = (
-            self.target.sift(texts, each, self.timeout, wants_invalid=False) for each in (pipeline, self.reference)
-        )
-        for case, *outcomes in zip(cases, ours, theirs, strict=True):
+        ours = self.target.sift([case.text for case in cases], pipeline, self.timeout, wants_invalid=False)
+        lowered = [i for i, each in enumerate(ours) if each.status == "ok" and not _UNLOWERED.search(each.text)]
+        texts = [cases[i].text for i in lowered]
+        others = self.target.sift(texts, self.reference, self.timeout, wants_invalid=False) if texts else []
+        theirs = {i: each.text for i, each in zip(lowered, others, strict=True) if each.status == "ok"}
+        for index, case in enumerate(cases):
             report = Report()
-            if all(each.status == "ok" for each in outcomes) and outcomes[0].text != outcomes[1].text:
-                self._compare(case, pipeline, self.reference, outcomes[0].text, outcomes[1].text, report)
+            if theirs.get(index, ours[index].text) != ours[index].text:
+                self._compare(case, pipeline, self.reference, ours[index].text, theirs[index], report)
             yield report
 
     def fall_back(self, case: Case, pipeline: Pipeline, report: Report) -> None:
@@ -110,7 +113,7 @@ class NativeChecker(Checker):
         for reference in self.references(pipeline) if lowered.status == "ok" else ():
             other = self.target.run_one(case.text, reference)
             if other.status != "ok":
-                tried.inconclusive.append(Obstacle.NO_NATIVE_RUN.about(other.first_error()))
+                tried.inconclusive.append(Obstacle.NO_NATIVE_RUN.about(f"the reference fails: {other.first_error()}"))
             elif self._compare(case, pipeline, reference, lowered.text, other.text, tried):
                 break
         report.findings = tried.findings
@@ -149,6 +152,8 @@ class NativeChecker(Checker):
         return True
 
     def _run_natively(self, lowered: str) -> Printed:
+        if left := _UNLOWERED.search(lowered):
+            raise _CannotRun(f"a pipeline leaves {left[1]}")
         finished = execute(self.target, self.runner, lowered, self.launch, _result_of(lowered, self.launch.entry))
         if refusal := refusal_in(finished):
             raise _CannotRun(re.sub(r"^(loc\(.*?\)|<stdin>[:\d]*): (error: )?", "", refusal)[:100])
@@ -168,13 +173,11 @@ class NativeChecker(Checker):
     ) -> Finding:
         suspects = differing(pipeline, reference)
         names = ",".join(each.name for each in suspects)
-        what = f"with {names} than without" if set(reference) <= set(pipeline) else "under the reference pipeline"
-        message = (
-            f"the program prints something else {what}: {_first_difference(*printed)}. This rests on native runs alone"
-        )
-        message += (
-            "" if guard is Guard.DEFINED else ", and the lowered program could not be checked for undefined behaviour"
-        )
+        sides = (f"without {names}", "with it") if set(reference) <= set(pipeline) else ("under the reference", "here")
+        right, wrong = _first_difference(*printed)
+        message = f"{sides[0]} the program {right}, and {sides[1]} it {wrong}. This rests on native runs alone"
+        if guard is not Guard.DEFINED:
+            message += ", and the lowered program could not be checked for undefined behaviour"
         about: dict[str, Any] = {"reference": pipeline_text(reference), "suspects": names}
         about |= {"expected": str(printed[0])[:_LONGEST_SHOWN], "actual": str(printed[1])[:_LONGEST_SHOWN]}
         about |= {"defined": guard is Guard.DEFINED or None, "entry": self.launch.entry}
@@ -230,11 +233,15 @@ def _has_poison(value: Any) -> bool:
     return value is POISON or (issubclass(value.__class__, list | tuple) and any(map(_has_poison, value)))
 
 
-def _first_difference(expected: Printed, actual: Printed) -> str:
-    """What is right comes first."""
+def _first_difference(expected: Printed, actual: Printed) -> tuple[str, str]:
+    """What each does, in the first line that differs."""
     if actual.ending:
-        return f"it {actual.ending}"
-    right, wrong = (" ".join(each.text.split()) for each in (expected, actual))
-    start = next((i for i, (a, b) in enumerate(zip(right, wrong, strict=False)) if a != b), min(len(right), len(wrong)))
-    start = right.rfind(" ", 0, max(0, start - 10)) + 1
-    return f"'{right[start : start + 40]}', not '{wrong[start : start + 40]}'"
+        return "ends", actual.ending
+    lines = itertools.zip_longest(expected.text.splitlines(), actual.text.splitlines(), fillvalue="")
+    right, wrong = next(pair for pair in lines if pair[0] != pair[1])
+    same = next(i for i, (a, b) in enumerate(itertools.zip_longest(right, wrong)) if a != b)
+    start = max(0, same - _EXCERPT // 2)
+    right, wrong = (
+        f"prints '{'...' * bool(start)}{each[start : start + _EXCERPT].strip()}'" for each in (right, wrong)
+    )
+    return right, wrong

@@ -75,7 +75,7 @@ class _Session:
         self.planner = Planner(target)
         Checker(target, request.checks)  # bad usage is no fault of a file
         if request.pipeline is not None:
-            self.planner.given(request.pipeline, None)
+            self.planner.all_given(request.pipeline, None)
         if request.reference is not None:
             self.planner.given(request.reference, None)
         if request.native and baseline:

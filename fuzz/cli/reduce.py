@@ -108,9 +108,10 @@ class _Session:
 
     def save(self, text: str, size: int) -> None:
         write_atomically(self.output, text)
+        if size != self.after:
+            self.status.show(f"{self.before or size:,} -> {size:,} ops")
         self.before, self.after = self.before or size, size
         self.steps += 1
-        self.status.show(f"{self.before:,} -> {size:,} ops")
 
     def first_failure(self, target: Target, chunks: list[Chunk], request: Request) -> Inspected:
         seen: list[Inspected] = []

@@ -128,6 +128,8 @@ class Flow:
             if lowered and lowered.last:
                 lowered.last.launches.append(launch_of(words[runner:]))
                 return _Stream(lowered.last, os.path.basename(words[runner]))
+            if self.path is None:
+                return None
         tool = self._tool_in(words, start, fresh=not (read and read.last))
         if tool is not None:
             variables = [word for word in words[:tool] if re.match(r"\w+=", word)]

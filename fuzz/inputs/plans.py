@@ -14,7 +14,7 @@ from ..targets.runner import Launch
 from .commands import Flow, Invocation, Skip, Skipped
 from .lit import PERCENT
 from .options import Flag, Help
-from .pipelines import from_flags, pasted_command, read_pipeline
+from .pipelines import from_flags, pasted_command, pasted_commands, read_pipeline
 from .sources import Chunk
 
 _HELP_SECONDS = 60
@@ -57,6 +57,13 @@ class Planner:
         if not command or (path is None and "%" in text):
             return Plan(self.target, () if command else self.target.resolve(pipeline))
         return self._plan(command, path or "", trusted=True)
+
+    def all_given(self, text: str, path: str | None = "") -> list[Plan]:
+        """The same, where it may hold the several commands of a report."""
+        commands = pasted_commands(text, self.help)
+        if len(commands) < 2:
+            return [self.given(text, path)]
+        return [] if path is None else [self._plan(each, path, trusted=True) for each in commands]
 
     def from_comment(self, text: str, chunk: Chunk) -> Plan:
         """A pipeline that a file gives, and that is trusted no more than its RUN lines."""

@@ -11,14 +11,14 @@ from ..checks import Case
 from ..checks.findings import NATIVE, Finding
 from ..checks.native import NativeChecker, reference_of, shared_passes
 from ..passes.pipeline import Pipeline
-from .subject import Draft, Edit, Subject, halves
+from .subject import Draft, Edit, Subject
 
 Pair = tuple[Pipeline, Pipeline]
 """The pipeline that fails, and its reference."""
 
 
-def _without(pipeline: Pipeline, positions: set[int]) -> Pipeline:
-    return tuple(each for i, each in enumerate(pipeline) if i not in positions)
+def _without(pipeline: Pipeline, position: int) -> Pipeline:
+    return pipeline[:position] + pipeline[position + 1 :]
 
 
 def _nearer(pipeline: Pipeline, reference: Pipeline) -> Iterator[Pair]:
@@ -29,31 +29,27 @@ def _nearer(pipeline: Pipeline, reference: Pipeline) -> Iterator[Pair]:
         for side, each in enumerate((pipeline, reference))
     )
     if len(ours) + len(theirs) > 1:
-        yield from ((pipeline, _without(pipeline, {i})) for i in ours)
-        yield from ((_without(pipeline, {i}), reference) for i in ours)
-        yield from ((pipeline, _without(reference, {i})) for i in theirs)
-
-
-def _shorter(pipeline: Pipeline, reference: Pipeline) -> Iterator[Pair]:
-    shared = shared_passes(pipeline, reference)
-    for part in halves(shared):
-        if len(part) <= len(shared) // 4 + 1:  # most of them are needed
-            yield _without(pipeline, {pair[0] for pair in part}), _without(reference, {pair[1] for pair in part})
+        yield from ((pipeline, _without(pipeline, i)) for i in ours)
+        yield from ((_without(pipeline, i), reference) for i in ours)
+        yield from ((pipeline, _without(reference, i)) for i in theirs)
 
 
 def narrowed(checker: NativeChecker, finding: Finding) -> Finding:
     """With as few suspects as will do, and without the passes that neither side needs."""
-    case, tried = Case(None, text=finding.program), set[Pair]()
-    while True:
-        pair = finding.pipeline, reference_of(finding)
-        for other in (each for each in (*_nearer(*pair), *_shorter(*pair)) if each not in tried and all(each)):
-            tried.add(other)
-            found = checker.against(other[1]).check([case], other[0])[0].findings
-            if found and (found[0].extra[NATIVE]["defined"] or not finding.extra[NATIVE]["defined"]):
-                finding = found[0]
-                break
-        else:
-            return finding
+    case = Case(None, text=finding.program)
+
+    def attempt(pipeline: Pipeline, reference: Pipeline) -> bool:
+        nonlocal finding
+        found = checker.against(reference).check([case], pipeline)[0].findings if pipeline and reference else []
+        is_kept = bool(found and (found[0].extra[NATIVE]["defined"] or not finding.extra[NATIVE]["defined"]))
+        finding = found[0] if is_kept else finding
+        return is_kept
+
+    while any(attempt(*pair) for pair in _nearer(finding.pipeline, reference_of(finding))):
+        pass
+    for ours, theirs in reversed(shared_passes(finding.pipeline, reference_of(finding))):
+        attempt(_without(finding.pipeline, ours), _without(reference_of(finding), theirs))
+    return finding
 
 
 def printed_values(subject: Subject) -> Iterator[Edit]:

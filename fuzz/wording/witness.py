@@ -18,6 +18,7 @@ from ...oracle.ir.types import memref_type, shaped_type
 
 Json = dict[str, Any]
 _LONGEST_PATH = 40
+_MOST_CALLS = 6
 
 
 def value_json(value: Seen | Alias, type: str = "") -> object:
@@ -152,6 +153,11 @@ def sentence(mismatch: Mismatch, change: str = "the pass") -> str:
         name, contents = next(iter(buffers.items()))
         return f"{start} leaves {name} = {_text(contents['expected'])}, not {_text(contents['actual'])}"
     if calls := found.get("calls"):
+        pairs = enumerate(zip(calls["expected"], calls["actual"], strict=False))
+        same = next((i for i, (a, b) in pairs if a != b), min(map(len, calls.values())))
+        if _MOST_CALLS < max(map(len, calls.values())) > same:  # only the first that differs
+            right, wrong = (_listed(each[same : same + 1]) or "nothing" for each in calls.values())
+            return f"{start} calls {right}, not {wrong}, as its call number {same + 1}"
         return f"{start} calls {_listed(calls['expected']) or 'nothing'}, not {_listed(calls['actual']) or 'nothing'}"
     if mismatch.aspect == "diverges":
         return f"{start} finishes, but not after {change}"

@@ -25,7 +25,7 @@ def return_op(values: Sequence[Value], function: Op | None = None) -> Op:
 def invoke(machine: Machine, op: Op, callee: Op, args: Operands) -> Operands:
     if callee.regions and callee.regions[0].blocks:
         return machine.call(callee, args)
-    if meaning := library.meaning_of(callee):
+    if meaning := library.meaning_of(machine, callee):
         return meaning(machine, op, args)
     return outside.call(machine, op, callee, args)
 

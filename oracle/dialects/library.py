@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from ..execution import lowering, memory, outside
+from ..execution.abi import WRAPPER
 from ..execution.heap import HeapFault, MemRef, Pointer, defined
 from ..execution.machine import Machine
 from ..execution.registry import Execute
@@ -28,13 +29,18 @@ _MALLOC_ALIGNMENT = 16
 _GENERIC = "_mlir_memref_to_llvm_"
 
 
-def meaning_of(declaration: Op) -> Execute | None:
-    known, type = _FUNCTIONS.get(attributes.symbol(declaration["sym_name"])), declaration.get("function_type") or ""
-    if not known or not has_signature(type):
+def meaning_of(machine: Machine, declaration: Op) -> Execute | None:
+    """A lowering does not make one of them of a function that was none, and a C wrapper is the function itself."""
+    name = attributes.symbol(declaration["sym_name"]).removeprefix(WRAPPER)
+    if not (known := _FUNCTIONS.get(name)):
         return None
-    inputs, results = (list(map(lowered, types)) for types in signature(type))
-    fits = same_but_for_spaces(inputs, known[0]) and any(same_but_for_spaces(results, each) for each in known[1])
-    return known[2] if fits else None
+
+    def fits(type: str) -> bool:
+        inputs, results = (list(map(lowered, types)) for types in signature(type))
+        return same_but_for_spaces(inputs, known[0]) and any(same_but_for_spaces(results, each) for each in known[1])
+
+    types = [declaration.get("function_type") or "", *(machine.program.callees or {}).get(name, ())]
+    return known[2] if all(has_signature(type) and fits(type) for type in types) else None
 
 
 def _function(names: str, inputs: Sequence[str], *results: Sequence[str]) -> Callable[[Execute], Execute]:

@@ -251,3 +251,55 @@ def test_an_alignment_that_the_input_or_an_option_promises_is_no_alarm(mlir22, o
     text = f"func.func @main(%m: memref<8xf32>, %i: index) -> {type} {{\n %r = {op}\n return %r : {type}\n}}"
     report = report_on(mlir22, text, pipeline)
     assert report.judged and not report.findings
+
+
+@pytest.mark.parametrize(
+    ("text", "pipelines"),
+    [
+        ("mlir-opt a.mlir -cse -o t.mlir\n$ mlir-runner t.mlir -O3 -e main", ["cse"]),
+        ("mlir-opt a.mlir\n  -cse |\n mlir-opt -sccp\n | mlir-runner", ["cse,sccp"]),
+        ("$ mlir-opt a.mlir -cse | tee t.mlir\r\n$ timeout 5 mlir-opt t.mlir -sccp | mlir-runner", ["cse,sccp"]),
+        ("mlir-opt a.mlir -cse | mlir-runner -e main\nmlir-opt a.mlir -sccp | mlir-runner -e main", ["cse", "sccp"]),
+    ],
+)
+def test_a_line_that_starts_a_tool_starts_a_command(mlir22, text, pipelines):
+    plans = Planner(mlir22).all_given(text)
+    assert [pipeline_text(plan.pipeline) for plan in plans] == [f"builtin.module({each})" for each in pipelines]
+
+
+def test_the_two_commands_of_a_report_are_held_against_each_other(wrong_tosa):
+    command = " ".join(line.removeprefix("// RUN:").strip(" \\") for line in EXAMPLE.read_text().splitlines()[1:7])
+    both = f"{command.replace('--tosa-reduce-transposes', '')}\n{command}"
+    code, result = cli_json("check", *wrong_tosa, "--native", "--pipeline", both)
+    assert code == 1 and [each["culprit"]["pass"] for each in result["findings"]] == ["tosa-reduce-transposes"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "pipeline"),
+    [
+        ("printI64(i64)", "llvm-request-c-wrappers,convert-func-to-llvm"),
+        ("free(memref<i64>)", "convert-func-to-llvm{use-bare-ptr-memref-call-conv}"),
+    ],
+)
+def test_a_declared_function_stays_what_it_was(mlir22, declared, pipeline):
+    name, type = declared.rstrip(")").split("(")
+    text = f"""func.func private @{declared}
+    func.func @main(%a: {type}) {{
+      call @{name}(%a) : ({type}) -> ()
+      return
+    }}"""
+    report = report_on(mlir22, text, pipeline)
+    assert report.judged and not report.findings
+
+
+@pytest.mark.parametrize("lost", ["printNewline", "printComma"])
+def test_punctuation_is_compared(mlir22, lost):
+    pipeline = f"func.func(convert-vector-to-scf),{TO_LLVM}"
+
+    def rewrite(module):
+        module.op = parse(mlir22.run_one(str(module), mlir22.resolve(parse_pipeline(pipeline))).text).op
+        next(op for op in module.op.walk() if op.get("callee") == f"@{lost}").erase()
+
+    text = "func.func @main(%v: vector<2xi8>) {\n vector.print %v : vector<2xi8>\n return\n}"
+    assert not report_on(mlir22, text, pipeline).findings
+    assert report_on(Planted(mlir22, rewrite), text, pipeline).findings
