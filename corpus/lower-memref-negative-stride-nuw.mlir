@@ -5,6 +5,7 @@
 // witness: main(5, 6, 3) = 6, not UB
 // source: llvm/llvm-project#204309
 // matches: v2 miscompile | finalize-memref-to-llvm StoreOpLowering | (negative stride) memref.store
+// matches: v2 miscompile | finalize-memref-to-llvm LoadOpLowering | (negative stride) memref.load
 // Loads and stores get a nuw address computation even when a stride is negative, so an access in bounds has a poison address (natively 5, at -O3 only).
 func.func @main(%a: i32, %b: i32, %i: index) -> i32 {
   %c0 = arith.constant 0 : index

@@ -223,9 +223,12 @@ class Target(ABC):
     def _sift(self, left: list[Pass]) -> list[Pass]:
         while left and (error := self.pipeline_error(tuple(left))):
             name = missing_pass(error)
-            if not any(each.name == name for each in left):
+            named = {
+                each for each in left if each.name == name or f"`{each.name}` with options `{each.options}`" in error
+            }
+            if not named or (not name and len(named) > 1):
                 return [each for each in left if not self.pipeline_error((each,))]
-            left = [each for each in left if each.name != name]
+            left = [each for each in left if each not in named]
         return left
 
     def __str__(self) -> str:
