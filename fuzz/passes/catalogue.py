@@ -175,6 +175,7 @@ _ENTRIES = [
         FUNCTION,
         ["regions", "branches", "loops", "parallel"],
         avoids=_NO_SINGLE_BLOCK,
+        settles=(contracts.BRANCHES_IN_SCF,),
         contract=(contracts.UNLOWERED_AFFINE,),
     ),
     Entry("fold-memref-alias-ops", FUNCTION, ["views"]),

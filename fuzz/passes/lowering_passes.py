@@ -47,6 +47,7 @@ LOWERING_PASSES = [
         "memrefs memrefs buffers",
         ["", "", "use-aligned-alloc", "use-generic-functions"],
         0.8,
+        contract=(contracts.BRANCHES_IN_SCF,),
     ),
     _row(
         "convert-vector-to-llvm",
@@ -63,7 +64,7 @@ LOWERING_PASSES = [
         ["", "dynamic=true"],
         0.5,
         promises=_FORMULAS,
-        contract=_LANES_IN_MEMORY,
+        contract=(*_LANES_IN_MEMORY, contracts.BRANCHES_IN_SCF),
         stands_for=[
             "finalize-memref-to-llvm",
             *(f"convert-{each}-to-llvm" for each in ("arith", "index", "math", "cf", "func", "ub", "vector")),

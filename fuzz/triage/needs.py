@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...oracle.analysis.dominance import has_cycle
 from ...oracle.execution.registry import OPS, Role, entry_of, is_pure
 from ...oracle.ir import Op, ParseError, Value, attributes, parse
-from ...oracle.ir.symbols import is_public, is_schedule
+from ...oracle.ir.symbols import is_schedule
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
 from ..reduce import Subject, llvm_oddities, oddities, tensor_oddities
@@ -237,7 +237,7 @@ def _call_traits(subject: Subject) -> Iterator[str]:
             yield "(recursion)"
         elif users and not function.regions[0].blocks:
             yield "(external callee)"
-        elif users and is_public(function):
+        elif users and function.get("sym_visibility") != '"private"':
             yield "(public callee)"
 
 

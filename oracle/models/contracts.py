@@ -13,7 +13,7 @@ from ..execution.tracing import Access, accesses_of
 from ..ir import Module, Op, Value, attributes
 from ..ir.llvm_types import signature
 from ..ir.symbols import is_function, symbols_in
-from ..ir.types import MemRefType, element_of, float_width, int_width, memref_type
+from ..ir.types import MemRefType, element_of, float_width, int_width, is_memref, memref_type
 from . import schedules
 
 FREES = "the input already frees buffers"
@@ -33,7 +33,8 @@ SHARED_REDUCTION = "the schedule gives parts of a reduction to several threads"
 PADDING_COUNTS = "the schedule pads a reduction with a value that is not neutral, or pads a divisor"
 PACKED_LANES = "a vector goes to or from a memref of an odd width, whose elements are padded where its lanes are not"
 STRIDED_LANES = "a vector op that takes adjacent elements has a memref whose last stride may not be 1"
-ODD_BARE_POINTERS = "a memref that is passed as a bare pointer may have a layout, or an aligned pointer of its own"
+ODD_BARE_POINTERS = "a memref that is passed as a bare pointer is more than a pointer: dynamic, strided or aligned"
+BRANCHES_IN_SCF = "an op that is lowered to branches lies in an scf op, which is to be lowered first"
 _ADJACENT = tuple(f"vector.{each}" for each in ("load", "store", "masked", "expandload", "compressstore"))
 
 
@@ -53,7 +54,8 @@ def _has_odd_bare_pointer(root: Op) -> bool:
         type for op in root.walk() if is_function(op) for types in signature(op["function_type"]) for type in types
     )
     makers = (op for op in root.walk() if any(map(holds_buffer, op.results)))
-    return any(not each.is_plain for each in filter(None, map(memref_type, types))) or any(
+    memrefs = map(memref_type, filter(is_memref, types))
+    return any(not each or not each.is_plain or None in each.shape for each in memrefs) or any(
         op.name in ("memref.get_global", "memref.view") or op.get("alignment") for op in makers
     )
 
@@ -112,6 +114,10 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
         for op in root.walk()
     ),
     AFFINE_LEFT: lambda root: any(op.name.startswith("affine.") for op in root.walk()),
+    BRANCHES_IN_SCF: lambda root: any(
+        op.regions and op.name.startswith("memref.") and op.parent and op.parent.name.startswith("scf.")
+        for op in root.walk()
+    ),
     ODD_FUNCTIONS: _has_odd_function,
     PACKED_LANES: _has_packed_lanes,
     STRIDED_LANES: lambda root: any(each.layout()[-1:] not in ((), (1,)) for each in _memrefs_of(root, _ADJACENT)),
@@ -125,7 +131,8 @@ _BROKEN: dict[str, Callable[[Op], bool]] = {
 
 def excuses(terms: Iterable[str], *, is_invalid: bool) -> list[str]:
     """Those that can excuse invalid IR, or else wrong code."""
-    return [term for term in terms if term == ODD_FUNCTIONS or (term in (UNLOWERED_AFFINE, AFFINE_LEFT)) == is_invalid]
+    of_order = (UNLOWERED_AFFINE, AFFINE_LEFT, BRANCHES_IN_SCF)
+    return [term for term in terms if term in (ODD_FUNCTIONS, ODD_BARE_POINTERS) or (term in of_order) == is_invalid]
 
 
 def has_dependent_trips(module: Module, function: Op, args: Arguments) -> bool:

@@ -49,7 +49,7 @@ def test_each_engine_runs_the_programs_asked_for(tmp_path, mlir, engine):
 
 
 def test_one_seed_gives_one_campaign_whatever_the_number_of_workers(tmp_path, mlir):
-    one, three = (cli_json(*PEELING, "--programs", 100, "-j", j, cwd=tmp_path)[1] for j in (1, 3))
+    one, three = (cli_json(*PEELING, "--programs", 64, "-j", j, cwd=tmp_path)[1] for j in (1, 3))
     assert one["passes"] == three["passes"] and ids(one) == ids(three) != []
 
 

@@ -303,3 +303,25 @@ def test_punctuation_is_compared(mlir22, lost):
     text = "func.func @main(%v: vector<2xi8>) {\n vector.print %v : vector<2xi8>\n return\n}"
     assert not report_on(mlir22, text, pipeline).findings
     assert report_on(Planted(mlir22, rewrite), text, pipeline).findings
+
+
+SCOPE = "func.func @main(%c: i1) {\n scf.if %c {\n memref.alloca_scope {}\n }\n return\n}"
+CALL = """func.func private @f(memref<?xi8>)
+func.func @main(%m: memref<?xi8>) {
+  call @f(%m) : (memref<?xi8>) -> ()
+  return
+}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "right"),
+    [
+        (SCOPE, "finalize-memref-to-llvm", "convert-scf-to-cf,finalize-memref-to-llvm"),
+        (CALL, "convert-func-to-llvm{use-bare-ptr-memref-call-conv}", "convert-func-to-llvm"),
+    ],
+    ids=["order", "bare-pointers"],
+)
+def test_invalid_ir_from_a_conversion_that_is_misused_is_outside_its_contract(mlir22, text, wrong, right):
+    (finding,) = report_on(mlir22, text, wrong).findings
+    assert finding.kind == "invalid-ir" and "contract" in finding.extra
+    assert not report_on(mlir22, text, right).findings

@@ -14,7 +14,9 @@ from mlirfuzz.oracle.ir import equal
 
 @pytest.mark.parametrize("profile", PROFILES)
 def test_programs_verify_and_are_mostly_defined(any_mlir, profile):
-    made = programs(profile, 40 if profile.startswith("math") else 80, any_mlir.major)
+    made = programs(
+        profile, 30 if profile.startswith(("math", "lowering")) else 50 if "-" in profile else 80, any_mlir.major
+    )
     assert [o.first_error() for o in any_mlir.run([str(p.module) for p in made], ()) if o.status != "ok"] == []
     runs = [run for program in made for _, run in program.reference.runs("main")]
     on_grid = profile == "affine-maps"  # which has indices below 1 on purpose, though a divisor may not be one

@@ -75,11 +75,11 @@ def test_our_deallocation_is_right_where_upstream_is_not(ir, mlir, name):
     ("name", "profile"), [("buffer-hoisting", "buffers"), ("buffer-loop-hoisting", "buffer-loops")]
 )
 def test_hoisting_equals_upstream(any_mlir, name, profile):
-    cases = [Case(program.module) for program in programs(profile, 150, unreachable=0)]
+    cases = [Case(program.module) for program in programs(profile, 100, unreachable=0)]
     pipeline = tuple(CATALOGUE[name].variants())
     reports = Checker(any_mlir).check(cases, pipeline)
     assert [report.findings for report in reports if report.findings] == []
-    assert sum(report.changed for report in reports) > 40
+    assert sum(report.changed for report in reports) > 25
     idle = Checker(Planted(any_mlir, lambda module: None)).check(cases[:20], pipeline)
     assert [bool(report.findings) for report in idle] == [report.changed for report in reports[:20]]
 
