@@ -73,7 +73,9 @@ TENSOR_PASSES = [
         _BUFFERIZING,
         5,
         nesting=(),
-        promises=Promises(may_leak=True, liberties=(liberties.gives_up_a_buffer, liberties.reads_a_blank)),
+        promises=Promises(
+            may_leak=True, liberties=(liberties.gives_up_a_buffer, liberties.reads_a_blank, liberties.has_poison_sizes)
+        ),
         avoids={f"tensor-{name}": 0 for name in ("arith", "gather", "scatter", "pack", "unpack", "bitcast")},
         contract=(contracts.ALIASES,),
         contract_under={_BOUNDARIES: contracts.ODD_FUNCTIONS},

@@ -12,7 +12,7 @@ from ..execution.registry import entry_of
 from ..execution.runs import Run
 from ..execution.values import POISON, Shaped, unsigned
 from ..ir import Op
-from ..ir.types import element_of, float_width, int_width, is_memref
+from ..ir.types import element_of, float_width, int_width, is_memref, shaped_type
 
 Liberty = Callable[[Run], Reason | None]
 
@@ -88,6 +88,13 @@ def accesses_a_vector(run: Run) -> Reason | None:
     ops = (op for block in set(run.path) for op in block.ops if op.name.startswith("vector."))
     is_such = any(is_memref(value.type) for op in ops for value in op.operands)
     return Reason(Why.OPEN, "an access that the pass takes for aligned as its vector") if is_such else None
+
+
+def has_poison_sizes(run: Run) -> Reason | None:
+    """Bufferization may copy any tensor, and the docs do not say what the sizes of a poison one are."""
+    made = (op.result.type for block in set(run.path) for op in block.ops if entry_of(op.name).poison and op.results)
+    is_such = any(None in tensor.shape for tensor in filter(None, map(shaped_type, made)))
+    return Reason(Why.GAP_IN_THE_DOCS, "a tensor whose sizes are poison") if is_such else None
 
 
 def gives_up_a_buffer(run: Run) -> Reason | None:

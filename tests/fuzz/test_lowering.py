@@ -325,3 +325,18 @@ def test_invalid_ir_from_a_conversion_that_is_misused_is_outside_its_contract(ml
     (finding,) = report_on(mlir22, text, wrong).findings
     assert finding.kind == "invalid-ir" and "contract" in finding.extra
     assert not report_on(mlir22, text, right).findings
+
+
+def test_a_copy_of_a_tensor_whose_sizes_are_poison_is_no_alarm(mlir22):
+    """`lift-cf-to-scf` makes such values on the way to a whole lowering."""
+    text = """func.func @main(%t: tensor<?xi64>, %c: i1) {
+      %p = ub.poison : tensor<?xi64>
+      scf.while (%a = %p) : (tensor<?xi64>) -> () {
+        scf.condition(%c)
+      } do {
+        scf.yield %t : tensor<?xi64>
+      }
+      return
+    }"""
+    report = report_on(mlir22, text, "one-shot-bufferize{allow-return-allocs-from-loops allow-unknown-ops}")
+    assert not report.findings and doubts(report) == ["a tensor whose sizes are poison"]
