@@ -202,13 +202,20 @@ def shared_passes(one: Pipeline, other: Pipeline) -> list[tuple[int, int]]:
     return [(first + i, second + i) for first, second, size in blocks for i in range(size)]
 
 
+def unshared_passes(one: Pipeline, other: Pipeline) -> tuple[list[int], list[int]]:
+    """The positions, in each, of the passes that the other lacks."""
+    shared = shared_passes(one, other)
+    first, second = (
+        [i for i in range(len(each)) if all(pair[side] != i for pair in shared)]
+        for side, each in enumerate((one, other))
+    )
+    return first, second
+
+
 def differing(one: Pipeline, other: Pipeline) -> Pipeline:
     """The passes that only the first has, and then those that only the second has."""
-    shared = shared_passes(one, other)
-    sides = enumerate((one, other))
-    return tuple(
-        each for side, passes in sides for i, each in enumerate(passes) if all(pair[side] != i for pair in shared)
-    )
+    first, second = unshared_passes(one, other)
+    return (*(one[i] for i in first), *(other[i] for i in second))
 
 
 def _result_of(lowered: str, entry: str) -> str:

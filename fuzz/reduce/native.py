@@ -9,7 +9,7 @@ from ...oracle.ir import Op, Value
 from ...oracle.ir.types import OtherType, element_of, family_of, memref_type, parse_type
 from ..checks import Case
 from ..checks.findings import NATIVE, Finding
-from ..checks.native import NativeChecker, reference_of, shared_passes
+from ..checks.native import NativeChecker, reference_of, shared_passes, unshared_passes
 from ..passes.pipeline import Pipeline
 from .subject import Draft, Edit, Subject
 
@@ -23,11 +23,7 @@ def _without(pipeline: Pipeline, position: int) -> Pipeline:
 
 def _nearer(pipeline: Pipeline, reference: Pipeline) -> Iterator[Pair]:
     """Pairs that differ in a single pass, and then those that differ in one pass less."""
-    shared = shared_passes(pipeline, reference)
-    ours, theirs = (
-        [i for i in range(len(each)) if all(pair[side] != i for pair in shared)]
-        for side, each in enumerate((pipeline, reference))
-    )
+    ours, theirs = unshared_passes(pipeline, reference)
     if len(ours) + len(theirs) > 1:
         yield from ((pipeline, _without(pipeline, i)) for i in ours)
         yield from ((_without(pipeline, i), reference) for i in ours)
