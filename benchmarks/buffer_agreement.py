@@ -9,6 +9,7 @@ from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.execution.differences import Promises
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.models.deallocation import deallocate
 
 # Upstream crashes on buffers in unreachable blocks, which leaves nothing to compare with.
@@ -46,7 +47,7 @@ def main():
                 for function in module.body.ops:
                     deallocate(function)
             for program, module, outcome in zip(made, freed, target.run(list(map(str, freed)), ()), strict=False):
-                wrong = outcome.status != "ok" or program.reference.judge(module, Promises(True)).mismatch
+                wrong = outcome.status != "ok" or judge(program.reference, module, Promises(True)).mismatch
                 counts["our deallocation", "wrong" if wrong else "verifies, keeps the results, no heap fault"] += 1
     print(target.name, target.version)
     for (name, outcome), count in sorted(counts.items()):

@@ -20,7 +20,8 @@ from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.execution.differences import Promises, refines
 from mlirfuzz.oracle.execution.floats import least_normal
 from mlirfuzz.oracle.execution.interpreter import Interpreter
-from mlirfuzz.oracle.execution.refinement import Effort, Reference, proves_nothing
+from mlirfuzz.oracle.execution.reference import Effort, Reference, proves_nothing
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.values import Shaped
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.ir.types import element_of, float_width
@@ -39,7 +40,7 @@ def wrong_stage(target, module, args):
     """The pass of the lowering that changes the outcome, if native code agrees with us on what that pass made."""
     reference = Reference(module, Effort(0, 100_000, 0), first={"main": [args]}, only="main")
     buffers = on_buffers(target, module)
-    if reference.judge(buffers, Promises(may_leak=True)).mismatch:
+    if judge(reference, buffers, Promises(may_leak=True)).mismatch:
         return "bufferization"
     insulate(buffers)
     text = str(buffers)
@@ -47,7 +48,7 @@ def wrong_stage(target, module, args):
         text = target.run_one(text, (each,)).text
         if '"llvm.' in text:
             return None
-        if mismatch := reference.judge(parse(text), Promises(may_leak=True)).mismatch:
+        if mismatch := judge(reference, parse(text), Promises(may_leak=True)).mismatch:
             return each.name if mismatch.actual.stop or agrees(target, parse(text), args) else None
     return None
 

@@ -11,7 +11,7 @@ from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.inputs.sources import read_chunks
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.wording.reasons import words
-from mlirfuzz.oracle.execution.refinement import THOROUGH
+from mlirfuzz.oracle.execution.reference import THOROUGH
 from mlirfuzz.oracle.ir import Module, parse
 from mlirfuzz.oracle.ir.attributes import symbol
 from mlirfuzz.oracle.ir.symbols import is_function, symbols_in

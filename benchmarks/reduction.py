@@ -23,7 +23,7 @@ from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.triage.reproducer import readable
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.execution.refinement import THOROUGH
+from mlirfuzz.oracle.execution.reference import THOROUGH
 from mlirfuzz.oracle.ir import parse
 
 PASSES = (

@@ -16,7 +16,7 @@ from ..generators.kinds.context import Context
 from ..generators.programs import Limits
 from ..generators.strategies import ALL_HEALTH_CHECKS
 from ..oracle.dialects.control import yielded
-from ..oracle.execution.refinement import THOROUGH
+from ..oracle.execution.reference import THOROUGH
 from ..oracle.execution.registry import Effect, Flow, declare, leave
 from ..oracle.execution.stops import Inconclusive, Undefined
 from ..oracle.execution.values import POISON, unsigned, wrap

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..oracle.execution.refinement import Reference
+from ..oracle.execution.reference import Reference
 from ..oracle.ir import Module, Op
 from . import builders as builders  # registers them, and the kinds
 from .builders import graph_regions

@@ -14,7 +14,7 @@ from mlirfuzz.fuzz.triage.naming import Naming
 from mlirfuzz.fuzz.wording.reasons import words
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.execution.refinement import THOROUGH
+from mlirfuzz.oracle.execution.reference import THOROUGH
 from mlirfuzz.oracle.ir import parse
 
 CORPUS = Path(str(resources.files("mlirfuzz.corpus")))

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ...oracle.execution.reasons import Reason
-from ...oracle.execution.refinement import Effort, Judge, Mismatch
+from ...oracle.execution.reference import Effort
+from ...oracle.execution.refinement import Judge, Mismatch
 from ...oracle.ir import Module, ParseError, parse
 from ..errors import UserError
 from ..passes.catalogue import promises_of

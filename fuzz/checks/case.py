@@ -9,7 +9,8 @@ from typing import Any
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import Fit
 from ...oracle.execution.reasons import Reason
-from ...oracle.execution.refinement import QUICK, Effort, Mismatch, Reference
+from ...oracle.execution.reference import QUICK, Effort, Reference
+from ...oracle.execution.refinement import Mismatch
 from ...oracle.ir import Module, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ...oracle.execution.refinement import QUICK, THOROUGH, Effort
+from ...oracle.execution.reference import QUICK, THOROUGH, Effort
 from ...oracle.ir import ParseError, equal, parse
 from ...oracle.models import contracts
 from ..errors import UserError

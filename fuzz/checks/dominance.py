@@ -10,7 +10,7 @@ from typing import Any
 
 from ...oracle.analysis.dominance import Dominance
 from ...oracle.execution.reasons import Reason, Why
-from ...oracle.execution.refinement import THOROUGH
+from ...oracle.execution.reference import THOROUGH
 from ...oracle.execution.registry import OPS
 from ...oracle.ir import Block, Op, Value, describe
 from ...oracle.listener import Event

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.reasons import Reason
-from ...oracle.execution.refinement import THOROUGH, Effort
+from ...oracle.execution.reference import THOROUGH, Effort
 from ...oracle.ir import Module, ParseError, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ..errors import BadInput

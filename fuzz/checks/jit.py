@@ -9,7 +9,7 @@ from ...generators.builders.harness import Unavailable
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.differences import refines
 from ...oracle.execution.interpreter import Interpreter
-from ...oracle.execution.refinement import THOROUGH
+from ...oracle.execution.reference import THOROUGH
 from ...oracle.execution.runs import Arguments, Seen
 from ...oracle.execution.values import Shaped
 from ...oracle.ir import Module, parse

@@ -15,14 +15,14 @@ from typing import Any, NamedTuple
 
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.reasons import Reason, Why
-from ...oracle.execution.refinement import Effort
+from ...oracle.execution.reference import Effort
 from ...oracle.execution.stops import Undefined
 from ...oracle.execution.values import POISON
 from ...oracle.ir import ParseError, parse
 from ...oracle.ir.llvm_types import signature
 from ...oracle.ir.symbols import defined_functions, symbols_of
 from ..errors import UserError
-from ..passes.pipeline import Pipeline, parse_pipeline, pipeline_text
+from ..passes.pipeline import Pipeline, parse_pipeline, pipeline_text, without
 from ..targets import Target
 from ..targets.runner import Launch, execute, refusal_in, runner_for
 from ..wording.reasons import Obstacle
@@ -88,7 +88,7 @@ class NativeChecker(Checker):
             return [self.reference]
         if self.suspects:
             return [tuple(each for each in pipeline if each.name not in self.suspects)]
-        return list(dict.fromkeys(pipeline[:i] + pipeline[i + 1 :] for i in range(len(pipeline))))
+        return list(dict.fromkeys(without(pipeline, i) for i in range(len(pipeline))))
 
     def reports(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
         if self.interprets:

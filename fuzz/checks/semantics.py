@@ -7,7 +7,8 @@ from dataclasses import replace
 from ...oracle.execution.differences import Promises
 from ...oracle.execution.heap import HeapFault
 from ...oracle.execution.reasons import Reason, Why
-from ...oracle.execution.refinement import Mismatch, Reference
+from ...oracle.execution.reference import Reference
+from ...oracle.execution.refinement import Mismatch, judge
 from ...oracle.execution.registry import OPS
 from ...oracle.execution.runs import Seen
 from ...oracle.execution.stops import OutOfBounds, Undefined, UndefinedByPoison
@@ -34,7 +35,7 @@ def check(target: Target, trial: Trial) -> None:
         report.judged = True
         return
     reference = reference_for(target, trial.case, trial.pipeline, trial.output)
-    verdict = reference.judge(trial.output, promises_on(target, trial.pipeline))
+    verdict = judge(reference, trial.output, promises_on(target, trial.pipeline))
     loose = [] if verdict.mismatch or is_modelled or trial.case.function else loose_code(reference.module)
     if loose and loose != loose_code(trial.output):
         verdict.inconclusive = verdict.inconclusive if reference.functions else []

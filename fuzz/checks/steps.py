@@ -6,7 +6,7 @@ from ...oracle.execution.abi import form_of
 from ...oracle.execution.caller import lowered_arguments
 from ...oracle.execution.conventions import convention_of
 from ...oracle.execution.inputs import Fit
-from ...oracle.execution.refinement import proves_nothing
+from ...oracle.execution.reference import proves_nothing
 from ...oracle.execution.runs import Alias, Arguments
 from ...oracle.execution.stops import Stop
 from ...oracle.execution.values import Shaped

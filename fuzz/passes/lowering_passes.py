@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from ...oracle.execution.differences import Promises
@@ -98,6 +99,7 @@ _WHOLE = "scalars memrefs vectors calls affine tensors math transfers linalg buf
 WHOLE_PROFILES = ["lowering", *(f"lowering-{each}" for each in _WHOLE.split())]
 
 
+@cache
 def _passes(text: str) -> Pipeline:
     return parse_pipeline(f"builtin.module({text})") if text else ()
 

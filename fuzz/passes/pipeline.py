@@ -26,6 +26,10 @@ class Pass(NamedTuple):
 Pipeline = tuple[Pass, ...]
 
 
+def without(pipeline: Pipeline, position: int) -> Pipeline:
+    return pipeline[:position] + pipeline[position + 1 :]
+
+
 def pipeline_text(pipeline: Pipeline) -> str:
     text = f"{MODULE}("
     opened: list[str] = []

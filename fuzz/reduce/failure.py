@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...oracle.execution.refinement import QUICK
+from ...oracle.execution.reference import QUICK
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse

@@ -10,24 +10,20 @@ from ...oracle.ir.types import OtherType, element_of, family_of, memref_type, pa
 from ..checks import Case
 from ..checks.findings import NATIVE, Finding
 from ..checks.native import NativeChecker, reference_of, shared_passes, unshared_passes
-from ..passes.pipeline import Pipeline
+from ..passes.pipeline import Pipeline, without
 from .subject import Draft, Edit, Subject
 
 Pair = tuple[Pipeline, Pipeline]
 """The pipeline that fails, and its reference."""
 
 
-def _without(pipeline: Pipeline, position: int) -> Pipeline:
-    return pipeline[:position] + pipeline[position + 1 :]
-
-
 def _nearer(pipeline: Pipeline, reference: Pipeline) -> Iterator[Pair]:
     """Pairs that differ in a single pass, and then those that differ in one pass less."""
     ours, theirs = unshared_passes(pipeline, reference)
     if len(ours) + len(theirs) > 1:
-        yield from ((pipeline, _without(pipeline, i)) for i in ours)
-        yield from ((_without(pipeline, i), reference) for i in ours)
-        yield from ((pipeline, _without(reference, i)) for i in theirs)
+        yield from ((pipeline, without(pipeline, i)) for i in ours)
+        yield from ((without(pipeline, i), reference) for i in ours)
+        yield from ((pipeline, without(reference, i)) for i in theirs)
 
 
 def narrowed(checker: NativeChecker, finding: Finding) -> Finding:
@@ -44,7 +40,7 @@ def narrowed(checker: NativeChecker, finding: Finding) -> Finding:
     while any(attempt(*pair) for pair in _nearer(finding.pipeline, reference_of(finding))):
         pass
     for ours, theirs in reversed(shared_passes(finding.pipeline, reference_of(finding))):
-        attempt(_without(finding.pipeline, ours), _without(reference_of(finding), theirs))
+        attempt(without(finding.pipeline, ours), without(reference_of(finding), theirs))
     return finding
 
 

@@ -13,7 +13,7 @@ from ...oracle.dialects.arith import constant_op
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import choose, distinct
 from ...oracle.execution.interpreter import Interpreter
-from ...oracle.execution.refinement import THOROUGH
+from ...oracle.execution.reference import THOROUGH
 from ...oracle.execution.registry import OPS, Effect, Simplification, dialect_of, effects_of, entry_of, is_constant
 from ...oracle.execution.runs import Alias, Argument, Run
 from ...oracle.execution.stops import Inconclusive

@@ -13,7 +13,8 @@ from ...oracle.models import contracts
 from ..checks import dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
-from ..passes.catalogue import CATALOGUE, FUNCTION, avoided_by, profiles_for, suited_to
+from ..passes.catalogue import CATALOGUE, avoided_by, profiles_for, suited_to
+from ..passes.entry import FUNCTION
 from ..passes.lowering_passes import WHOLE_PROFILES, whole_lowering
 from ..passes.pipeline import Pass, Pipeline, pipeline_text
 from ..targets import Target

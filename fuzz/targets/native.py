@@ -9,7 +9,7 @@ from ...generators.builders.harness import END, ENTRY, Harness, Unavailable, Wri
 from ...oracle.execution.conventions import convention_of
 from ...oracle.execution.floats import float_from_bits
 from ...oracle.execution.interpreter import Interpreter
-from ...oracle.execution.refinement import THOROUGH
+from ...oracle.execution.reference import THOROUGH
 from ...oracle.execution.runs import Alias, Arguments
 from ...oracle.execution.values import Datum, unsigned, wrap
 from ...oracle.ir import Module, Op

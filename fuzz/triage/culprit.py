@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ...oracle.execution.refinement import QUICK
+from ...oracle.execution.reference import QUICK
 from ...oracle.ir import parse
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS

@@ -6,7 +6,7 @@ Here `unit` is a `Unit` and `ctx` a `Context`. They hold the kinds, so this file
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-from ...oracle.execution.refinement import QUICK, Effort
+from ...oracle.execution.reference import QUICK, Effort
 from ...oracle.ir import Value
 
 

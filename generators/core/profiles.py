@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...oracle.dialects import UPSTREAM
-from ...oracle.execution.refinement import Effort
+from ...oracle.execution.reference import Effort
 from ...oracle.execution.registry import dialect_of
 from .kind import Tuning
 from .lowering_profiles import LLVM_PROFILES, lowering_profiles

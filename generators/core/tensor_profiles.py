@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ...oracle.execution.refinement import COVERING
+from ...oracle.execution.reference import COVERING
 from .kind import Tuning
 from .profile import Profile, times
 

@@ -6,7 +6,7 @@ All of a program's buffers have one type, so that any can take another's place. 
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ...oracle.execution.refinement import COVERING
+from ...oracle.execution.reference import COVERING
 from ...oracle.ir import Value, attributes
 from ...oracle.ir.types import MemRefType, int_width, is_memref
 from ..core.kind import Kind, Tuning

@@ -7,7 +7,7 @@ has carried has sizes that nobody knows, and each of those is at least one.
 import math
 from collections.abc import Iterable, Sequence
 
-from ...oracle.execution.refinement import Effort
+from ...oracle.execution.reference import Effort
 from ...oracle.ir import Attributes, Region, Value, attributes
 from ...oracle.ir.core import NO_ATTRIBUTES
 from ...oracle.ir.types import ShapedType, element_of, int_width, shaped_type

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...oracle.dialects.arith import literal_op
 from ...oracle.execution.literals import literal_text
-from ...oracle.execution.refinement import Reference, proves_nothing
+from ...oracle.execution.reference import Reference, proves_nothing
 from ...oracle.ir import Block
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.types import element_of, is_scalar, shaped_type

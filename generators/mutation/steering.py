@@ -1,7 +1,7 @@
 """Runs a new program, and repairs what makes it undefined on most of its inputs."""
 
 from ...oracle.dialects.arith import constant_op
-from ...oracle.execution.refinement import Reference
+from ...oracle.execution.reference import Reference
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.runs import Run
 from ...oracle.execution.stops import OutOfFuel, Undefined

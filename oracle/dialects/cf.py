@@ -41,9 +41,12 @@ def _like(old: Op, new: Op) -> Op:
     return new
 
 
-def _rerouted(op: Op, edges: Sequence[Edge]) -> Op:
-    selector = None if op.name.endswith(".br") else op.operands[0]
-    return _like(op, branch(selector, edges, case_values(op) if op.name.endswith(".switch") else ()))
+def _rerouted_fork(op: Op, edges: Sequence[Edge]) -> Op:
+    return _like(op, branch(op.operands[0], edges))
+
+
+def _rerouted_switch(op: Op, edges: Sequence[Edge]) -> Op:
+    return _like(op, branch(op.operands[0], edges, case_values(op)))
 
 
 def _simpler_switches(original: Op) -> Iterator[Simplification]:
@@ -65,25 +68,28 @@ def _simpler_switches(original: Op) -> Iterator[Simplification]:
         yield partial(edit, None)
 
 
-_branches = partial(executes, terminator=True, branch=True, rerouted=_rerouted, role=Role.PLUMBING, family="branch")
+_branches = partial(executes, terminator=True, branch=True, role=Role.PLUMBING, family="branch")
+_jumps = partial(_branches, forwarded=consecutive(0), rerouted=lambda op, edges: jump_in_place_of(op, edges[0]))
+_forks = partial(_branches, forwarded=_after_selector, rerouted=_rerouted_fork)
+_switches = partial(_branches, forwarded=_after_selector, rerouted=_rerouted_switch, simpler=_simpler_switches)
 
 
-@_branches("llvm.br", forwarded=consecutive(0))
-@_branches("cf.br", forwarded=consecutive(0))
+@_jumps("llvm.br")
+@_jumps("cf.br")
 def br(machine: Machine, op: Op, operands: Operands) -> Jump:
     return Jump((op.successors[0], operands))
 
 
-@_branches("llvm.cond_br", forwarded=_after_selector)
-@_branches("cf.cond_br", forwarded=_after_selector)
+@_forks("llvm.cond_br")
+@_forks("cf.cond_br")
 def cond_br(machine: Machine, op: Op, operands: Operands) -> Jump:
     if_true, if_false = op.successors
     split = 1 + len(if_true.args)
     return Jump((if_true, operands[1:split]) if decided(operands[0]) else (if_false, operands[split:]))
 
 
-@_branches("llvm.switch", forwarded=_after_selector, simpler=_simpler_switches)
-@_branches("cf.switch", forwarded=_after_selector, simpler=_simpler_switches)
+@_switches("llvm.switch")
+@_switches("cf.switch")
 def switch(machine: Machine, op: Op, operands: Operands) -> Jump:
     selector, cases = decided(operands[0]), case_values(op)
     taken = cases.index(selector) + 1 if selector in cases else 0

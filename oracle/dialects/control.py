@@ -6,7 +6,7 @@ from typing import Any
 
 from ..execution.divergence import ENDLESS_TRIPS
 from ..execution.machine import Machine
-from ..execution.registry import OPS, Flow, Simplification, is_pure, leave
+from ..execution.registry import OPS, Flow, Simplification, entry_of, is_pure, leave
 from ..execution.stops import OpenResult, PoisonOrUndefined, UndefinedByPoison
 from ..execution.values import POISON, Datum, Open, Operands
 from ..ir import Op, Value
@@ -69,7 +69,7 @@ def as_plain_if(original: Op) -> Iterator[Simplification]:
 def exits(op: Op) -> list[Op]:
     """The terminators that leave the op's regions."""
     last = [block.ops[-1] for region in op.regions for block in region.blocks if block.ops]
-    return [end for end in last if not end.successors and not end.name.endswith(".unreachable")]
+    return [end for end in last if not end.successors and not entry_of(end.name).aborts]
 
 
 def yielded(op: Op) -> list[Flow]:

@@ -39,7 +39,12 @@ def alloca(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (lowering.allocate(machine, "stack", count * size_of(layout, type), op, alignment),)
 
 
-@executes("llvm.load", effects=Effect.READ, role=Role.PLUMBING)
+def _is_ordered(access: Op) -> bool:
+    """The first two orderings are `not_atomic` and `unordered`."""
+    return access.get("volatile_") is not None or attributes.integer(access.get("ordering") or "0") > 1
+
+
+@executes("llvm.load", effects=Effect.READ, is_ordered=_is_ordered, role=Role.PLUMBING)
 def load(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (whole(machine, op.result, memory.load(machine, operands[0], op.result.type, alignment_in(op))),)
 

@@ -135,6 +135,8 @@ class Traits(TypedDict, total=False):
     family: str
     axes: Axes
     only_on_memrefs: bool
+    is_ordered: Callable[[Op], bool]
+    aborts: bool
     masks: bool
     moves: bool
     keeps_sign: bool
@@ -151,6 +153,8 @@ class OpDef:
     effects: Effect = Effect.NONE
     only_on_memrefs: bool = False
     """On tensors, it has no effects but those of its regions."""
+    is_ordered: Callable[[Op], bool] | None = None
+    """Whether an access is volatile or atomic, and so counts as a read and a write."""
     has_exact_effects: bool = True
     """Each release declares just these, whatever its attributes."""
     commutative: bool = False
@@ -169,6 +173,8 @@ class OpDef:
     """A call runs its region."""
     returns: bool = False
     """It ends a function, or something like one."""
+    aborts: bool = False
+    """A terminator that goes nowhere."""
     call: bool = False
     """Of the function that its `callee` names, or else of its first operand."""
     branch: bool = False
@@ -241,6 +247,7 @@ _BY_CONVENTION: dict[str, Traits] = {
     "return": {"returns": True, "role": Role.SCAFFOLD},
     "yield": {"role": Role.SCAFFOLD},
     "condition": {"role": Role.SCAFFOLD},
+    "unreachable": {"aborts": True},
     "poison": {"poison": True},
     "parallel": {"parallel": True},
     "forall": {"parallel": True},
@@ -272,7 +279,7 @@ def effects_of(op: Op) -> Effect:
     entry = entry_of(op.name)
     if entry.only_on_memrefs and not any(is_memref(value.type) for value in op.operands):
         return entry.effects & Effect.NESTED
-    return entry.effects
+    return Effect.READ | Effect.WRITE if entry.is_ordered and entry.is_ordered(op) else entry.effects
 
 
 def is_pure(root: Op, but_for: Effect = Effect.NONE) -> bool:

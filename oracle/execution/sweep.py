@@ -10,7 +10,8 @@ from ..ir.symbols import argument_types
 from . import enumeration, inputs
 from .machine import VSCALES
 from .reasons import Reason, Why
-from .refinement import Judge, Mismatch, proves_nothing
+from .reference import proves_nothing
+from .refinement import Judge, Mismatch
 from .runs import Arguments, Line
 from .stops import Inconclusive
 

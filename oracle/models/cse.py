@@ -21,7 +21,6 @@ from .versions import Variant
 
 _UNREGISTERED = OpDef(effects=Effect.UNKNOWN, isolated=True)
 _UNDECLARED = OpDef(effects=Effect.UNKNOWN)
-_UNORDERED = (None, "0 : i64", "1 : i64")
 _NONE, _READ = Effect.NONE, Effect.READ  # a flag's members and operators are slow, hence also the caches
 
 
@@ -113,7 +112,7 @@ class Eliminator:
             self.sweep()
 
     def visit_op(self, op: Op, definition: OpDef, table: Table, graph: bool) -> None:
-        is_plain = not (op.regions or definition.only_on_memrefs or op.name == "llvm.load")
+        is_plain = not (op.regions or definition.only_on_memrefs or definition.is_ordered)
         effects = definition.effects if is_plain else self.effects(op)
         is_used = len(op.results) == 1 and op.results[0].users  # as most are, and a call costs more
         if not (is_used or (op.regions and self.variant.cse_erases_at_once)) and self.is_dead(op, definition):
@@ -203,7 +202,7 @@ class Eliminator:
         effects = definition.effects
         if definition.only_on_memrefs and not any(is_memref(value.type) for value in op.operands):
             effects &= Effect.NESTED
-        if op.name == "llvm.load" and (op.get("volatile_") is not None or op.get("ordering") not in _UNORDERED):
+        if definition.is_ordered and definition.is_ordered(op):
             return Effect.READ | Effect.WRITE
         if op.regions and Effect.NESTED in effects:
             inner = {self.effects(each) for region in op.regions for block in region.blocks for each in block.ops}

@@ -17,6 +17,10 @@ from ..ir.types import element_of, float_width, int_width, is_memref, shaped_typ
 Liberty = Callable[[Run], Reason | None]
 
 
+def _reached(run: Run) -> Iterator[Op]:
+    return (op for block in set(run.path) for op in block.ops)
+
+
 def _lanes(run: Run, op: Op) -> Iterator[tuple[Any, ...]]:
     columns = [run.values.get(value) for value in op.operands]
     return zip(*(each.elements if isinstance(each, Shaped) else (each,) for each in columns), strict=False)
@@ -69,40 +73,34 @@ def _never(*_: object) -> bool:
 
 def reads_a_blank(run: Run) -> Reason | None:
     """Bufferization sees no conflict in a read of undefined contents, so that may race with a write."""
-    reads = (op for block in set(run.path) for op in block.ops if op.name == "tensor.extract")
+    reads = (op for op in _reached(run) if op.name == "tensor.extract")
     is_such = any(run.values.get(op.result, 0) is POISON for op in reads)
     return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
 
 
 def has_a_wide_bound(run: Run) -> Reason | None:
     """By default, the lowering of vectors takes the bound of a mask for one of 32 bits."""
-    ops = (
-        op for block in set(run.path) for op in block.ops if op.name.startswith(("vector.create_", "vector.transfer_"))
-    )
+    ops = (op for op in _reached(run) if op.name.startswith(("vector.create_", "vector.transfer_")))
     bounds = (run.values.get(value) for op in ops for value in op.operands if value.type == "index")
     is_such = any(isinstance(each, int) and abs(each) >= 2**30 for each in bounds)
     return Reason(Why.OPEN, "an index that the pass takes for narrow") if is_such else None
 
 
 def accesses_a_vector(run: Run) -> Reason | None:
-    ops = (op for block in set(run.path) for op in block.ops if op.name.startswith("vector."))
+    ops = (op for op in _reached(run) if op.name.startswith("vector."))
     is_such = any(is_memref(value.type) for op in ops for value in op.operands)
     return Reason(Why.OPEN, "an access that the pass takes for aligned as its vector") if is_such else None
 
 
 def has_poison_sizes(run: Run) -> Reason | None:
     """Bufferization may copy any tensor, and the docs do not say what the sizes of a poison one are."""
-    made = (op.result.type for block in set(run.path) for op in block.ops if entry_of(op.name).poison and op.results)
+    made = (op.result.type for op in _reached(run) if entry_of(op.name).poison and op.results)
     is_such = any(None in tensor.shape for tensor in filter(None, map(shaped_type, made)))
     return Reason(Why.GAP_IN_THE_DOCS, "a tensor whose sizes are poison") if is_such else None
 
 
 def gives_up_a_buffer(run: Run) -> Reason | None:
-    is_such = any(
-        op.name == "bufferization.to_tensor" and op.get("writable") is not None
-        for block in set(run.path)
-        for op in block.ops
-    )
+    is_such = any(op.name == "bufferization.to_tensor" and op.get("writable") is not None for op in _reached(run))
     return Reason(Why.OPEN, "a buffer that its tensor may overwrite") if is_such else None
 
 

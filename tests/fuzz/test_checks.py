@@ -11,7 +11,8 @@ from mlirfuzz.generators.builders.placed_uses import placed_use
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.oracle.analysis.dominance import Dominance
 from mlirfuzz.oracle.execution.differences import refines
-from mlirfuzz.oracle.execution.refinement import Reference, proves_nothing
+from mlirfuzz.oracle.execution.reference import Reference, proves_nothing
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.models.cse import Eliminator
 from mlirfuzz.oracle.models.versions import VARIANTS
@@ -127,11 +128,11 @@ LONG_LOOP = """func.func @main(%n: i32) -> i32 {
 
 def test_a_long_loop_that_is_hoisted_from_an_empty_one_is_slow_and_not_wrong(mlir, ir):
     hoisted = parse(mlir.run_one(LONG_LOOP, mlir.resolve(parse_pipeline("loop-invariant-code-motion"))).text)
-    verdict = Reference(ir(LONG_LOOP)).judge(hoisted)
+    verdict = judge(Reference(ir(LONG_LOOP)), hoisted)
     assert not verdict.mismatch and doubts(verdict) == ["the output runs a long loop that the input skips"]
 
 
 def test_a_loop_whose_bound_has_become_huge_still_diverges(ir):
     short = LONG_LOOP.replace("%i = %n to %n", "%i = %zero to %c1")
     short = short.replace("  %many =", "  %zero = arith.constant 0 : i32\n  %many =")
-    assert Reference(ir(short.replace("2000000000", "3"))).judge(ir(short)).mismatch.aspect == "diverges"
+    assert judge(Reference(ir(short.replace("2000000000", "3"))), ir(short)).mismatch.aspect == "diverges"

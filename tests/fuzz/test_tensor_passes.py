@@ -16,7 +16,7 @@ from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.dialects import UPSTREAM
 from mlirfuzz.oracle.dialects.linalg_named import NAMED
 from mlirfuzz.oracle.execution.differences import refines
-from mlirfuzz.oracle.execution.refinement import proves_nothing
+from mlirfuzz.oracle.execution.reference import proves_nothing
 from mlirfuzz.oracle.execution.registry import entry_of
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.models import contracts, schedules

@@ -14,7 +14,7 @@ from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 from mlirfuzz.oracle.dialects import UPSTREAM
 from mlirfuzz.oracle.execution.differences import refines
-from mlirfuzz.oracle.execution.refinement import proves_nothing
+from mlirfuzz.oracle.execution.reference import proves_nothing
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.ir.types import vector_type
 

@@ -11,9 +11,10 @@ from mlirfuzz.fuzz.checks.inspection import Request, inspect
 from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.oracle.dialects.func import function_op
+from mlirfuzz.oracle.execution import refinement
 from mlirfuzz.oracle.execution.differences import Promises
 from mlirfuzz.oracle.execution.interpreter import Interpreter
-from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
+from mlirfuzz.oracle.execution.reference import THOROUGH, Reference
 from mlirfuzz.oracle.ir import Block, Module, Op, Region
 from mlirfuzz.oracle.models import contracts
 
@@ -43,7 +44,7 @@ def judge(ir):
 
     def verdict(text, old, new, **promises):
         assert old in text
-        return Reference(ir(text), EFFORT).judge(ir(text.replace(old, new)), Promises(**promises))
+        return refinement.judge(Reference(ir(text), EFFORT), ir(text.replace(old, new)), Promises(**promises))
 
     return verdict
 
@@ -358,7 +359,7 @@ def test_a_counted_loop_is_endless_only_if_its_count_is(ir, loop, trips, expecte
         )
         return ir(f"func.func @main() -> index {{\n{constants}{COUNTED[loop]}\nreturn %r : index\n}}")
 
-    verdict = Reference(program(2)).judge(program(trips))
+    verdict = refinement.judge(Reference(program(2)), program(trips))
     assert (verdict.mismatch and verdict.mismatch.aspect, doubts(verdict)) == expected
 
 

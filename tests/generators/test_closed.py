@@ -5,7 +5,7 @@ from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.generators.mutation.closed import closed_forms
 from mlirfuzz.oracle.execution.differences import refines
-from mlirfuzz.oracle.execution.refinement import Reference
+from mlirfuzz.oracle.execution.reference import Reference
 from mlirfuzz.oracle.ir import Module, parse
 
 

@@ -8,7 +8,7 @@ from mlirfuzz.generators.core.profiles import OPTIONS, PROFILES
 from mlirfuzz.generators.core.registry import BUILDERS
 from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.generators.programs import Limits, generate
-from mlirfuzz.oracle.execution.refinement import proves_nothing
+from mlirfuzz.oracle.execution.reference import proves_nothing
 from mlirfuzz.oracle.ir import equal
 
 

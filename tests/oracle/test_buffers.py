@@ -5,7 +5,8 @@ from support import CORPUS, case_text, programs, report_on
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.catalogue import CATALOGUE
 from mlirfuzz.oracle.execution.differences import Promises
-from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
+from mlirfuzz.oracle.execution.reference import THOROUGH, Reference
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.ir import Op
 from mlirfuzz.oracle.models import contracts
 from mlirfuzz.oracle.models.deallocation import deallocate
@@ -54,7 +55,7 @@ def test_our_deallocation_is_safe_on_any_graph(mlir, profile):
     modules = [freed(program.module) for program in made]
     assert {outcome.status for outcome in mlir.run(list(map(str, modules)), ())} == {"ok"}
     for program, module in zip(made, modules, strict=True):
-        assert not program.reference.judge(module, Promises(frees_everything=True)).mismatch
+        assert not judge(program.reference, module, Promises(frees_everything=True)).mismatch
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_our_deallocation_is_safe_on_any_graph(mlir, profile):
 def test_our_deallocation_is_right_where_upstream_is_not(ir, mlir, name):
     module = ir((CORPUS / f"{name}.mlir").read_text())
     assert mlir.run_one(str(freed(module))).status == "ok"
-    verdict = Reference(module, THOROUGH._replace(inputs=20)).judge(freed(module), Promises(frees_everything=True))
+    verdict = judge(Reference(module, THOROUGH._replace(inputs=20)), freed(module), Promises(frees_everything=True))
     assert verdict.compared and not verdict.mismatch
 
 

@@ -8,7 +8,8 @@ from mlirfuzz.oracle.execution.arguments import parse_arguments
 from mlirfuzz.oracle.execution.floats import round_float
 from mlirfuzz.oracle.execution.inputs import choose
 from mlirfuzz.oracle.execution.interpreter import Interpreter
-from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
+from mlirfuzz.oracle.execution.reference import THOROUGH, Reference
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.stops import Inconclusive, OutOfFuel, Undefined
 from mlirfuzz.oracle.execution.values import Shaped
 from mlirfuzz.oracle.ir.symbols import entry_points
@@ -155,7 +156,7 @@ SPIN = "%t = arith.constant true\nscf.while : () -> () { scf.condition(%t) } do 
     ],
 )
 def test_refinement(ir, before, after, aspect):
-    verdict = Reference(ir(body(before)), THOROUGH).judge(ir(body(after)))
+    verdict = judge(Reference(ir(body(before)), THOROUGH), ir(body(after)))
     assert (verdict.mismatch and verdict.mismatch.aspect) == aspect
     assert verdict.compared
 
@@ -170,16 +171,16 @@ def test_refinement(ir, before, after, aspect):
     ],
 )
 def test_what_proves_nothing_is_inconclusive(ir, before, after, reason):
-    verdict = Reference(ir(body(before))).judge(ir(body(after)))
+    verdict = judge(Reference(ir(body(before))), ir(body(after)))
     assert (verdict.mismatch, doubts(verdict)) == (None, [reason])
 
 
 def test_fast_math_leaves_a_result_open_on_either_side(ir):
     text = "func.func @main(%a: f32) -> f32 {{ %r = arith.{} : f32  return %r : f32 }}"
     fast, plain, other = (ir(text.format(op)) for op in ("addf %a, %a fastmath<fast>", "addf %a, %a", "negf %a"))
-    assert not Reference(fast).judge(other).mismatch
-    assert doubts(Reference(plain).judge(fast)) == ["fast-math"]
-    assert Reference(plain).judge(other).mismatch
+    assert not judge(Reference(fast), other).mismatch
+    assert doubts(judge(Reference(plain), fast)) == ["fast-math"]
+    assert judge(Reference(plain), other).mismatch
 
 
 def test_an_op_in_a_form_that_we_do_not_know_is_inconclusive(ir):

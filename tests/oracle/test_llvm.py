@@ -5,9 +5,10 @@ import math
 import pytest
 from support import load
 
+from mlirfuzz.oracle.execution import refinement
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.layout import Layout, layout_of, offsets_in, size_of
-from mlirfuzz.oracle.execution.refinement import Reference
+from mlirfuzz.oracle.execution.reference import Reference
 from mlirfuzz.oracle.execution.stops import Aborted, Inconclusive, Undefined
 from mlirfuzz.oracle.execution.values import POISON, Open, Shaped
 from mlirfuzz.oracle.ir.llvm_types import lowered, signature, signature_like
@@ -36,7 +37,7 @@ def run(mlir22):
 
 @pytest.fixture
 def judge(mlir22):
-    return lambda before, after: Reference(load(mlir22, before)).judge(load(mlir22, after))
+    return lambda before, after: refinement.judge(Reference(load(mlir22, before)), load(mlir22, after))
 
 
 @pytest.mark.parametrize(

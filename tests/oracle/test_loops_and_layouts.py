@@ -4,7 +4,8 @@ import pytest
 from support import load
 
 from mlirfuzz.oracle.execution.interpreter import Interpreter
-from mlirfuzz.oracle.execution.refinement import QUICK, THOROUGH, Reference
+from mlirfuzz.oracle.execution.reference import QUICK, THOROUGH, Reference
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.stops import Inconclusive, Undefined
 from mlirfuzz.oracle.ir.symbols import entry_points
 
@@ -69,8 +70,8 @@ def test_a_new_race_is_wrong_code_though_the_values_are_right(ir):
     ordered, parallel = (
         ir(program(head + body)) for head in ("affine.for %i = 0 to 3", "affine.parallel (%i) = (0) to (3)")
     )
-    assert str(Reference(ordered).judge(parallel).mismatch.actual.stop) == "data race"
-    assert not Reference(parallel).judge(ordered).judged
+    assert str(judge(Reference(ordered), parallel).mismatch.actual.stop) == "data race"
+    assert not judge(Reference(parallel), ordered).judged
 
 
 REDUCTIONS = [
@@ -151,8 +152,8 @@ def applying(expression):
 def test_expressions_that_divide_are_compared_on_a_grid(ir):
     """They differ where s0 is 4 and s1 is 6, modulo 11."""
     right, wrong = ir(applying("s0 * 0")), ir(applying("1 - ((s0 + 7) mod 11 + (s1 + 5) mod 11) ceildiv 30"))
-    assert not Reference(wrong, QUICK).judge(right).mismatch
-    assert Reference(wrong, QUICK._replace(grid=100)).judge(right).mismatch.args == (4, 6)
+    assert not judge(Reference(wrong, QUICK), right).mismatch
+    assert judge(Reference(wrong, QUICK._replace(grid=100)), right).mismatch.args == (4, 6)
 
 
 def test_a_function_that_is_seldom_defined_gets_all_small_indices(ir):

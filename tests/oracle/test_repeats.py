@@ -8,6 +8,7 @@ from mlirfuzz.generators.builders.graph_regions import UNREGISTERED
 from mlirfuzz.oracle.analysis.dominance import Dominance
 from mlirfuzz.oracle.execution.differences import refines
 from mlirfuzz.oracle.execution.inputs import choose
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.registry import OPS
 from mlirfuzz.oracle.execution.stops import OpenResult
 from mlirfuzz.oracle.ir import Op, Value
@@ -68,7 +69,7 @@ def test_a_rewiring_that_changes_a_run_is_never_proved():
             others = [value for value in alike if dominance.value_properly_dominates(value, op)]
             op.set_operand(index, rng.choice(others or [op.operands[index]]))
             is_wrong, is_proved = (
-                bool(program.reference.judge(module).mismatch),
+                bool(judge(program.reference, module).mismatch),
                 only_drops_repeats(program.module, module),
             )
             assert not (is_wrong and is_proved), program.module

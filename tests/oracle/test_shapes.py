@@ -9,7 +9,8 @@ from mlirfuzz.fuzz.checks import Checker
 from mlirfuzz.oracle.execution import machine
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.literals import literal
-from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference
+from mlirfuzz.oracle.execution.reference import THOROUGH, Reference
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.registry import OPS
 from mlirfuzz.oracle.execution.stops import Undefined
 from mlirfuzz.oracle.execution.values import Open, Shaped
@@ -132,7 +133,7 @@ def test_arith_on_shapes_is_judged(any_mlir, ir, type, op, wrong):
     text = binary(op, type).replace("%r =", f"%dead = arith.{wrong} : {type}\n%r =")
     report = report_on(any_mlir, text, "canonicalize")
     assert (report.changed, report.judged, report.findings, doubts(report)) == (True, True, [], [])
-    assert Reference(ir(binary(op, type)), THOROUGH).judge(ir(binary(wrong, type))).mismatch
+    assert judge(Reference(ir(binary(op, type)), THOROUGH), ir(binary(wrong, type))).mismatch
 
 
 def test_poison_in_one_element_leaves_the_others_compared(ir):
@@ -144,8 +145,8 @@ def test_poison_in_one_element_leaves_the_others_compared(ir):
         }}""")
 
     reference = Reference(returning([127, 1], "overflow<nsw>"))
-    assert not reference.judge(returning([5, 1], "")).mismatch
-    assert reference.judge(returning([127, 2], "")).mismatch
+    assert not judge(reference, returning([5, 1], "")).mismatch
+    assert judge(reference, returning([127, 2], "")).mismatch
 
 
 def test_a_real_bug_on_vectors_is_found_with_a_witness_that_reads_back(mlir):

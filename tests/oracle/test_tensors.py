@@ -7,7 +7,8 @@ from support import doubts, load
 from mlirfuzz.oracle.execution.arguments import parse_arguments
 from mlirfuzz.oracle.execution.differences import Promises
 from mlirfuzz.oracle.execution.interpreter import Interpreter
-from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference, proves_nothing
+from mlirfuzz.oracle.execution.reference import THOROUGH, Reference, proves_nothing
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.stops import Undefined
 from mlirfuzz.oracle.execution.values import POISON, Open, Shaped
 from mlirfuzz.oracle.ir.symbols import argument_types, entry_points
@@ -180,7 +181,7 @@ def test_dynamic_sizes_are_solved(ir):
 
 def test_a_kernel_that_is_too_large_says_so(ir):
     text = "func.func @main(%a: tensor<1024x1024xf32>) -> tensor<1024x1024xf32> { return %a : tensor<1024x1024xf32> }"
-    assert doubts(Reference(ir(text)).judge(ir(text))) == ["tensor argument too large"]
+    assert doubts(judge(Reference(ir(text)), ir(text))) == ["tensor argument too large"]
 
 
 SOURCE = """func.func @main(%a: tensor<2xi32> MARK, %v: i32) -> tensor<2xi32> {
@@ -197,5 +198,5 @@ OUT = f"""func.func @main(%a: memref<2xi32>, %v: i32, %o: memref<2xi32>) {{
 def test_a_bufferized_function_is_held_against_its_tensor_form(ir, output, index, mark, aspect):
     source = ir(SOURCE.replace("MARK", mark and "{bufferization.writable = false}"))
     promises = Promises(drops_results=output is DROPPED)
-    verdict = Reference(source, THOROUGH).judge(ir(output.replace("INDEX", str(index))), promises)
+    verdict = judge(Reference(source, THOROUGH), ir(output.replace("INDEX", str(index))), promises)
     assert verdict.judged and (verdict.mismatch and verdict.mismatch.aspect) == aspect

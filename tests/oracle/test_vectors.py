@@ -9,7 +9,8 @@ from support import doubts, load
 from mlirfuzz.fuzz.wording import witness
 from mlirfuzz.oracle.execution.arguments import parse_arguments
 from mlirfuzz.oracle.execution.interpreter import Interpreter
-from mlirfuzz.oracle.execution.refinement import THOROUGH, Reference, proves_nothing
+from mlirfuzz.oracle.execution.reference import THOROUGH, Reference, proves_nothing
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.stops import Undefined
 from mlirfuzz.oracle.execution.values import Shaped
 from mlirfuzz.oracle.ir.symbols import argument_types, entry_points
@@ -235,7 +236,7 @@ def test_a_contraction_after_a_transposition_is_numpys(ir):
 
 
 def judged(ir, signature, before, after):
-    return Reference(ir(function(signature, before)), THOROUGH).judge(ir(function(signature, after)))
+    return judge(Reference(ir(function(signature, before)), THOROUGH), ir(function(signature, after)))
 
 
 def test_printed_lines_are_compared_in_whatever_pieces_they_come(ir):
@@ -263,7 +264,7 @@ def test_an_open_lane_stays_open_and_leaves_the_others_to_be_compared(ir):
     module = ir(function("(%f: f32) -> V2", body.format("%pad")))
     assert outcome(module, "inf") == "[-1, open]"
     other = ir(function("(%f: f32) -> V2", "%z = arith.constant 0 : i32 " + body.format("%z")))
-    assert Reference(module, THOROUGH._replace(inputs=0), first={"main": [(float("inf"),)]}).judge(other).mismatch
+    assert judge(Reference(module, THOROUGH._replace(inputs=0), first={"main": [(float("inf"),)]}), other).mismatch
 
 
 def test_an_output_that_alone_uses_vscale_runs_at_several_scales(ir):
