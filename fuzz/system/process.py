@@ -9,8 +9,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
-from typing import IO, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, NamedTuple, Protocol
 
 _PR_SET_PDEATHSIG = 1
 _MAX_OUTPUT = 1 << 29
@@ -19,6 +19,21 @@ _LOG_END = 1 << 20
 _LINGER = 0.2
 """Seconds to wait for output once a process has ended, since a child of it may hold the pipes for ever."""
 _libc = ctypes.CDLL(None)
+
+
+class Child(Protocol):
+    """A process that leads its own group."""
+
+    @property
+    def pid(self) -> int: ...
+    @property
+    def stdin(self) -> IO[bytes] | None: ...
+    @property
+    def stdout(self) -> IO[bytes] | None: ...
+    @property
+    def stderr(self) -> IO[bytes] | None: ...
+    def poll(self) -> int | None: ...
+    def wait(self, timeout: float | None = None) -> int: ...
 
 
 def die_with_parent() -> None:
@@ -31,6 +46,7 @@ def spawn(
     memory: int,
     *,
     cpu_seconds: int = 0,
+    stdin: int | None = None,
     stderr: int | IO[bytes] = subprocess.PIPE,
     silent: bool = False,
     env: Mapping[str, str] | None = None,
@@ -48,7 +64,7 @@ def spawn(
 
     return subprocess.Popen(
         command,
-        stdin=subprocess.DEVNULL if silent else subprocess.PIPE,
+        stdin=stdin if stdin is not None else subprocess.DEVNULL if silent else subprocess.PIPE,
         stdout=subprocess.DEVNULL if silent else subprocess.PIPE,
         stderr=subprocess.DEVNULL if silent else stderr,
         # Without symbols a crash is five times cheaper, and its frames do not depend on what is installed.
@@ -58,7 +74,7 @@ def spawn(
     )
 
 
-def kill(process: subprocess.Popen[bytes]) -> None:
+def kill(process: Child) -> None:
     """End the process and all that it started."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
@@ -119,12 +135,15 @@ def run_process(
     beats: int = 0,
     marks: Sequence[bytes] = (),
     env: Mapping[str, str] | None = None,
+    fork: Callable[[Sequence[str], int], Child | None] | None = None,
 ) -> Finished:
     """Feed `data` to a command. Each `heartbeat` on its standard error, up to `beats`, restarts the clock.
 
-    A long standard error loses its middle, but for the lines with one of the `marks`.
+    A long standard error loses its middle, but for the lines with one of the `marks`. `fork` is a quicker way to
+    start it, given its arguments and its CPU seconds.
     """
-    process = spawn(command, memory, cpu_seconds=int(timeout * (beats + 1) * 4) + 10, env=env)
+    cpu_seconds = int(timeout * (beats + 1) * 4) + 10
+    process = (fork and fork(command[1:], cpu_seconds)) or spawn(command, memory, cpu_seconds=cpu_seconds, env=env)
     assert process.stdin and process.stdout and process.stderr
     out, err, pending = bytearray(), _Log(marks), memoryview(data)
     os.set_blocking(process.stdin.fileno(), False)

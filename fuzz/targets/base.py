@@ -1,6 +1,5 @@
 """What every target can do, however it reaches its MLIR."""
 
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -244,15 +243,3 @@ class Target(ABC):
 def missing_pass(error: str) -> str | None:
     found = re.search(r"'([^']*)' does not refer to a registered pass", error)
     return found[1] if found else None
-
-
-def preloading(*libraries: Path) -> dict[str, str]:
-    """By name and folder, because LD_PRELOAD cannot hold a path with a space."""
-    folders = [
-        *(str(library.parent) for library in libraries),
-        *filter(None, [os.environ.get("LD_LIBRARY_PATH")]),
-    ]
-    return {
-        "LD_PRELOAD": " ".join(library.name for library in libraries),
-        "LD_LIBRARY_PATH": ":".join(folders),
-    }

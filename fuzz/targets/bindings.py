@@ -16,9 +16,10 @@ from typing import Any
 from ..errors import UserError
 from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import kill, run_process, spawn
-from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
+from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable
 from .endings import HANG, crash, is_from_outside, lost
 from .executable import Executable, pipeline_complaint
+from .libraries import preloading
 from .numbering import Numbering
 
 _WORKER = Path(__file__).with_name("worker.py")
@@ -100,7 +101,9 @@ class Bindings(Target):
         candidates = [self.location.parent / "_mlir_libs" / "iree-opt"]
         candidates += [folder / "mlir-opt" for folder in folders if self.command[-1] == "mlir"]
         path = next((path for path in candidates if path.is_file()), None)
-        return path and Executable(self.spec, str(path))
+        found = path and Executable(self.spec, str(path))
+        self.dependents += [found] if found else []
+        return found
 
     @cached_property
     def version(self) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import Finished
-from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable, preloading
+from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable
 from .batch import count_survivors, run_at_once, run_batch, sift_batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
@@ -35,7 +35,7 @@ class Executable(Target):
         self.path = str(Path(path).absolute())
         self.name = name or program
         self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
-        self.launcher = self._launcher({})
+        self.launcher = self._launcher()
         self._failures: dict[Pipeline, float] = {}
         """Per batch, of late."""
         self._numbering = Numbering(lambda probes: run_batch(self._opt((), spec.timeout), probes, may_nest=False))
@@ -45,8 +45,12 @@ class Executable(Target):
     def startup(self) -> float:
         return self.launcher.startup
 
-    def _launcher(self, env: dict[str, str]) -> Launcher:
-        return Launcher(self.name, self.path, self.spec, [*self.spec.args, *self.flags(pipeline_text(()))], env)
+    def _launcher(self, *preload: Path) -> Launcher:
+        return Launcher(self.name, self.path, self.spec, [*self.spec.args, *self.flags(pipeline_text(()))], preload)
+
+    def close(self) -> None:
+        super().close()
+        self.launcher.server.close()
 
     def invoke(self, data: str | bytes, flags: Sequence[str], timeout: float, beats: int = 0) -> Finished:
         data = self._numbering.outward([data])[0] if isinstance(data, str) else data
@@ -82,7 +86,9 @@ class Executable(Target):
 
     def with_probe(self, library: Path) -> Target:
         other = self.with_args(f"--load-pass-plugin={library}")
-        other.launcher = other._launcher(preloading(library))
+        other.launcher = other._launcher(library)
+        other.dependents = []
+        self.dependents.append(other)
         other.make_sure()
         return other
 
@@ -147,7 +153,7 @@ class Executable(Target):
         programs = self._numbering.outward(programs)
         # A batch tends to fare as the last ones did. A failure spoils a nested one; progress costs a sixth more.
         failures = self._failures.get(pipeline, 0.25)
-        should_pass = failures < 0.15 and len(programs) > 1 and not self.launcher.env
+        should_pass = failures < 0.15 and len(programs) > 1 and not self.launcher.preload
         outcomes = run_at_once(opt, programs) if should_pass else None
         outcomes = outcomes or run_batch(opt, programs, may_nest=failures < 2)
         return self._noted(pipeline, outcomes)

@@ -2,20 +2,28 @@
 
 The control is a run on an empty module, which every MLIR passes at once. The time that it takes is the
 start-up, what it prints beside the module is the wrapper's, and a way in which it fails is no program's fault.
+
+Most starts are forks of one process, and share its addresses. But a start is repeated to confirm what it showed, or
+to see whether that varies. So a repeat, like the control, is an ordinary start of the untouched program.
 """
 
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from ..system.process import Finished, run_process
 from .base import EMPTY_MODULE, TRACE_PREFIX, Outcome, TargetSpec, Unusable
 from .endings import HANG, crash, ending, ends_in_order, is_fault, is_from_outside, lost, reports_crash
+from .forking import ForkServer
+from .libraries import preloading
 from .output import OPENING, PROGRESS_REPORT, PROGRESS_TEXT, lines_of, module_in, without
 
 _TRIES = 5
 _CONTROL_TRIES = 12
 _SURVEY = 40
+_RECENT = 64
 _FIRST_START, _LATER_START = 60.0, 10.0
 """Seconds that a start may take, beyond the timeout."""
 _MARKS = (PROGRESS_TEXT.encode(), TRACE_PREFIX.encode(), b"<stdin>:", b"<unknown>:0:")
@@ -29,9 +37,13 @@ def is_answer(finished: Finished) -> bool:
 
 
 class Launcher:
-    def __init__(self, name: str, path: str, spec: TargetSpec, control: Sequence[str], env: Mapping[str, str]) -> None:
+    def __init__(
+        self, name: str, path: str, spec: TargetSpec, control: Sequence[str], preload: Sequence[Path] = ()
+    ) -> None:
         """`control` are the arguments of the control run."""
-        self.name, self.path, self.spec, self.control, self.env = name, path, spec, control, env
+        self.name, self.path, self.spec, self.control, self.preload = name, path, spec, control, preload
+        self.server = ForkServer(path, spec.memory, preload)
+        self.recent = deque[int](maxlen=_RECENT)
         self.startup = 0.0
         self.banner = self.trailer = b""
         self.chatter = frozenset[str]()
@@ -41,14 +53,18 @@ class Launcher:
 
     def start(self, args: Sequence[str], data: str | bytes, timeout: float, beats: int = 0) -> Finished:
         """The timeout leaves out the start-up, which may take twice as long as it did of late."""
-        code, out, err = self._run(args, data, timeout + 2 * self.startup, beats)
+        is_repeat = (key := hash((*args, data))) in self.recent
+        self.recent.append(key)
+        code, out, err = self._run(args, data, timeout + 2 * self.startup, beats, forks=not is_repeat)
         return Finished(code, out.removeprefix(self.banner), without(self.chatter, err))
 
     def without_trailer(self, bytecode: bytes) -> bytes:
         """Unlike text, it does not show where it ends."""
         return re.sub(rb"\d+".join(map(re.escape, re.split(rb"\d+", self.trailer))) + rb"\Z", b"", bytecode)
 
-    def _run(self, args: Sequence[str], data: str | bytes, timeout: float, beats: int = 0) -> Finished:
+    def _run(
+        self, args: Sequence[str], data: str | bytes, timeout: float, beats: int = 0, *, forks: bool = False
+    ) -> Finished:
         try:
             return run_process(
                 [self.path, *args],
@@ -58,7 +74,8 @@ class Launcher:
                 heartbeat=PROGRESS_TEXT.encode(),
                 beats=beats,
                 marks=_MARKS,
-                env=self.env,
+                env=preloading(*self.preload),
+                fork=self.server.fork if forks else None,
             )
         except OSError as error:  # as when its file is being written
             return Finished(126, b"", f"cannot start it: {error.strerror}")

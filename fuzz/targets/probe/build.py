@@ -4,13 +4,13 @@ import hashlib
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 from ...errors import UserError
 from .. import Target
 from ..conda import cache_dir
+from ..libraries import NoCompiler, compile_once
 
 _SOURCES = sorted(path for path in Path(__file__).parent.iterdir() if path.suffix in (".cpp", ".h"))
 # With no library of its own, not even C++'s, it uses whichever ones the host was built against.
@@ -60,24 +60,8 @@ def library_for(target: Target) -> Path:
     compiler = _compiler()
     if not shutil.which(compiler[0]):
         raise NoProbe(f"the probe needs a C++ compiler, and '{compiler[0]}' was not found.\nInstall g++, or set CXX")
-    from filelock import FileLock
-
-    library.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(library.with_suffix(".lock")):
-        if not library.exists():
-            print(f"Compiling the probe for {target} (once)", file=sys.stderr)
-            partial = library.with_suffix(".partial")
-            command = [
-                *compiler,
-                *flags,
-                str(Path(__file__).with_name("probe.cpp")),
-                "-o",
-                str(partial),
-                "-lc",
-            ]
-            done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-            if done.returncode:
-                said = next((line for line in done.stderr.splitlines() if "error" in line), done.stderr.strip())
-                raise NoProbe(f"the probe does not compile against {target}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS")
-            partial.replace(library)
-    return library
+    command = [*compiler, *flags, str(Path(__file__).with_name("probe.cpp")), "-lc"]
+    try:
+        return compile_once(library, command, f"Compiling the probe for {target} (once)")
+    except NoCompiler as said:
+        raise NoProbe(f"the probe does not compile against {target}: {said}\nAdd flags in MLIRFUZZ_CXXFLAGS") from None
