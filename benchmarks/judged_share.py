@@ -12,28 +12,19 @@ from mlirfuzz.fuzz.inputs.sources import read_chunks
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.wording.reasons import words
 from mlirfuzz.oracle.execution.reference import THOROUGH
-from mlirfuzz.oracle.ir import Module, parse
-from mlirfuzz.oracle.ir.attributes import symbol
-from mlirfuzz.oracle.ir.symbols import is_function, symbols_in
+from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.ir.symbols import each_function
 
 
 def functions_in(path, target, reader):
-    """Each with its callees, and with the symbols beside it that are no functions, or are only declared."""
+    """Each with the symbols that it needs."""
     for chunk in read_chunks(path, target):
         outcome = target.run_one(chunk.text)
         outcome = outcome if outcome.status == "ok" else reader.run_one(chunk.text)
         if outcome.status != "ok":
             print(f"    a chunk is not read: {outcome.first_error()[:100]}")
             continue
-        ops = parse(outcome.text).body.ops
-        defined = [op for op in ops if is_function(op) and op.regions[0].blocks]
-        for function in defined:
-            needed = [function]
-            for caller in needed:
-                names = {name for op in caller.walk() for name in symbols_in(op)}
-                needed += [op for op in defined if symbol(op["sym_name"]) in names and op not in needed]
-            kept = [op.clone() for op in ops if op in needed or op not in defined]
-            yield symbol(function["sym_name"]), str(Module.of(kept))
+        yield from ((name, str(part)) for name, part in each_function(parse(outcome.text)))
 
 
 def main():

@@ -19,7 +19,7 @@ def _do(setup: bytes, job: Job) -> Result:
     """Each thread of a Dask worker keeps a target open from one job to the next."""
     if getattr(_local, "setup", None) != setup:
         if hasattr(_local, "worker"):
-            _local.worker.target.close()
+            _local.worker.close()
         _local.worker, _local.setup = Worker(pickle.loads(setup)), setup
     return _local.worker.do(job)
 

@@ -1,14 +1,18 @@
 """What the parent and its workers say to each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...generators.programs import Limits
 from ..search.batches import Batch, BatchResult
+from ..search.coverage import Coverage
+from ..search.errands import Answered, Errand
 from ..targets import TargetSpec
 from ..triage.jobs import Triage, Triaged
 
-Job = Batch | Triage
-Result = BatchResult | Triaged
+Job = Batch | Errand | Triage
+Result = BatchResult | Answered | Triaged
+STATELESS = ("random", "guided")
+"""The engines whose jobs hold all that they need. The others keep their state in one process."""
 
 
 @dataclass(frozen=True)
@@ -19,9 +23,13 @@ class Setup:
     engine: str
     seed: int
     limits: Limits
-    seeds: tuple[str, ...] = ()
-    """The user's corpus, in generic form."""
     corpus: tuple[bytes, ...] = ()
     """What the atheris engine kept from earlier runs."""
     plugins: tuple[str, ...] = ()
     baseline: str | None = None
+    coverage: Coverage = field(default_factory=Coverage)
+    """The campaign's own, so a worker that starts later knows what has been reached by then."""
+
+    @property
+    def is_stateless(self) -> bool:
+        return self.engine in STATELESS

@@ -1,17 +1,27 @@
-"""What carries over from one run to the next, in the form in which format 1 stores it.
+"""What carries over from one run to the next, in the form in which the database stores it.
 
 The names here are those in users' databases. They stay when a class or a field gets another.
 """
 
+import base64
 import json
+import zlib
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..checks.findings import Finding, Json
 from ..checks.verify import restored
-from ..passes.pipeline import Pass
+from ..passes.pipeline import Pass, Pipeline
 from ..search.backoff import Backoff
+from ..search.coverage import BlockMap, Coverage
+from ..search.guidance import Yield
+from ..search.survey import Acts
+from ..search.tasks import Source
 from ..triage.groups import Group
 from ..triage.jobs import Hit
 
@@ -57,8 +67,12 @@ def _write_group(group: Group) -> Json:
     return {"bugs": group.bugs, "fruitless": group.fruitless, "skipped": group.skipped}
 
 
+def _read_passes(stored: list[Any]) -> Pipeline:
+    return tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in stored)
+
+
 def _read_finding(stored: Json) -> Finding:
-    pipeline = tuple(Pass(name, options, tuple(nesting)) for name, options, nesting in stored["pipeline"])
+    pipeline = _read_passes(stored["pipeline"])
     signature = restored(stored["kind"], stored["check"], stored["signature"], scattered=stored.pop("scattered"))
     converted: Json = {"pipeline": pipeline, "call": stored["call"] and tuple(stored["call"]), "signature": signature}
     return Finding(**stored | converted)
@@ -78,6 +92,48 @@ def _write_unfinished(unfinished: Unfinished) -> list[Any]:
     return [[_write_finding(hit.finding), sorted(hit.ops), hit.checks], id]
 
 
+def _packed(array: NDArray[np.uint8]) -> str:
+    return base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()
+
+
+def _unpacked(text: str) -> NDArray[np.uint8]:
+    try:
+        return np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8)
+    except zlib.error as error:
+        raise ValueError(error) from None
+
+
+def _read_coverage(stored: Json) -> Coverage:
+    blocks = None
+    if held := stored["blocks"]:
+        dialects = _unpacked(held["dialects"])
+        reached = np.unpackbits(_unpacked(held["reached"]), count=len(dialects)).astype(bool)
+        blocks = BlockMap(held["build"], held["names"], dialects, reached)
+    return Coverage(blocks, Counter(stored["first_reached"]), stored["patterns"])
+
+
+def _write_coverage(coverage: Coverage) -> Json:
+    blocks = coverage.blocks and coverage.blocks._asdict() | {
+        "dialects": _packed(coverage.blocks.dialects),
+        "reached": _packed(np.packbits(coverage.blocks.reached)),
+    }
+    return {"blocks": blocks, "first_reached": coverage.first_reached, "patterns": coverage.patterns}
+
+
+def _read_acts(stored: Json) -> Acts:
+    return Acts(
+        _read_passes(stored["variants"]), [Source(each, _read_passes(before)) for each, before in stored["sources"]]
+    )
+
+
+def _write_acts(acts: Acts) -> Json:
+    return {"variants": acts.variants, "sources": [(source.profile, source.prelude) for source in acts.sources]}
+
+
+COVERAGE = Learned("coverage", _read_coverage, _write_coverage)
+SURVEYS = Learned("surveys", _read_acts, _write_acts)
+"""By pass."""
+YIELDS = Learned("yields", lambda stored: Yield(*map(float, stored)), lambda each: [each.programs, each.gain])
 BACKOFFS = Learned("backoff", _read_backoff, _write_backoff)
 """By task."""
 GROUPS = Learned("groups", _read_group, _write_group)

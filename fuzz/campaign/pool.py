@@ -62,7 +62,7 @@ def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
 
     def fail(error: BaseException) -> NoReturn:
         if worker:
-            worker.target.close()
+            worker.close()
         if not isinstance(error, EOFError | BrokenPipeError):
             connection.send(error if isinstance(error, UserError) else WorkerFault(traceback.format_exc()))
         os._exit(0)
@@ -74,7 +74,7 @@ def _serve(connection: Connection, setup: Setup, scratch: str) -> None:
     gc.set_threshold(50_000, 2, 4)  # IR is full of cycles, and dies a batch at a time
     try:
         worker = Worker(setup)
-        if setup.engine == "random":
+        if setup.is_stateless:
             while True:
                 connection.send(worker.do(receive()))
         hooks = _hooks(worker, receive, connection.send)
@@ -90,7 +90,7 @@ class LocalPool:
     def __init__(self, setup: Setup, size: int) -> None:
         self.setup = setup
         self.cleanup = contextlib.ExitStack()
-        self.scratch = "" if setup.engine == "random" else self.cleanup.enter_context(scratch_folder())
+        self.scratch = "" if setup.is_stateless else self.cleanup.enter_context(scratch_folder())
         self.processes: dict[Connection, BaseProcess] = {}
         self.started: dict[Connection, float] = {}
         self.busy: dict[Connection, tuple[Job, int]] = {}
@@ -138,7 +138,7 @@ class LocalPool:
                 continue
             found.append(result)
             # The other engines would lose what they have drawn and learned.
-            if self.setup.engine == "random" and time.monotonic() > self.started[connection] + _LIFETIME:
+            if self.setup.is_stateless and time.monotonic() > self.started[connection] + _LIFETIME:
                 self._end(connection)
                 self._start()
         if self.error and not found:

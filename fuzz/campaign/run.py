@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import random
 import signal
 import time
 from collections import Counter
@@ -15,19 +16,26 @@ from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
 from ..inputs.plans import Planner
-from ..inputs.sources import expand, read_chunks
 from ..passes.pipeline import Pipeline
 from ..search.batches import Batch, BatchResult
+from ..search.coverage import Coverage
 from ..search.drawing import limits_for
-from ..search.plan import Plan, keep_to, largest_batch, tasks_for, with_profiles
+from ..search.errands import Answered
+from ..search.guidance import Guidance
+from ..search.measuring import measurable
+from ..search.plan import Plan
+from ..search.seeds import Reading, Seeds, files_in
+from ..search.survey import Surveyor, unlisted_passes
+from ..search.tasks import keep_to, largest_batch, tasks_for, with_profiles
 from ..targets import Target, TargetSpec, Unusable, open_target
 from ..triage import known
 from ..triage.bugs import triage
-from ..triage.jobs import LONGEST_REDUCTION, Triage
+from ..triage.jobs import LONGEST_REDUCTION, Hit, Triage
 from ..triage.naming import Naming
 from ..wording.reasons import Obstacle, words
 from .cluster import ClusterPool
-from .jobs import Job, Setup
+from .jobs import STATELESS, Job, Setup
+from .knowledge import Knowledge
 from .learned import BACKOFFS
 from .ledger import Ledger
 from .migration import migrate
@@ -35,9 +43,11 @@ from .pool import LocalPool, Pool
 from .store import Store
 from .worker import Worker
 
-ENGINES = ("random", "atheris", "hypothesis")
+ENGINES = ("random", "guided", "atheris", "hypothesis")
 _CHECKPOINT_SECONDS = 5
-_MAX_SEED_OPS = 2000
+_FILES_READ_AT_ONCE = 8
+"""Of a corpus. Workers read the others as the campaign goes on."""
+_KNOWLEDGE_SECONDS = 60
 _STARTS = 40
 """How many starts of the target a first batch may need."""
 _STARTS_TO_CONFIRM = 15
@@ -61,6 +71,8 @@ class Settings:
     plugins: tuple[str, ...] = ()
     baseline: str | None = None
     profiles: tuple[str, ...] = ()
+    coverage: bool = True
+    merged: tuple[Path, ...] = ()
 
 
 @dataclass
@@ -78,6 +90,9 @@ class Progress:
     skipped: dict[str, str] = field(default_factory=dict[str, str])
     """Checks and seeds that could not be used, and why."""
     unsettled: Counter[str] = field(default_factory=Counter[str])
+    coverage: Coverage = field(default_factory=Coverage)
+    idle: list[str] = field(default_factory=list[str])
+    """The passes that did nothing to any program that they were tried on."""
     broken: str = ""
     """Why the run ended early, if the target stopped working."""
 
@@ -100,18 +115,19 @@ class Campaign:
             raise UserError(f"there is no engine '{settings.engine}'. Choose from: {', '.join(ENGINES)}")
         if settings.engine == "atheris" and not importlib.util.find_spec("atheris"):
             raise UserError("atheris is not installed; it has no wheel for this platform. Try: --engine random")
-        if settings.scheduler and settings.engine != "random":
+        if settings.scheduler and settings.engine not in STATELESS:
             raise UserError(
-                "only the random engine can run on a cluster, since the others keep their state in one process"
+                f"the {settings.engine} engine cannot run on a cluster, since it keeps its state in one process"
             )
-        self.settings, self.on_progress = settings, on_progress
+        self.settings, self.on_progress, self.on_bug = settings, on_progress, on_bug
         users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
         with open_target(settings.target) as target:
             self.progress = Progress({"name": target.name, "version": target.version})
-            checker = Checker(target, settings.checks)
+            Checker(target, settings.checks)  # which knows their names
+            planner = Planner(target)
             tasks = tasks_for(
                 target,
-                [_pipeline(target, text) for text in settings.pipelines],
+                [_pipeline(planner, text) for text in settings.pipelines],
                 settings.checks,
                 self.progress.skipped,
             )
@@ -122,9 +138,13 @@ class Campaign:
             if baseline:
                 keep_to(baseline, tasks)
             limits = limits_for([target, baseline] if baseline else [target])
-            self.started = time.monotonic()  # installing the target and compiling the probe do not count
+            coverage = measurable(target, self.progress.skipped) if settings.coverage else Coverage()
+            is_narrowed = settings.pipelines or settings.checks or settings.profiles or baseline
+            surveyor = None if is_narrowed else Surveyor(unlisted_passes(planner.help))
+            self.started = time.monotonic()  # installing, compiling and sweeping do not count
             self.startup = target.startup
-            seeds = self._seeds(checker, settings.corpus) if settings.corpus else ()
+            seeds = self._seeds(planner, settings.corpus) if settings.corpus else None
+            shards = [Store(folder) for folder in settings.merged]
             self.store = Store(settings.out, create=True)
             self.memory = _memory_name(target) + (f" beside {_memory_name(baseline)}" if baseline else "")
             self.run_id = self.store.start_run(target.name, target.version, settings.seed)
@@ -132,20 +152,37 @@ class Campaign:
             naming = Naming(target.release, users_bugs, trusts_corpus=not baseline)
             self.started += migrate(self.store, target, naming, on_note)
         corpus = self.store.corpus() if settings.engine == "atheris" else ()
+        self.progress.coverage = coverage
         self.setup = Setup(
-            settings.target, settings.engine, settings.seed, limits, seeds, corpus, settings.plugins, settings.baseline
+            settings.target,
+            settings.engine,
+            settings.seed,
+            limits,
+            corpus,
+            settings.plugins,
+            settings.baseline,
+            coverage,
         )
+        self.knowledge = Knowledge(self.memory, coverage, Guidance() if settings.engine == "guided" else None, surveyor)
+        self.knowledge.recall(self.store, is_own=True)
+        for shard in shards:
+            with contextlib.closing(shard):
+                self.knowledge.recall(shard, is_own=False)
         self.backoffs = self.store.recall(self.memory, BACKOFFS)
-        for task in tasks:
-            task.backoff = self.backoffs.setdefault(task.name, task.backoff)
         largest = min(largest_batch(target), max(32, (settings.programs or 10**6) // 8))
-        self.plan = Plan(tasks, settings.seed, settings.programs, largest, seeds=bool(seeds))
+        self.plan = Plan(
+            tasks, settings.seed, settings.programs, largest, coverage, self.knowledge.guidance, self.backoffs
+        )
+        if surveyor:
+            self.plan.survey(surveyor)
+        if seeds:
+            self.plan.read(*seeds)
         self.ledger = Ledger(
             self.store,
             self.run_id,
             self.memory,
             naming,
-            on_bug,
+            self._on_bug,
             reducing=settings.reduce,
             backlog=6 if settings.seconds else 200,
         )
@@ -154,31 +191,29 @@ class Campaign:
         self.running: dict[int | str, tuple[Job, float]] = {}
         self.fuzzing = self.triaging = self.repeating = 0.0
         self.next_in_order = 0
-        self.early: dict[int, BatchResult] = {}
+        self.early: dict[int, list[Hit]] = {}
+        self.knowledge_saved = time.monotonic()
         self.kept: list[bytes] = []
 
-    def _seeds(self, checker: Checker, folder: str) -> tuple[str, ...]:
-        texts: list[str] = []
-        for path in expand([folder]):
-            try:
-                chunks = read_chunks(path, checker.target)
-            except Unusable:
-                raise
-            except UserError as error:
-                self.progress.skipped[path] = str(error)
-                continue
-            for chunk, outcome in zip(chunks, checker.target.run([chunk.text for chunk in chunks], ()), strict=True):
-                if outcome.status != "ok":
-                    self.progress.skipped[chunk.place] = outcome.first_error()
-                elif outcome.text.count("\n") > _MAX_SEED_OPS:
-                    self.progress.skipped[chunk.place] = f"a seed has at most {_MAX_SEED_OPS} ops"
-                else:
-                    texts.append(outcome.text)
-        if not texts:
-            raise UserError(
-                f"{checker.target.name} can read no seed in {folder}: {next(iter(self.progress.skipped.values()))}"
-            )
-        return tuple(texts)
+    def _seeds(self, planner: Planner, folder: str) -> tuple[Seeds, list[Reading]]:
+        """Those of a few files, and the other files."""
+        files, first = files_in(folder, planner.target, self.progress.skipped), Seeds()
+        random.Random(self.settings.seed).shuffle(files)  # a short run gets a bit of every folder
+        takes_pipelines = not (self.settings.pipelines or self.settings.checks)
+        later = [Reading(chunks, takes_pipelines) for chunks in files]
+        while later and (not first.parents or len(files) - len(later) < _FILES_READ_AT_ONCE):
+            seeds = later.pop().read(planner)
+            first.parents += seeds.parents
+            self.progress.skipped |= seeds.skipped
+        if not first.parents:
+            reason = next(reversed(self.progress.skipped.values()))
+            raise UserError(f"{planner.target.name} can read no seed in {folder}: {reason}")
+        return first, later
+
+    def _on_bug(self, entry: Json) -> None:
+        if self.knowledge.guidance and entry["culprit"]:
+            self.knowledge.guidance.note_bug(entry["culprit"]["pass"])
+        self.on_bug(entry)
 
     def run(self) -> Progress:
         scheduler = self.settings.scheduler
@@ -241,6 +276,9 @@ class Campaign:
             if isinstance(result, BatchResult):
                 self.fuzzing += took
                 self._take(result)
+            elif isinstance(result, Answered):
+                self.fuzzing += took
+                self._in_order(result, result.job.number, [])
             else:
                 if self.ledger.groups.is_fresh(result.job.hit):
                     self.triaging += took
@@ -259,7 +297,7 @@ class Campaign:
         may_repeat = self.repeating <= self.fuzzing / 3
         hit = groups.next(only_fresh=not may_repeat) if may_start else None
         job = None if hit else self.plan.next()
-        if job and self.settings.reduce:
+        if isinstance(job, Batch) and self.settings.reduce:
             job = replace(job, wrong_patterns=self.ledger.wrong_patterns())
         if not job and (hit := hit or groups.next()):
             # Half of what is left, so that a reduction that is cut short still has the time to report.
@@ -273,16 +311,20 @@ class Campaign:
             self.progress.tallies.setdefault(name, Tally()).add(tally)
         self.progress.behind.add(result.behind)
         self.kept += result.kept
+        self._in_order(result, result.batch.number, result.hits)
+
+    def _in_order(self, result: BatchResult | Answered, number: int, hits: list[Hit]) -> None:
+        """Groups see hits in one order, whoever finished first."""
         self.plan.note(result)
-        self.early[result.batch.number] = result
-        while self.next_in_order in self.early:  # groups see hits in one order, whoever finished first
-            self.ledger.groups.add(self.early.pop(self.next_in_order).hits)
+        self.early[number] = hits
+        while self.next_in_order in self.early:
+            self.ledger.groups.add(self.early.pop(self.next_in_order))
             self.next_in_order += 1
 
     def _take_early(self) -> None:
-        for result in self.early.values():
-            self.ledger.groups.add(result.hits)
-            result.hits = []
+        for number, hits in self.early.items():
+            self.ledger.groups.add(hits)
+            self.early[number] = []
 
     def _checkpoint(self) -> None:
         progress = self.progress
@@ -293,6 +335,9 @@ class Campaign:
         self.ledger.save()
         self.store.extend_corpus(self.kept)
         self.kept = []
+        if time.monotonic() > self.knowledge_saved + _KNOWLEDGE_SECONDS:
+            self.knowledge.save(self.store)
+            self.knowledge_saved = time.monotonic()
 
     def _finish(self) -> None:
         self._take_early()
@@ -303,7 +348,10 @@ class Campaign:
         # Better a moment late than passing a broken pass.
         if left_over and not (self.stopping or self.progress.broken or self.ledger.bugs):
             quickest = min(left_over, key=lambda hit: hit.finding.kind == "hang")
-            with self._noting_breakage(), (worker := Worker(self.setup)).target:
+            with (
+                self._noting_breakage(),
+                contextlib.closing(Worker(replace(self.setup, coverage=Coverage()))) as worker,
+            ):
                 self.ledger.settle(triage(worker.target, Triage(quickest, 0), worker.baseline))
         if not self.stopping and not self.progress.broken:  # a worker may still be finding that out
             with self._noting_breakage():
@@ -311,15 +359,18 @@ class Campaign:
         self.progress.unsettled.update(map(words, self.ledger.doubts.elements()))
         self.progress.unsettled[words(Obstacle.POSTPONED.about())] = len(self.ledger.postponed)
         self.progress.seconds = time.monotonic() - self.started
-        self.plan.absorb(self.plan.issued)
+        self.plan.finish()
+        self.progress.skipped |= self.plan.skipped
+        self.progress.idle = sorted(self.knowledge.surveyor.tried) if self.knowledge.surveyor else []
         self._checkpoint()
+        self.knowledge.save(self.store)
         self.ledger.keep_examples()
         self.progress.findings = self.ledger.entries()
 
 
-def _pipeline(target: Target, text: str) -> Pipeline:
-    plan = Planner(target).given(text)
-    if needed := [arg for arg in plan.target.spec.args if arg not in target.spec.args]:
+def _pipeline(planner: Planner, text: str) -> Pipeline:
+    plan = planner.given(text)
+    if needed := [arg for arg in plan.target.spec.args if arg not in planner.target.spec.args]:
         raise UserError(
             f"a campaign takes the tool's own options apart from the pipeline.\nTry: --target-arg={needed[0]}"
         )
@@ -329,7 +380,7 @@ def _pipeline(target: Target, text: str) -> Pipeline:
 
 
 def _name(job: Job) -> int | str:
-    return job.number if isinstance(job, Batch) else job.hit.group
+    return job.hit.group if isinstance(job, Triage) else job.number
 
 
 def _memory_name(target: Target) -> str:

@@ -24,7 +24,7 @@ from ..triage.jobs import Bug
 from ..triage.naming import Named
 from . import database
 from .database import Damaged
-from .learned import BACKOFFS, GROUPS, UNFINISHED, Learned
+from .learned import BACKOFFS, COVERAGE, GROUPS, SURVEYS, UNFINISHED, YIELDS, Learned
 
 T = TypeVar("T")
 MAX_CORPUS = 3000
@@ -110,7 +110,7 @@ class Store:
                 runs, bugs = self.runs(), self.bugs()
                 self._rows("SELECT * FROM replays")
                 self._rows("SELECT * FROM learned")
-                for learned in (BACKOFFS, GROUPS, UNFINISHED):
+                for learned in (BACKOFFS, COVERAGE, GROUPS, SURVEYS, UNFINISHED, YIELDS):
                     for (value,) in self._rows("SELECT value FROM learned WHERE name = ?", learned.name):
                         learned.read(value)
             is_sound = all(bug.fields.keys() >= _FIELDS and bug.fields["id"] == bug.id for bug in bugs)
@@ -219,6 +219,9 @@ class Store:
             self.db.execute("INSERT OR REPLACE INTO replays VALUES (?, ?, ?, ?)", row)
 
     # What carries over to the next run
+
+    def targets(self) -> list[str]:
+        return [row[0] for row in self._rows("SELECT DISTINCT target FROM learned ORDER BY target")]
 
     def recall(self, target: str, learned: Learned[T]) -> dict[str, T]:
         rows = self._rows("SELECT value FROM learned WHERE target = ? AND name = ?", target, learned.name)

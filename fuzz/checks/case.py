@@ -11,6 +11,7 @@ from ...oracle.execution.inputs import Fit
 from ...oracle.execution.reasons import Reason
 from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
+from ...oracle.execution.stops import Undefined
 from ...oracle.ir import Module, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -79,6 +80,13 @@ class Case:
             )
         return self._references[key]
 
+    def is_undefined(self) -> bool:
+        """Some function has undefined behaviour on every input that we try."""
+        reference = self.reference()
+        return any(
+            all(isinstance(run.stop, Undefined) for _, run in reference.runs(name)) for name in reference.functions
+        )
+
     def _first(self) -> dict[str, Any]:
         if self.call and (function := entry_points(self.module).get(self.call[0])):
             with contextlib.suppress(ValueError):  # a hint that does not fit is only a hint
@@ -104,6 +112,8 @@ class Report:
     """It is judged; or, where `semantics` was not asked for, nothing is in doubt."""
     texts: tuple[str, ...] = ()
     """The input and the output, where they differ."""
+    has_run: bool = False
+    """The pipeline has given an output."""
     survived: bool = False
     """A check has run the pipeline itself and found the output valid, so `verify` has nothing to add."""
     output: Module | None = None

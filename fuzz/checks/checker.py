@@ -114,6 +114,7 @@ class Checker:
     def _judge(self, trial: Trial) -> None:
         outcome, report = trial.outcome, trial.report
         if outcome.status == "ok":
+            report.has_run = True
             self._judge_output(trial)
             return
         report.answered = False

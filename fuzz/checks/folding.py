@@ -36,7 +36,7 @@ def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
 
 @lru_cache(maxsize=512)
 def _leaves(target: Target, pipeline: Pipeline) -> str:
-    return _ops(target.run_one(_FOLDABLE, pipeline).text)
+    return without_incidentals(target.run_one(_FOLDABLE, pipeline).text)
 
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
@@ -48,7 +48,7 @@ def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], time
     folded = target.run(texts, FOLD_ONLY, timeout=timeout)
     for report, before, after in zip(changed, folded[::2], folded[1::2], strict=True):
         if before.status == after.status == "ok":
-            report.changed = _ops(before.text) != _ops(after.text)
+            report.changed = without_incidentals(before.text) != without_incidentals(after.text)
 
 
 def _gains_ops(before: str, after: str) -> bool:
@@ -57,5 +57,5 @@ def _gains_ops(before: str, after: str) -> bool:
     return any(not (entry_of(name).constant or entry_of(name).poison) for name in gained)
 
 
-def _ops(text: str) -> str:
+def without_incidentals(text: str) -> str:
     return _INCIDENTAL.sub("", inline_aliases(text)[0])

@@ -123,8 +123,12 @@ def run(
     programs: Annotated[int | None, Option(min=1, metavar="N", help="How many programs to run.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: a random one, which is printed.")] = None,
     jobs: Jobs = None,
-    engine: Annotated[str, Option(metavar="NAME", help="random, atheris or hypothesis.")] = "random",
-    corpus: Annotated[str | None, Option(metavar="DIR", help="Your .mlir files, to mutate and splice.")] = None,
+    engine: Annotated[str, Option(metavar="NAME", help="random, guided, atheris or hypothesis.")] = "random",
+    corpus: Annotated[str | None, Option(metavar="DIR", help="Your .mlir files or lit tests, to mutate.")] = None,
+    coverage: Annotated[bool, Option(help="Measure what is reached inside MLIR.")] = True,
+    merge: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Another campaign, to learn from its search. Repeatable.")
+    ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The campaign folder to make or resume.")] = None,
     reduce: Annotated[bool, Option(help="Reduce what is found.")] = True,
     exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")] = False,
@@ -159,6 +163,8 @@ def run(
         tuple(str(path.absolute()) for path in plugin or ()),
         baseline,
         tuple(profile or ()),
+        coverage,
+        tuple(merge or ()),
     )
     raise typer.Exit(command.run(settings, json, strict=strict, exit_zero=exit_zero))
 

@@ -9,9 +9,9 @@ from typing import Any
 from ..errors import UserError
 from ..triage.known import read_toml
 
-_REPEATABLE = ("target", "pipeline", "profile", "check", "target_arg", "plugin")
-_PATHS = ("corpus", "out", "known_bugs", "plugin")
-_SWITCHES = ("reduce", "exit_zero", "strict", "json")
+_REPEATABLE = ("target", "pipeline", "profile", "check", "target_arg", "plugin", "merge")
+_PATHS = ("corpus", "out", "known_bugs", "plugin", "merge")
+_SWITCHES = ("coverage", "reduce", "exit_zero", "strict", "json")
 
 
 def defaults_from(path: Path, options: Collection[str]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...generators.core.choices import seeded_bytes
 from ...generators.programs import generate
 from ..search.drawing import limits_for
-from ..search.plan import require_profile
+from ..search.tasks import require_profile
 from ..system.files import write_atomically
 from ..targets import TargetSpec, open_target
 

@@ -37,6 +37,7 @@ _PASS_GOES_OUTSIDE = re.compile(
     r"|iree-(hal-)?transformation-pipeline)(?![\w-])"
 )
 _LISTED = re.compile(r"( +)--?(\w[\w.-]*)(\[?[= ]<[^>]*>)?(.*)")
+_CHOICE = re.compile(r" +=([\w-]+) ")
 
 
 class Flag(NamedTuple):
@@ -53,6 +54,8 @@ class _Listing(NamedTuple):
     with_value: set[str]
     passes: dict[str, dict[str, str]]
     """With their own options."""
+    values: dict[tuple[str, str], list[str]]
+    """Of a pass's options that take one of a few."""
 
 
 class Help:
@@ -64,20 +67,38 @@ class Help:
     @cached_property
     def _listing(self) -> _Listing:
         """The tool's options are indented by two columns, passes by six, and a pass's options by eight."""
-        listing = _Listing({}, set(), {})
+        listing = _Listing({}, set(), {}, {})
         optional: set[str] = set()
         of_pass: dict[str, str] = {}
-        for found in filter(None, map(_LISTED.match, self._ask().splitlines())):
+        owner, values = "", list[str]()
+        for line in self._ask().splitlines():
+            if choice := _CHOICE.match(line):
+                values.append(choice[1])
+            if not (found := _LISTED.match(line)):
+                continue
+            values = []
             indent, name, value, said = found.groups("")
             if len(indent) == 2:
                 listing.options[name] = value + said
                 (listing.with_value if value and value[0] != "[" else optional).add(name)
             elif len(indent) == 6:
+                owner = name
                 of_pass = listing.passes[name] = {}
             elif len(indent) == 8:
                 of_pass[name] = value + said
+                if value in ("", "=<value>"):
+                    listing.values[owner, name] = values = [] if value else ["true", "false"]
         listing.with_value.difference_update(optional)
         return listing
+
+    def passes(self) -> list[str]:
+        return list(self._listing.passes)
+
+    def values_of(self, name: str) -> dict[str, list[str] | None]:
+        """For each option of a pass that is a number or has a few values: None, or those."""
+        values, options = self._listing.values, self._listing.passes[name]
+        numbers = (option for option, said in options.items() if re.match("=<u?(int|long)", said))
+        return dict.fromkeys(numbers) | {option: values[name, option] for option in options if (name, option) in values}
 
     def has_pass(self, name: str) -> bool:
         return name in self._listing.passes

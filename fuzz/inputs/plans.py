@@ -76,7 +76,7 @@ class Planner:
         The empty pipeline stands alone. A chunk that `has_definitions` of its own ops needs no `--irdl-file`.
         """
         lines, header, embedded = chunk.run_lines(), chunk.header("pipeline"), chunk.embedded_pipeline()
-        registered = " ".join(re.findall(r"apply_registered_pass[^:]*", chunk.text))
+        registered = chunk.registered_passes()
         key = chunk.path, lines, header, embedded, registered, has_definitions
         if self._last and self._last[0] == key:
             return self._last[1]

@@ -55,6 +55,10 @@ class Chunk:
         found = re.search(r'mlir_reproducer: *\{.*?pipeline: *"((?:[^"\\]|\\.)*)"', self.text, re.DOTALL)
         return found and re.sub(r'\\(22|")', '"', found[1])
 
+    def registered_passes(self) -> str:
+        """The words of the transform ops that apply a pass."""
+        return " ".join(re.findall(r"apply_registered_pass[^:]*", self.text))
+
     def pipelines(self) -> list[Pipeline]:
         """As the chunk names them. `plans` says which of them a target can run, and how."""
         help = Help()

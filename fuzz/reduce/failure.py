@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...oracle.execution.reference import QUICK
 from ...oracle.execution.registry import entry_of
-from ...oracle.execution.stops import Undefined
 from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.checker import WITNESS
@@ -114,12 +113,6 @@ def _is_now_guarded(found: Finding, best: Finding) -> bool:
     return found.check == best.check == NATIVE and found.signature == best.signature and found.extra[NATIVE]["defined"]
 
 
-def _is_undefined(case: Case) -> bool:
-    """Some function has undefined behaviour on every input that we try."""
-    reference = case.reference()
-    return any(all(isinstance(run.stop, Undefined) for _, run in reference.runs(name)) for name in reference.functions)
-
-
 class _Failure:
     def __init__(self, checker: Checker, finding: Finding, on_progress: Callable[[Finding], None]) -> None:
         self.strict = checker
@@ -142,7 +135,7 @@ class _Failure:
         """Those of the best program, if they are watched."""
         # A witness is a defined run, so only a failure without one needs watching.
         self.must_be_defined = not (
-            finding.call or finding.is_on_reading or _is_undefined(Case(parse(finding.program)))
+            finding.call or finding.is_on_reading or Case(parse(finding.program)).is_undefined()
         )
         # The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
         steps = Subject(parse(finding.program), finding.call).run.steps if finding.call else 0
@@ -191,7 +184,7 @@ class _Failure:
                     self.is_fragile |= not self.checker.sifts_for and any(
                         each.check == "verify" for each in report.findings
                     )
-                    if found and not (self.must_be_defined and _is_undefined(cases[index])):
+                    if found and not (self.must_be_defined and cases[index].is_undefined()):
                         yield index, found
                     index += 1
 

@@ -2,14 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..checks.tally import Tally
 from ..passes.pipeline import Pipeline
 from ..triage.jobs import Hit
 from .backoff import Costs
+from .coverage import Reach
+from .measuring import Novelty
 
-SEEDS = "seeds"
-"""In place of a profile: mutants of the user's corpus."""
+MUTANTS = "mutants"
+"""In place of a profile: the batch's parents, mutated as IR."""
+
+
+class Parent(NamedTuple):
+    """A program that others are made from: a user's seed, or one that has reached new code."""
+
+    text: str
+    """In generic form."""
+    pipeline: Pipeline = ()
+    source: str = ""
+    """The name of the source of its task that it stems from."""
+    choices: bytes = b""
+    """If it was generated."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,13 @@ class Batch:
     count: int
     wrong_patterns: Mapping[str, Sequence[str]] = field(default_factory=dict[str, Sequence[str]])
     """By pass. A program that fails is checked again without them."""
+    prelude: Pipeline = ()
+    """The passes whose output a generated program is to be."""
+    parents: Sequence[Parent] = ()
+    """Under a profile, it is their choices that are mutated."""
+    unchanged: int = 0
+    """How many of the parents go first as they are."""
+    source: str = ""
 
 
 @dataclass
@@ -38,5 +60,8 @@ class BatchResult:
     closed_forms: int = 0
     differs: bool = False
     """The target and its baseline did not treat all programs alike."""
+    reached: dict[str, Reach] = field(default_factory=dict[str, Reach])
+    """By the names in `tallies`."""
+    novel: list[tuple[Parent, Novelty]] = field(default_factory=list[tuple[Parent, Novelty]])
     kept: list[bytes] = field(default_factory=list[bytes])
-    """Inputs that the engine wants in later runs."""
+    """Inputs that atheris wants in later runs."""

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from ...oracle.execution.reasons import Reason, Why
 from ..checks import Case, Checker, Report, folding
 from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
 from ..checks.checker import ON_REQUEST, WITNESS
 from ..checks.findings import Finding
 from ..checks.tally import Tally
-from ..passes.catalogue import lowers, prelude_for
+from ..passes.catalogue import lowers
 from ..passes.patterns import switched_off
 from ..passes.pipeline import Pipeline
 from ..targets import Target
@@ -17,9 +18,10 @@ from ..triage.faults import reason_for
 from ..triage.jobs import Hit
 from ..triage.needs import marks_of
 from ..wording.reasons import Obstacle
-from .batches import SEEDS, Batch, BatchResult
+from .batches import MUTANTS, Batch, BatchResult, Parent
 from .drawing import Sample
 from .faults import Lost, guarded_reports
+from .measuring import Meters, Novelty
 
 # The time that a failure takes, in ordinary programs. Counts rather than seconds keep a run repeatable.
 _COST = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
@@ -34,6 +36,7 @@ def check_batch(
     observe: Observer | None = None,
     *,
     baseline: Target | None = None,
+    meters: Meters | None = None,
 ) -> BatchResult:
     """Uses the cases up. `observe` gets each one's position and its report on the first pipeline."""
     # A hang is confirmed later with the whole timeout, so here a part of it will do.
@@ -43,9 +46,12 @@ def check_batch(
     spared: list[Case] = []
     room = batch.count // 3 if further else 0
     first: list[Report] = []
-    prelude = prelude_for(pipeline, batch.profile)
-    reports = _reports(checker, _after_prelude(checker, [case for case, _ in samples], prelude), pipeline)
-    for index, ((case, features), report) in enumerate(zip(samples, reports, strict=True)):
+    cases = after_prelude(target, [sample.case for sample in samples], batch)
+    for index, (case, (original, features, _), report) in enumerate(
+        zip(cases, samples, _reports(checker, cases, pipeline), strict=True)
+    ):
+        if batch.profile == MUTANTS and report.findings and _is_undefined(case):
+            report = Report(inconclusive=[Reason(Why.UNDEFINED_INPUT)])
         if observe and report.output:
             observe(index, report)
         first.append(report.without_output())
@@ -53,17 +59,45 @@ def check_batch(
         result.costs.add(features, cost := _cost(report))
         # Few passes but CSE are meant for a graph region's cycles.
         if len(spared) < room and not cost and features.isdisjoint(("graph-regions", "closed")):
-            spared.append(case)
+            spared.append(original)
         else:
-            case.dispose()
+            original.dispose()
     result.differs = bool(baseline) and any(report.judged or _has_regression(report) for report in first)
+    for index, novelty in _measure(result, batch.task, meters, cases, pipeline, first).items():
+        result.novel.append((Parent(cases[index].text, pipeline, batch.source, samples[index].choices), novelty))
     _record(result, batch.task, checker, pipeline, first)
     for pipeline in further:
         mixed = [each.without_output() for each in _reports(checker, spared, pipeline)]
+        _measure(result, _MIXED, meters, spared, pipeline, mixed)
         _record(result, _MIXED, checker, pipeline, mixed)
     for case in spared:
         case.dispose()
     return result
+
+
+def _is_undefined(case: Case) -> bool:
+    """A mutant may be so on any input, and nobody would fix what a pass does to that."""
+    try:
+        return case.is_undefined()
+    except Exception as error:
+        reason_for(error)
+        return False
+
+
+def _measure(
+    result: BatchResult,
+    name: str,
+    meters: Meters | None,
+    cases: Sequence[Case],
+    pipeline: Pipeline,
+    reports: Sequence[Report],
+) -> dict[int, Novelty]:
+    """Of the programs that the pipeline gets through. One that shows a bug is no good to make others from."""
+    if not meters:
+        return {}
+    sound = [i for i, report in enumerate(reports) if report.has_run or report.survived]
+    result.reached[name], novel = meters.measure(name, [cases[index].text for index in sound], pipeline)
+    return {sound[position]: each for position, each in novel.items() if not reports[sound[position]].findings}
 
 
 def _reports(checker: Checker, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
@@ -80,11 +114,12 @@ def _has_regression(report: Report) -> bool:
     return any(finding.inherited is False for finding in report.findings)
 
 
-def _after_prelude(checker: Checker, cases: list[Case], prelude: Pipeline) -> list[Case]:
+def after_prelude(target: Target, cases: list[Case], batch: Batch) -> list[Case]:
     """The input that the first pass is meant for. A program on which the prelude fails stays as it is."""
-    if not prelude or len(checker.target.available(prelude)) < len(prelude):
+    prelude = () if batch.profile == MUTANTS else batch.prelude
+    if not prelude or len(target.available(prelude)) < len(prelude):
         return cases
-    outcomes = checker.target.run([case.text for case in cases], prelude, timeout=checker.timeout)
+    outcomes = target.sift([case.text for case in cases], prelude, target.spec.timeout / 5, wants_invalid=False)
     return [
         Case(None, case.effort, text=outcome.text, meant=case.meant)
         if outcome.status == "ok" and not isinstance(case, Lost)
@@ -100,7 +135,7 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         _blame_lowering(checker, reports)
     for report in reports:
         if report.rejected:
-            if result.batch.profile == SEEDS:  # a mutant need not be valid
+            if result.batch.profile == MUTANTS:  # a mutant need not be valid
                 continue
             report = Report(inconclusive=[Obstacle.REJECTED.about()])
         if any("contract" in finding.extra for finding in report.findings):  # nobody would fix it

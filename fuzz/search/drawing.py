@@ -1,27 +1,32 @@
 """The programs of a batch, from byte strings."""
 
-import contextlib
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple
 
 from ...generators.builders.dynamic import dynamic_program
 from ...generators.builders.placed_uses import placed_use
 from ...generators.core.choices import seeded_bytes
 from ...generators.mutation.closed import closed_forms
 from ...generators.mutation.mutators import mutate
+from ...generators.mutation.recombining import recombined
 from ...generators.programs import Limits, dialects_needed, generate
-from ...oracle.ir import Module, ParseError, parse
+from ...oracle.ir import parse
 from ..checks import Case, cse
 from ..passes.catalogue import closed_forms_for
 from ..targets import Target
 from ..triage.faults import reason_for
-from .batches import SEEDS, Batch
+from .batches import MUTANTS, Batch
 from .faults import Lost
 
-Sample = tuple[Case, frozenset[str]]
-"""A program, and the generator's features that it has."""
+
+class Sample(NamedTuple):
+    case: Case
+    features: frozenset[str] = frozenset()
+    """Of the generator, those that it has."""
+    choices: bytes = b""
 
 
 def limits_for(targets: Sequence[Target]) -> Limits:
@@ -32,23 +37,16 @@ def limits_for(targets: Sequence[Target]) -> Limits:
 
 
 class ProgramSource:
-    def __init__(self, limits: Limits, seed_texts: Sequence[str]) -> None:
-        self.limits, self.seed_texts = limits, seed_texts
-
-    @cached_property
-    def seeds(self) -> list[Module]:
-        """Those that we can read."""
-        modules: list[Module] = []
-        for text in self.seed_texts:
-            with contextlib.suppress(ParseError):
-                modules.append(parse(text))
-        return modules
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
 
     def draw(self, batch: Batch, seed: int) -> list[Sample]:
         """A whole batch, from random bytes."""
         samples: list[Sample] = []
+        pool = [parent.choices for parent in batch.parents if batch.profile != MUTANTS]
         while len(samples) < batch.count:
-            samples += self.samples(batch, seeded_bytes(seed, batch.number, len(samples)), len(samples))
+            data = seeded_bytes(seed, batch.number, len(samples))
+            samples += self.samples(batch, recombined(Random(data), pool) if pool else data, len(samples))
         return samples
 
     def samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
@@ -56,17 +54,17 @@ class ProgramSource:
         try:
             return self._samples(batch, data, taken)
         except Exception as error:
-            return [(Lost(reason_for(error)), frozenset())]
+            return [Sample(Lost(reason_for(error)))]
 
     def _samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
-        if batch.profile == SEEDS:
-            if zlib.crc32(data) % len(self.seed_texts) >= len(self.seeds):  # so that its share is counted
-                raise ParseError("a seed that the target reads, and we do not")
-            return [(Case(mutate(data, self.seeds)), frozenset())]
+        if taken < batch.unchanged:
+            return [Sample(Case(parse(batch.parents[taken].text)))]
+        if batch.profile == MUTANTS:
+            return [Sample(Case(mutate(data, [_parsed(parent.text) for parent in batch.parents])))]
         if batch.profile == "placed-uses":
-            return [(Case(placed_use(data).module), frozenset())]
+            return [Sample(Case(placed_use(data).module))]
         if batch.profile == "dynamic":
-            return [(Case(dynamic_program(data, self.limits.release)), frozenset())]
+            return [Sample(Case(dynamic_program(data, self.limits.release)))]
         if self.limits.damping is not batch.damping:
             self.limits = replace(self.limits, damping=batch.damping)
         functions = 6 if "threads" in batch.checks else 1
@@ -75,7 +73,11 @@ class ProgramSource:
         wanted = 0 if batch.checks else closed_forms_for(batch.pipelines[0])
         forms = closed_forms(program.reference, min(wanted, batch.count - taken - 1), taken)
         closed = [
-            (Case(None, text=form.text, reference=form.reference), program.features | {"closed"}) for form in forms
+            Sample(Case(None, text=form.text, reference=form.reference), program.features | {"closed"}, data)
+            for form in forms
         ]
         # The original comes last, since the others share its runs and it is taken apart once it is judged.
-        return [*closed, (Case(program.module, reference=program.reference), program.features)]
+        return [*closed, Sample(Case(program.module, reference=program.reference), program.features, data)]
+
+
+_parsed = lru_cache(maxsize=128)(parse)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...generators.core.choices import CELL, MAX_BYTES
+from ...generators.mutation.recombining import recombined
 from ...oracle.execution import registry
 from ...oracle.ir import Module
 from ..checks import Report
@@ -44,14 +45,14 @@ class _Collector:
         self.data += [data] * (len(self.samples) - len(self.data))
         if len(self.samples) == self.batch.count:
             result = self.hooks.check(self.batch, self.samples, self.observe)
-            result.kept = self.keep()
+            result.kept = self.keep(result)
             self.hooks.send(result)
             self.data, self.samples, self.batch = [], [], self.hooks.next_batch()
 
     def observe(self, index: int, report: Report) -> None:
         pass
 
-    def keep(self) -> list[bytes]:
+    def keep(self, result: BatchResult) -> list[bytes]:
         return []
 
 
@@ -86,7 +87,7 @@ def hypothesis_engine(hooks: Hooks, seed: int, scratch: str) -> None:
 
 
 class _Guided(_Collector):
-    """Keeps, per profile, the inputs that reached new code in the oracle or a new rewrite in MLIR.
+    """Keeps, per profile, the inputs that reached new code in the oracle or in MLIR, or a new rewrite.
 
     An input is a profile's name, a colon and the choices. libFuzzer writes those with new coverage into
     `folder`; MLIR's answer comes only with the batch, so those inputs join the pools from here.
@@ -118,33 +119,21 @@ class _Guided(_Collector):
         pool = self.pools.get(profile)
         if not pool or rng.random() < 0.3:
             return profile + b":" + rng.randbytes(MAX_BYTES // 2)
-        data = bytearray(rng.choice(pool))
-        for _ in range(rng.randint(1, 4)):
-            start, kind = CELL * rng.randrange(48), rng.randrange(4)
-            if kind == 0:
-                data[start : start + CELL] = self.mutate_bytes(bytes(data[start : start + CELL]) or b"\0", CELL).ljust(
-                    CELL
-                )
-            elif kind == 1:
-                data[start : start + CELL * rng.randrange(2)] = rng.randbytes(CELL)
-            elif kind == 2:
-                del data[start : start + CELL]
-            else:
-                data[start:] = rng.choice(pool)[start:]
-        return profile + b":" + bytes(data[:MAX_BYTES])
+        return profile + b":" + recombined(rng, pool, lambda cell: self.mutate_bytes(cell, CELL))
 
     def run(self, entry: bytes) -> None:
         if entry:
             self.take(entry.partition(b":")[2])
 
     def observe(self, index: int, report: Report) -> None:
-        rewrites = {(self.batch.task, change) for change in _changes(self.samples[index][0].module, report.output)}
+        rewrites = {(self.batch.task, change) for change in _changes(self.samples[index].case.module, report.output)}
         if not rewrites <= self.rewrites and not report.findings:
             self.rewrites |= rewrites
             self.novel.append(self.batch.profile.encode() + b":" + self.data[index])
 
-    def keep(self) -> list[bytes]:
+    def keep(self, result: BatchResult) -> list[bytes]:
         kept, self.novel = self.novel, []
+        kept += [f"{self.batch.profile}:".encode() + parent.choices for parent, _ in result.novel if parent.choices]
         for path in self.folder.iterdir():
             kept.append(path.read_bytes())
             path.unlink()

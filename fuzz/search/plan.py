@@ -1,251 +1,233 @@
-"""Decides which batch comes next.
+"""Decides which job comes next.
 
-A batch depends only on the seed, on what earlier runs learned, and on the results of batches that
-lie a fixed distance before it. So one seed gives one sequence of programs, however many workers run.
+A batch depends only on the seed, on what earlier runs learned, and on the results of jobs that lie a fixed distance
+before it. So without guidance, one seed gives one sequence of programs, however many workers run.
 """
 
 import random
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ...generators.core.profiles import PROFILES
-from ...oracle.models import contracts
-from ..checks import dynamic
-from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
-from ..errors import UserError
-from ..passes.catalogue import CATALOGUE, avoided_by, profiles_for, suited_to
-from ..passes.entry import FUNCTION
-from ..passes.lowering_passes import WHOLE_PROFILES, whole_lowering
-from ..passes.pipeline import Pass, Pipeline, pipeline_text
-from ..targets import Target
-from ..targets.probe import NoProbe, probe_of
-from .backoff import Backoff, Costs
-from .batches import SEEDS, Batch, BatchResult
+from ..passes.catalogue import CATALOGUE, avoided_by, prelude_for, suited_to
+from ..passes.pipeline import Pipeline
+from .backoff import Backoff
+from .batches import MUTANTS, Batch, BatchResult, Parent
+from .coverage import Coverage
+from .errands import Answered, Errand, Question
+from .guidance import Guidance, sample
+from .seeds import Reading, Seeds
+from .survey import Acts, Survey, Surveyor
+from .tasks import Share, Source, Task
 
-_WHERE_BUILDS_DIFFER = 50
-_LOWERINGS = 64
-"""Mixes of optional passes."""
+CORPUS = "(the corpus's own pipelines)"
+_OVERHEAD = 16
+"""Of a job, in programs."""
+_SURVEYED_WEIGHT = 0.12
+_SURVEYS, _SHRINKS = 0.1, 0.04
+"""Their parts of all the time, for as long as there are any."""
+_MOST_SEEDS_AT_ONCE = 96
 
 
 @dataclass
-class Task:
-    """One pass, pipeline or check, with its share of the time."""
+class _Chore(Share):
+    """One kind of errand."""
 
-    name: str
-    variants: Sequence[Pipeline]
-    profiles: Sequence[str]
-    checks: tuple[str, ...] = ()
-    weight: float = 1
-    avoids: Mapping[str, float] = field(default_factory=dict[str, float])
-    partners: Sequence[Pass] = ()
-    """Passes to make random pipelines with."""
-    largest: int = 10**6
-    """A cap on its batches, where each program takes long."""
-    backoff: Backoff = field(default_factory=Backoff)
-    spent: float = 0
-    turns: int = 0
-    differs: bool = False
-    """From a baseline. Only there can a regression be."""
-
-    def turn(self) -> float:
-        """The task with the lowest goes next."""
-        return self.spent / self.weight / (_WHERE_BUILDS_DIFFER if self.differs else 1)
+    next: Callable[[], Question[object] | None] = lambda: None
+    take: Callable[[Any, Any], None] = lambda question, answer: None
 
 
-# Passes that show each driver at work: CSE's, greedy, walk and conversion.
-_TRACED = (
-    "cse",
-    "canonicalize",
-    "arith-unsigned-when-equivalent",
-    "convert-scf-to-cf",
-    "int-range-optimizations",
-)
-_THREADED = ("cse", "canonicalize", "sccp", "mem2reg", "loop-invariant-code-motion")
+class Plan:
+    def __init__(
+        self,
+        tasks: Sequence[Task],
+        seed: int,
+        programs: int | None,
+        largest: int,
+        coverage: Coverage | None = None,
+        guidance: Guidance | None = None,
+        backoffs: dict[str, Backoff] | None = None,
+    ) -> None:
+        """`backoffs` are those of earlier runs, and gain those of new tasks."""
+        self.tasks: dict[str, Task] = {}
+        self.backoffs = {} if backoffs is None else backoffs
+        self.seed, self.left, self.largest = seed, programs, largest
+        self.coverage, self.guidance = coverage or Coverage(), guidance
+        self.issued = self.absorbed = 0
+        self.waiting: dict[int, BatchResult | Answered] = {}
+        self.asked: dict[int, _Chore] = {}
+        self.chores: list[_Chore] = []
+        self.whole = sum(task.weight for task in tasks)
+        self.now = 0.0
+        """The turn of the latest job, at which a new task comes in."""
+        self.seeds: list[Parent] = []
+        """Those with no pipeline of their own, which all tasks share."""
+        self.untried: deque[Source] = deque()
+        self.skipped: dict[str, str] = {}
+        for task in tasks:
+            self._add(task)
+        if guidance:
+            self.chores.append(
+                _Chore("shrinking", _SHRINKS * self.whole, next=guidance.to_shrink, take=guidance.shrunk)
+            )
 
+    # What joins while the campaign runs
 
-def tasks_for(
-    target: Target, pipelines: Sequence[Pipeline], checks: tuple[str, ...], skipped: dict[str, str]
-) -> list[Task]:
-    """With neither pipelines nor checks, every check gets a share. `skipped` gains those that cannot run."""
-    everything = not (checks or pipelines)
-    tasks: list[Task] = []
-    if everything or {"dominance", "listener"} & set(checks):
-        try:
-            traces_passes = probe_of(target).sees_into_passes
-        except NoProbe as error:
-            if "listener" in checks:
-                raise
-            traces_passes = None
-            skipped["the dominance check beyond the verifier"] = str(error).replace("\n", " ")
-            skipped.update({"the listener check": "it needs the same"} if everything else {})
-        if traces_passes is not None and not pipelines and (everything or "listener" in checks):
-            passes = target.available(CATALOGUE[name].variants()[0] for name in _TRACED[: None if traces_passes else 1])
-            tasks += [replace(_pipeline_task((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
-    if everything or "dominance" in checks:
-        tasks.append(Task("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
-    if everything or "dynamic" in checks:
-        if problem := dynamic.obstacle(target):
-            if not everything:
-                raise UserError(problem)
-            skipped["the dynamic check"] = problem
+    def survey(self, surveyor: Surveyor) -> None:
+        def add(name: str, acts: Acts) -> None:
+            variants = [(each,) for each in (*acts.variants, *[acts.variants[0]] * (len(acts.variants) // 2))]
+            self._add(Task(name, _SURVEYED_WEIGHT, variants=variants, sources=list(acts.sources), largest=64))
+
+        def take(survey: Survey, acts: Acts) -> None:
+            if surveyor.take(survey, acts):
+                add(survey.name, acts)
+
+        for name, acts in surveyor.found.items():
+            add(name, acts)
+        self.chores.append(_Chore("surveying", _SURVEYS * self.whole, next=surveyor.next, take=take))
+
+    def read(self, first: Seeds, later: Sequence[Reading]) -> None:
+        """A file is read once those before it have had their first turn."""
+        queue = deque(later)
+
+        def next_reading() -> Reading | None:
+            return queue.popleft() if queue and len(self.untried) < 8 else None
+
+        self._take_seeds(first)
+        self.chores.append(_Chore("reading", self.whole / 2, next=next_reading, take=lambda _, x: self._take_seeds(x)))
+
+    def _take_seeds(self, seeds: Seeds) -> None:
+        self.skipped |= seeds.skipped
+        groups: dict[tuple[str, Pipeline], list[Parent]] = {}
+        for parent in seeds.parents:
+            (groups.setdefault((parent.source, parent.pipeline), []) if parent.pipeline else self.seeds).append(parent)
+        for parents in groups.values():
+            if CORPUS not in self.tasks:
+                self._add(Task(CORPUS, self.whole, largest=48))
+            for start in range(0, len(parents), _MOST_SEEDS_AT_ONCE):
+                source = Source(MUTANTS, seeds=tuple(parents[start : start + _MOST_SEEDS_AT_ONCE]))
+                self.tasks[CORPUS].sources.append(source)
+                self.untried.append(source)
+
+    def _add(self, task: Task) -> None:
+        task.turn, self.tasks[task.name] = self.now, task
+        task.backoff = self.backoffs.setdefault(task.name, task.backoff)
+
+    # Learning
+
+    def note(self, result: BatchResult | Answered) -> None:
+        if isinstance(result, BatchResult):  # hundreds may wait, and their hits are large
+            self.waiting[result.batch.number] = replace(result, hits=[], tallies={})
         else:
-            tasks.append(Task("dynamic", [()], ["dynamic"], ("dynamic",), 0.03, largest=32))
-    if not pipelines and (everything or "threads" in checks):
-        passes = target.available(Pass(name, "", FUNCTION) for name in _THREADED)
-        avoids = {
-            "spin-loops": 0.0,
-            "graph-regions": 0.0,
-        }  # a failure on one thread leaves nothing to compare
-        variants = [(each,) for each in passes]
-        tasks += [
-            Task("threads", variants, profiles_for(tuple(passes)), ("threads",), 0.06, avoids, largest=48)
-        ] * bool(passes)
-    if pipelines:
-        tasks += [_pipeline_task(each, tuple(c for c in checks if c not in NEEDS_NO_PIPELINE)) for each in pipelines]
-    elif everything or any(name not in ON_REQUEST for name in checks):
-        tasks[:0] = _catalogue_tasks(target, tuple(name for name in checks if name not in ON_REQUEST))
-    if not tasks:
-        raise UserError(f"{target} has none of the passes that we know. Name one with --pipeline")
-    return tasks
+            self.waiting[result.job.number] = result
+
+    def absorb(self, count: int) -> bool:
+        """Learn from the first `count` jobs, and say whether they were all in."""
+        while self.absorbed < count and self.absorbed in self.waiting:
+            self._learn(self.waiting.pop(self.absorbed))
+            self.absorbed += 1
+        return self.absorbed >= count
+
+    def finish(self) -> None:
+        """Learn from all that are in, whatever is missing between them."""
+        for number in sorted(self.waiting):
+            self._learn(self.waiting.pop(number))
+
+    def _learn(self, result: BatchResult | Answered) -> None:
+        if isinstance(result, Answered):
+            chore = self.asked.pop(result.job.number)
+            if result.fault:
+                self.skipped[f"some {chore.name}"] = result.fault
+            else:
+                chore.take(result.job.question, result.answer)
+            return
+        task = self.tasks[result.batch.task]
+        if result.differs:
+            task.differ()
+        task.backoff.learn(result.costs)
+        task.spend(sum(result.costs.per_program) / self._boost(task))
+        if self.guidance:
+            self.guidance.learn(result, self.coverage)
+        for name, reach in result.reached.items():
+            self.coverage.add(name, reach)
+
+    def _boost(self, task: Task) -> float:
+        return self.guidance.boost(task.name) if self.guidance else 1
+
+    # Choosing
+
+    def next(self) -> Batch | Errand | None:
+        """None when all are out, or while a result that the next one depends on is."""
+        # The distance starts short, to learn early, and grows to keep any number of workers busy.
+        distance = min(3 + len(self.tasks) // 2 + self.issued // 3, 512)
+        if self.left == 0 or not self.absorb(self.issued - distance):
+            return None
+        if self.guidance:  # which gains more from fresh news than from being repeatable
+            self.absorb(self.issued)
+        task = min(self.tasks.values(), key=lambda each: each.turn)
+        self.now = task.turn
+        job = self._errand() or self._batch(task, random.Random(f"{self.seed} {self.issued}"))
+        self.issued += 1
+        return job
+
+    def _errand(self) -> Errand | None:
+        """The first batch goes before any, so that the shortest run checks something."""
+        for chore in self.chores if self.issued else ():
+            if chore.turn <= self.now:
+                if question := chore.next():
+                    chore.spend(2 * _OVERHEAD)
+                    self.asked[self.issued] = chore
+                    return Errand(self.issued, question)
+                chore.turn = self.now  # it saves up nothing while it is idle
+        return None
+
+    def _batch(self, task: Task, rng: random.Random) -> Batch:
+        source, unchanged = self._source(task, rng)
+        # One crash makes an executable do a batch again, so a task that hits often takes small ones.
+        count = max(16, min(self.largest, task.largest, round(10 / (task.backoff.recent + 0.01))), unchanged)
+        if self.left is not None:
+            count = min(count, self.left)
+            self.left -= count
+        pipelines = [source.seeds[0].pipeline if source.seeds else rng.choice(_variants_for(task, source.profile))]
+        if task.partners and rng.random() < 0.4:
+            mixed = [*pipelines[0], *rng.choices(task.partners, k=rng.randint(1, 3))]
+            pipelines.append(tuple(rng.sample(mixed, len(mixed))))
+        parents = source.seeds if unchanged else sample(rng, source.seeds)
+        if self.seeds and pipelines[0] and not parents and (task.turns + task.turns // len(task.sources) // 2) % 2 == 0:
+            source, parents = Source(MUTANTS), sample(rng, self.seeds)
+        profile = PROFILES.get(source.profile)
+        damping = task.backoff.damping(rng, profile.essentials() if profile else ())
+        avoids = {**task.avoids, **avoided_by(source.prelude)}
+        damping |= {name: factor * damping.get(name, 1) for name, factor in avoids.items()}
+        prelude = prelude_for(pipelines[0], source.profile) + source.prelude
+        batch = Batch(self.issued, task.name, tuple(pipelines), task.checks, source.profile, damping, count)
+        batch = replace(batch, prelude=prelude, parents=parents, unchanged=unchanged, source=source.name)
+        task.spend((count + _OVERHEAD) / self._boost(task))
+        task.turns += 1
+        if self.guidance and not unchanged and (profile or parents):
+            batch = self.guidance.vary(rng, batch, mutates_ir=not task.checks and not _runs_schedule(pipelines[0]))
+            if batch.parents and (theirs := batch.parents[-1].pipeline) in task.variants:
+                batch = replace(batch, pipelines=(theirs, *pipelines[1:]))
+        return batch
+
+    def _source(self, task: Task, rng: random.Random) -> tuple[Source, int]:
+        """With how many seeds of it have yet to run as they are."""
+        if task.name == CORPUS and self.untried:
+            source = self.untried.popleft()
+            return source, len(source.seeds)
+        if self.guidance:
+            return self.guidance.pick(rng, task.name, task.sources, [each.name for each in task.sources]), 0
+        return task.sources[task.turns % len(task.sources)], 0
 
 
-def _pipeline_task(pipeline: Pipeline, checks: tuple[str, ...]) -> Task:
-    name = str(pipeline[0]) if len(pipeline) == 1 else pipeline_text(pipeline)
-    return Task(name, [pipeline], profiles_for(pipeline), checks, avoids=avoided_by(pipeline))
-
-
-def _catalogue_tasks(target: Target, checks: tuple[str, ...]) -> list[Task]:
-    entries = list(CATALOGUE.values())
-    if checks and set(checks) <= {"cse", "buffers"}:
-        entries = [
-            entry
-            for entry in entries
-            if ("cse" in checks and entry.name == "cse") or ("buffers" in checks and contracts.NESTED in entry.contract)
-        ]
-    names = {each.name for each in target.available(entry.variants()[0] for entry in entries)}
-    usable = target.available(each for entry in entries if entry.name in names for each in entry.variants())
-    partners = [each for each in usable if CATALOGUE[each.name].mixes and not CATALOGUE[each.name].lowers]
-    tasks = [
-        Task(
-            entry.name,
-            [(each,) for each in usable if each.name == entry.name],
-            entry.profiles,
-            checks,
-            entry.weight,
-            entry.avoids,
-            partners if entry.mixes and not (checks or entry.lowers) else (),
-        )
-        for entry in entries
-        if entry.name in names
-    ]
-    return tasks + (_whole_lowerings(target, checks) if "convert-func-to-llvm" in names else [])
-
-
-def _whole_lowerings(target: Target, checks: tuple[str, ...]) -> list[Task]:
-    """Each leaves out the passes that the target lacks."""
-    tasks: list[Task] = []
-    for name, tensors in (("(whole lowerings)", False), ("(whole lowerings of tensors)", True)):
-        pipelines = [whole_lowering(tensors=tensors, seed=seed) for seed in range(_LOWERINGS)]
-        usable = set(target.available(dict.fromkeys(each for pipeline in pipelines for each in pipeline)))
-        variants = [tuple(each for each in pipeline if each in usable) for pipeline in pipelines]
-        profiles = [each for each in WHOLE_PROFILES if each.endswith(("tensors", "linalg")) == tensors]
-        avoids = avoided_by(whole_lowering(tensors=tensors))
-        tasks.append(Task(name, variants, profiles, checks, 0.06 * len(profiles), avoids, largest=48))
-    return tasks
-
-
-def with_profiles(tasks: Sequence[Task], names: Sequence[str], *, keep_all: bool) -> list[Task]:
-    """A name stands for its variants too, as `affine` does for `affine-bands`.
-
-    Unless it is to `keep_all`, only the passes that these profiles are made for stay, if the target has any.
-    Each keeps the part of its weight that they have.
-    """
-    for name in names:
-        require_profile(name)
-
-    def own(task: Task) -> list[str]:
-        return [each for each in task.profiles if any(f"{each}-".startswith(f"{name}-") for name in names)]
-
-    generated = [task for task in tasks if task.profiles[0] in PROFILES]
-    suited = [] if keep_all else [task for task in generated if own(task)]
-    chosen = [
-        replace(task, profiles=own(task), weight=task.weight * len(own(task)) / len(task.profiles)) for task in suited
-    ]
-    chosen = chosen or [replace(task, profiles=own(task) or names) for task in generated]
-    return chosen + [task for task in tasks if keep_all and task.profiles[0] not in PROFILES]
-
-
-def require_profile(name: str) -> None:
-    if name not in PROFILES:
-        raise UserError(f"there is no profile '{name}'. Choose from: {', '.join(PROFILES)}")
-
-
-def keep_to(baseline: Target, tasks: Sequence[Task]) -> None:
-    """Under an option that the baseline lacks, an old bug would pass for a new one. So leave those out if we can."""
-    passes = dict.fromkeys(each for task in tasks for pipeline in (*task.variants, task.partners) for each in pipeline)
-    shared = set(baseline.available(passes))
-    for task in tasks:
-        task.variants = [pipeline for pipeline in task.variants if shared.issuperset(pipeline)] or task.variants
-        task.partners = [each for each in task.partners if each in shared]
+def _runs_schedule(pipeline: Pipeline) -> bool:
+    """A mutant's schedule need not be legal for it."""
+    return any(CATALOGUE[each.name].runs_schedule for each in pipeline if each.name in CATALOGUE)
 
 
 def _variants_for(task: Task, profile: str) -> Sequence[Pipeline]:
     """Those whose options are made for it, or else those that are made for no other."""
     suited = ([each for each in task.variants if suited_to(each) == wanted] for wanted in (profile, ""))
     return next(filter(None, suited), task.variants)
-
-
-def largest_batch(target: Target) -> int:
-    return 256 + 12 * target.batch_size
-
-
-class Plan:
-    def __init__(self, tasks: Sequence[Task], seed: int, programs: int | None, largest: int, *, seeds: bool) -> None:
-        self.tasks = {task.name: task for task in tasks}
-        self.seed = seed
-        self.left = programs
-        self.largest = largest
-        self.seeds = seeds
-        self.issued = 0
-        self.absorbed = 0
-        self.waiting: dict[int, tuple[str, Costs, bool]] = {}
-
-    def note(self, result: BatchResult) -> None:
-        self.waiting[result.batch.number] = result.batch.task, result.costs, result.differs
-
-    def absorb(self, count: int) -> bool:
-        """Learn from the first `count` batches, and say whether they were all in."""
-        while self.absorbed < count and self.absorbed in self.waiting:
-            name, costs, differs = self.waiting.pop(self.absorbed)
-            self.tasks[name].differs |= differs
-            self.tasks[name].backoff.learn(costs)
-            self.tasks[name].spent += sum(costs.per_program)
-            self.absorbed += 1
-        return self.absorbed >= count
-
-    def next(self) -> Batch | None:
-        """None when all are out, or while a result that the next one depends on is."""
-        # The distance starts short, to learn early, and grows to keep any number of workers busy.
-        distance = min(3 + len(self.tasks) // 2 + self.issued // 3, 512)
-        if self.left == 0 or not self.absorb(self.issued - distance):
-            return None
-        rng = random.Random(f"{self.seed} {self.issued}")
-        task = min(self.tasks.values(), key=Task.turn)
-        # One crash makes an executable do a batch again, so a task that hits often takes small ones.
-        count = max(16, min(self.largest, task.largest, round(10 / (task.backoff.recent + 0.01))))
-        if self.left is not None:
-            count = min(count, self.left)
-            self.left -= count
-        profile = task.profiles[task.turns % len(task.profiles)]
-        pipelines = [rng.choice(_variants_for(task, profile))]
-        if task.partners and rng.random() < 0.4:
-            mixed = [*pipelines[0], *rng.choices(task.partners, k=rng.randint(1, 3))]
-            pipelines.append(tuple(rng.sample(mixed, len(mixed))))
-        if self.seeds and pipelines[0] and (task.turns + task.turns // len(task.profiles) // 2) % 2 == 0:
-            profile = SEEDS
-        damping = task.backoff.damping(rng, PROFILES[profile].essentials() if profile in PROFILES else ())
-        damping |= {name: factor * damping.get(name, 1) for name, factor in task.avoids.items()}
-        task.spent += count + 16
-        task.turns += 1
-        self.issued += 1
-        return Batch(self.issued - 1, task.name, tuple(pipelines), task.checks, profile, damping, count)

@@ -1,6 +1,7 @@
 """Looks inside a pass of any released `mlir-opt`, through MLIR's actions. Each attempt of a pattern is one."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import UserError
@@ -11,6 +12,7 @@ from .executable import Executable
 _ATTEMPT = re.compile(r'Action `apply-pattern pattern: (.*?) \((?:%[^=()]* = )?"?(\w+(?:\.\w+)+|\w+(?= %))')
 # The profile is there only because it flushes the stream at each action, so that a crash loses none.
 _LOG = "--log-actions-to=-", "--profile-actions-to=-"
+_PROGRESS = re.compile(r"Action `pass-execution` running `\S*PrintOpStats")
 _DUMP = re.compile(r"Pass Manager with \d+ passes:\n(.*?)\n\n", re.DOTALL)
 
 
@@ -18,14 +20,33 @@ class Attempt(NamedTuple):
     label: str
     """The pattern's name as this build spells it. An op's own `canonicalize` method has none."""
     root: str
-    """The op that it was tried on."""
+    """The name of the op that it was tried on."""
+    op: str = ""
+    """Its text."""
 
 
 def attempts(opt: Executable, program: str, pipeline: Pipeline, timeout: float) -> list[Attempt]:
     """In order, whether they matched or not."""
-    log = opt.invoke(program, [*opt.flags(pipeline_text(pipeline)), *_LOG], timeout).text
+    return _attempts_in(opt.invoke(program, [*opt.flags(pipeline_text(pipeline)), *_LOG], timeout).text)
+
+
+def attempts_of_each(opt: Executable, programs: Sequence[str], pipeline: Pipeline) -> list[list[Attempt]]:
+    """From one start. If that ends early, or shows no progress, some programs at the end have no entry."""
+    flags, text = opt.as_one_start(programs, pipeline)
+    log = opt.invoke(text, [*flags, _LOG[0]], opt.spec.timeout).text
+    return list(map(_attempts_in, _PROGRESS.split(log)[1 : len(programs) + 1]))
+
+
+def logs_actions(opt: Executable) -> bool:
+    return bool(attempts_of_each(opt, [EMPTY_MODULE], ()))
+
+
+def _attempts_in(log: str) -> list[Attempt]:
     lines = (line for line in log.split("\n") if "Action `apply-pattern pattern:" in line)
-    return [Attempt(*found.groups()) if (found := _ATTEMPT.search(line)) else Attempt("", "") for line in lines]
+    return [
+        Attempt(found[1], found[2], line[found.end(1) :]) if (found := _ATTEMPT.search(line)) else Attempt("", "")
+        for line in lines
+    ]
 
 
 def limited(opt: Executable, count: int) -> Executable:

@@ -8,15 +8,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ..passes.pipeline import Pipeline, pipeline_text
+from ..passes.pipeline import MODULE, Pipeline, pipeline_text
 from ..system.process import Finished
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable
 from .batch import count_survivors, run_at_once, run_batch, sift_batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
+from .nested import can_nest, nested_text
 from .numbering import Numbering
 from .opt import Opt, flags_for
 from .output import PROGRESS_PASS, PROGRESS_TEXT, module_in
+from .split import split_text
 
 _BYTECODE = b"ML\xefR"
 _QUESTION = 10.0
@@ -173,6 +175,15 @@ class Executable(Target):
             needs_progress = any(outcome.status in ("crash", "hang") or outcome.complaint() for outcome in outcomes)
             self._failures[pipeline] = (self._failures.get(pipeline, 0.25) + max(spoilers, needs_progress)) / 2
         return self._numbering.inward(outcomes)
+
+    def as_one_start(self, programs: Sequence[str], pipeline: Pipeline) -> tuple[list[str], str]:
+        """The flags and the input that run all these, each after a report of progress if the tool has that."""
+        if self._shows_progress is None:
+            self.make_sure()
+        opt, programs = self._opt(pipeline, self.spec.timeout), self._numbering.outward(programs)
+        if can_nest(opt, programs):
+            return [*self.flags(f"{MODULE}({opt.shared_pipeline})"), "--mlir-print-local-scope"], nested_text(programs)
+        return [*self.flags(opt.shared_pipeline), "--split-input-file"], split_text(programs)
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
         if not self._shows_progress or len(programs) < 2:

@@ -39,9 +39,14 @@ def can_nest(opt: Opt, programs: Sequence[str]) -> bool:
     return not opt.custom and all(text.startswith(OPENING) and "{-#" not in text for text in programs)
 
 
+def nested_text(programs: Sequence[str]) -> str:
+    return f"{OPENING}{''.join(programs)}{_CLOSING}\n"
+
+
 def run_nested(opt: Opt, programs: Sequence[str]) -> Passed | Failed | Tangled | Broken:
-    text = f"{OPENING}{''.join(programs)}{_CLOSING}\n"
-    finished = opt.together(text, len(programs), f"{MODULE}({opt.shared_pipeline})", "--mlir-print-local-scope")
+    finished = opt.together(
+        nested_text(programs), len(programs), f"{MODULE}({opt.shared_pipeline})", "--mlir-print-local-scope"
+    )
     if not ends_in_order(finished):
         return Broken.of(finished, opt.begun(finished) - 1)
     if finished.code:

@@ -34,9 +34,17 @@ class Answered(NamedTuple):
     """How many of the chunks parsed and verified, if the start showed its progress."""
 
 
+def split_text(programs: Sequence[str]) -> str:
+    return _SEPARATOR.join(map(_as_chunk, programs))
+
+
+def _as_chunk(program: str) -> str:
+    return program.rstrip("\n") + "\n"
+
+
 def run_split(opt: Opt, programs: Sequence[str], *extra: str) -> Answered | Broken:
-    chunks = [program.rstrip("\n") + "\n" for program in programs]
-    finished = opt.together(_SEPARATOR.join(chunks), len(chunks), opt.shared_pipeline, "--split-input-file", *extra)
+    chunks = list(map(_as_chunk, programs))
+    finished = opt.together(split_text(chunks), len(chunks), opt.shared_pipeline, "--split-input-file", *extra)
     outputs = _modules(finished.text, has_failed=bool(finished.code)) if ends_in_order(finished) else []
     if len(outputs) == len(chunks) and (diagnostics := _divided(finished.err, chunks)):
         answers = [Answer(output, said) for output, said in zip(outputs, diagnostics, strict=True)]

@@ -1,104 +1,56 @@
 """Structural mutation and splicing of programs in any dialect. A mutant may be invalid; the target says."""
 
 import contextlib
-import re
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
-from ...oracle.analysis.dominance import Dominance
 from ...oracle.dialects.scf import wrapped
-from ...oracle.execution.inputs import boundaries
 from ...oracle.execution.registry import OPS
-from ...oracle.execution.values import wrap
-from ...oracle.ir import Module, Op, Value, attributes
-from ...oracle.ir.types import int_width
+from ...oracle.ir import Module, Op
 from ..core.choices import Choices
-
-T = TypeVar("T")
-
-
-class _NoSite(Exception):
-    """The program has no place for this mutation."""
-
-
-class _Site:
-    def __init__(self, choices: Choices, module: Module, donor: Module) -> None:
-        self.choices, self.module, self.donor = choices, module, donor
-
-    def pick(self, items: Sequence[T]) -> T:
-        if not items:
-            raise _NoSite
-        return items[self.choices.bits(16) % len(items)]
-
-    def op(self, wanted: Callable[[Op], object], module: Module | None = None) -> Op:
-        """An op inside a function or the like."""
-        ops = (module or self.module).op.walk()[1:]
-        return self.pick([op for op in ops if op.parent and op.parent.block and wanted(op)])
-
-    def visible(self, user: Op, type: str) -> Value:
-        outermost = next(op for op in user.ancestors() if op.get("sym_name") or not op.parent or not op.parent.block)
-        values = outermost.values()
-        dominance = Dominance()
-        return self.pick([v for v in values if v.type == type and dominance.value_properly_dominates(v, user)])
-
-    def insert_before(self, user: Op, op: Op) -> None:
-        """And put its results to use."""
-        assert user.block
-        user.block.insert(user.block.ops.index(user), op)
-        for result in op.results:
-            slots = [i for i, operand in enumerate(user.operands) if operand.type == result.type]
-            if slots:
-                user.set_operand(self.pick(slots), result)
+from . import details
+from .site import NoSite, Site
 
 
 def _is_movable(op: Op) -> bool:
     return bool(op.block and op.block.ops[-1] is not op and not op.get("sym_name"))
 
 
-def _rewire(site: _Site) -> None:
+def _rewire(site: Site) -> None:
     op = site.op(lambda op: op.operands)
     index = site.choices.below(min(len(op.operands), 256))
     op.set_operand(index, site.visible(op, op.operands[index].type))
 
 
-def _swap_operands(site: _Site) -> None:
+def _swap_operands(site: Site) -> None:
     op = site.op(lambda op: len(op.operands) == 2 and op.operands[0].type == op.operands[1].type)
     op.set_operands(op.operands[::-1])
 
 
-def _duplicate(site: _Site) -> None:
+def _duplicate(site: Site) -> None:
     op = site.op(_is_movable)
     assert op.block
     site.insert_before(site.pick(op.block.ops[op.block.ops.index(op) + 1 :]), op.clone())
 
 
-def _delete(site: _Site) -> None:
+def _delete(site: Site) -> None:
     op = site.op(_is_movable)
     for result, other in [(result, site.visible(op, result.type)) for result in op.results if result.users]:
         result.replace_with(other)
     op.erase()
 
 
-def _change_constant(site: _Site) -> None:
-    op = site.op(lambda op: re.fullmatch(r"-?\d+ : (i\d+|index)", op.props.get("value", "")))
-    type = op["value"].rpartition(" ")[2]
-    old, width = attributes.integer(op["value"]), int_width(type) or 64
-    new = site.pick([0, 1, -1, old + 1, old - 1, -old, site.pick(boundaries(width))])
-    op.props = {**op.props, "value": attributes.integer_text(wrap(new, width), type)}
-
-
 def _signature(op: Op) -> tuple[list[str], list[str]]:
     return [value.type for value in op.operands], [value.type for value in op.results]
 
 
-def _change_op(site: _Site) -> None:
+def _change_op(site: Site) -> None:
     """To one of the same signature that the donor has."""
     op = site.op(lambda op: op.results and not op.regions)
     model = site.op(lambda other: not other.regions and _signature(other) == _signature(op), site.donor)
     op.name, op.props, op.attrs = model.name, model.props, model.attrs
 
 
-def _splice(site: _Site) -> None:
+def _splice(site: Site) -> None:
     """Copy an op of the donor, with its regions, and feed it from the values here."""
     user, op = site.op(lambda op: True), site.op(_is_movable, site.donor)
     own = {*op.walk(), *op.blocks()}
@@ -106,7 +58,7 @@ def _splice(site: _Site) -> None:
     site.insert_before(user, op.clone({value: site.visible(user, value.type) for value in outside}))
 
 
-def _wrap(site: _Site) -> None:
+def _wrap(site: Site) -> None:
     """Move an op into a region of its own."""
     op = site.op(lambda op: _is_movable(op) and (op.name in OPS or op.results))
     assert op.block
@@ -118,25 +70,24 @@ def _wrap(site: _Site) -> None:
 
 
 _MUTATIONS = (
-    _rewire,
-    _change_constant,
-    _swap_operands,
-    _duplicate,
-    _delete,
-    _change_op,
-    _splice,
-    _splice,
-    _wrap,
+    *(_rewire, _rewire, _swap_operands, _duplicate, _delete, _change_op, _splice, _splice, _wrap),
+    *(details.change_element_type, details.change_size, details.change_size, details.make_dynamic),
+    *(details.change_constant, details.change_constant, details.change_number, details.change_number),
+    *(details.change_float, details.flip, details.swap_entries, details.borrow_attribute),
 )
+_TRIES = 12
 
 
 def mutate(data: bytes, seeds: Sequence[Module]) -> Module:
-    """A seed after up to four mutations."""
+    """A seed after up to three mutations. Each further one makes it likelier to be invalid, so most have one."""
     choices = Choices(data)
     module = seeds[choices.bits(16) % len(seeds)].clone()
-    for _ in range(choices.between(0, 4)):
+    wanted = choices.pick((1, 1, 1, 2, 2, 3))
+    for _ in range(_TRIES):
         donor = seeds[choices.bits(16) % len(seeds)]
         choices.next_cell()
-        with contextlib.suppress(_NoSite):
-            choices.pick(_MUTATIONS)(_Site(choices, module, donor))
+        with contextlib.suppress(NoSite):
+            choices.pick(_MUTATIONS)(Site(choices, module, donor))
+            if not (wanted := wanted - 1):
+                break
     return module

@@ -114,3 +114,20 @@ def entry_points(module: Module, symbols: dict[str, Op] | None = None) -> dict[s
         if "@" in text and (symbol := tables.lookup(op, text)) and symbol not in op.ancestors()
     }
     return {name: op for name, op in functions.items() if is_public(op) or op not in used}
+
+
+def each_function(module: Module) -> Iterator[tuple[str, Module]]:
+    """Each with the symbols that it leads to, and whatever stands beside them. A schedule keeps them all together."""
+    ops = module.body.ops
+    if any(is_schedule(op) for op in module.op.walk()):
+        return
+    symbols = {attributes.symbol(name): op for op in ops if (name := op.get("sym_name"))}
+    for name, function in defined_functions(symbols).items():
+        needed = [function, *(op for op in ops if not op.get("sym_name"))]
+        for user in needed:
+            names = dict.fromkeys(name for op in user.walk() for name in symbols_in(op))
+            needed += [symbols[each] for each in names if each in symbols and symbols[each] not in needed]
+        mapping: dict[object, object] = {}
+        part = Module.of(op.clone(mapping) for op in ops if op in needed)
+        part.op.attrs, part.aliases, part.resources = module.op.attrs, module.aliases, module.resources
+        yield name, part

@@ -5,7 +5,8 @@ from support import CORPUS, cli, cli_json, wrapper
 
 from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.search.batches import BatchResult
-from mlirfuzz.fuzz.search.plan import Plan, Task, keep_to
+from mlirfuzz.fuzz.search.plan import Plan
+from mlirfuzz.fuzz.search.tasks import keep_to, task_of
 
 OLD_BUG = CORPUS / "canon-index-cast-roundtrip.mlir"
 OLD_HANG = CORPUS / "canon-branch-cycle-hang.mlir"
@@ -71,7 +72,7 @@ def test_a_campaign_lists_the_regression_alone_and_fails_each_time(tmp_path, mli
 
 
 def test_time_goes_to_the_pass_in_which_the_builds_differ():
-    plan, turns = Plan([Task(name, [()], ["default"]) for name in "abc"], 0, 20_000, 64, seeds=False), []
+    plan, turns = Plan([task_of(name, [()], ["default"]) for name in "abc"], 0, 20_000, 64), []
     while batch := plan.next():
         turns.append(batch.task)
         plan.note(BatchResult(batch, differs=batch.task == "b"))
@@ -80,7 +81,10 @@ def test_time_goes_to_the_pass_in_which_the_builds_differ():
 
 def test_an_option_that_the_baseline_lacks_is_left_out_but_a_new_pass_is_not(mlir):
     plain, novel, new_pass = Pass("sccp", "", ()), Pass("sccp", "novel=true", ()), Pass("my-pass", "", ())
-    tasks = [Task("old", [(plain,), (novel,)], ["default"], partners=[plain, novel]), Task("new", [(new_pass,)], [])]
+    tasks = [
+        task_of("old", [(plain,), (novel,)], ["default"], partners=[plain, novel]),
+        task_of("new", [(new_pass,)], []),
+    ]
     keep_to(mlir, tasks)
     assert [(task.variants, task.partners) for task in tasks] == [([(plain,)], [plain]), ([(new_pass,)], [])]
 

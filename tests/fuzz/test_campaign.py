@@ -19,7 +19,8 @@ from mlirfuzz.fuzz.campaign.store import Store
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.search.backoff import Backoff, Costs
 from mlirfuzz.fuzz.search.batches import Batch, BatchResult
-from mlirfuzz.fuzz.search.plan import Plan, Task
+from mlirfuzz.fuzz.search.plan import Plan
+from mlirfuzz.fuzz.search.tasks import task_of
 from mlirfuzz.fuzz.triage import bugs
 from mlirfuzz.generators.programs import Limits
 
@@ -56,7 +57,7 @@ def test_one_seed_gives_one_campaign_whatever_the_number_of_workers(tmp_path, ml
 def test_the_order_in_which_results_arrive_does_not_change_the_plan():
     def batches(shuffle):
         plan, out, issued = (
-            Plan([Task(name, [()], ["default"]) for name in "ab"], 0, 3000, 64, seeds=False),
+            Plan([task_of(name, [()], ["default"]) for name in "ab"], 0, 3000, 64),
             [],
             [],
         )

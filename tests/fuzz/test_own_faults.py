@@ -7,31 +7,35 @@ from mlirfuzz.fuzz.campaign.jobs import Setup
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.checks import Case, Checker, checker
 from mlirfuzz.fuzz.errors import UserError
+from mlirfuzz.fuzz.inputs.sources import Chunk
 from mlirfuzz.fuzz.passes.pipeline import Pass
-from mlirfuzz.fuzz.search.batches import SEEDS, Batch
+from mlirfuzz.fuzz.search import seeds
+from mlirfuzz.fuzz.search.batches import MUTANTS, Batch
 from mlirfuzz.fuzz.search.checking import check_batch
+from mlirfuzz.fuzz.search.drawing import Sample
 from mlirfuzz.fuzz.targets import TargetSpec
 from mlirfuzz.fuzz.triage import bugs
 from mlirfuzz.fuzz.triage.jobs import Hit, Triage
 from mlirfuzz.generators.programs import Limits
+from mlirfuzz.oracle.ir import parse
 
 PROGRAM = "func.func @main(%a: i32) -> i32 {{\n  %b = arith.{} %a, %a : i32\n  return %b : i32\n}}"
 OURS = "a fault in mlirfuzz itself: KeyError"
 
 
-def batch(count, profile=SEEDS, checks=()):
+def batch(count, profile=MUTANTS, checks=()):
     return Batch(0, "cse", ((Pass("cse", "", ()),),), checks, profile, {}, count)
 
 
 @pytest.fixture
 def worker(mlir):
-    worker = Worker(Setup(mlir.spec, "random", 1, Limits(19), (str(load(mlir, PROGRAM.format("addi"))), "not generic")))
+    worker = Worker(Setup(mlir.spec, "random", 1, Limits(19)))
     with worker.target:
         yield worker
 
 
 def samples(mlir, *names):
-    return [(Case(load(mlir, PROGRAM.format(name))), frozenset()) for name in names]
+    return [Sample(Case(load(mlir, PROGRAM.format(name)))) for name in names]
 
 
 def raising(error):
@@ -61,9 +65,11 @@ def test_an_error_that_is_the_users_still_ends_the_run(worker, mlir, monkeypatch
         check_batch(worker.target, batch(1), samples(mlir, "addi"))
 
 
-def test_a_seed_that_we_cannot_read_is_counted_and_the_others_are_used(worker):
-    tally = worker.do(batch(20)).tallies["cse"]
-    assert 0 < tally.inconclusive["a fault in mlirfuzz itself: ParseError"] < tally.ran
+def test_a_seed_that_we_cannot_read_is_named_and_the_others_are_used(worker, monkeypatch):
+    monkeypatch.setattr(seeds, "parse", lambda text: parse("not generic" if "xori" in text else text))
+    chunks = [Chunk(name, 1, PROGRAM.format(name), "") for name in ("xori", "addi")]
+    read = seeds.Reading(chunks, True).answer(worker.tools)
+    assert [parent.source for parent in read.parents] == ["addi"] and "we do not" in read.skipped["xori:1"]
 
 
 def test_a_failure_that_we_fail_to_reduce_is_stored_as_it_is(worker, mlir, monkeypatch):
