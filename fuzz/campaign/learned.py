@@ -60,11 +60,11 @@ def _write_backoff(backoff: Backoff) -> Json:
 
 
 def _read_group(stored: Json) -> Group:
-    return Group(stored["bugs"], stored["fruitless"], stored["skipped"])
+    return Group(stored["bugs"], stored["fruitless"], stored["skipped"], Counter(stored.get("oddities", {})))
 
 
 def _write_group(group: Group) -> Json:
-    return {"bugs": group.bugs, "fruitless": group.fruitless, "skipped": group.skipped}
+    return {"bugs": group.bugs, "fruitless": group.fruitless, "skipped": group.skipped, "oddities": group.oddities}
 
 
 def _read_passes(stored: list[Any]) -> Pipeline:

@@ -140,7 +140,7 @@ class Campaign:
             limits = limits_for([target, baseline] if baseline else [target])
             coverage = measurable(target, self.progress.skipped) if settings.coverage else Coverage()
             is_narrowed = settings.pipelines or settings.checks or settings.profiles or baseline
-            surveyor = None if is_narrowed else Surveyor(unlisted_passes(planner.help))
+            surveyor = None if is_narrowed else Surveyor(unlisted_passes(planner.help), settings.seed)
             self.started = time.monotonic()  # installing, compiling and sweeping do not count
             self.startup = target.startup
             seeds = self._seeds(planner, settings.corpus) if settings.corpus else None

@@ -36,19 +36,27 @@ def _folds_in_passing(target: Target, pipeline: Pipeline) -> bool:
 
 @lru_cache(maxsize=512)
 def _leaves(target: Target, pipeline: Pipeline) -> str:
-    return without_incidentals(target.run_one(_FOLDABLE, pipeline).text)
+    return _ops(target.run_one(_FOLDABLE, pipeline).text)
 
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
     """Take back `changed` where the input and the output fold to the same ops."""
     changed = [report for report in reports if report.changed and report.texts and not _gains_ops(*report.texts)]
-    if not changed or not _folds_in_passing(target, pipeline):
-        return
+    if changed and _folds_in_passing(target, pipeline):
+        compare_folded(target, changed, timeout)
+
+
+def compare_folded(target: Target, changed: Sequence[Report], timeout: float) -> None:
     texts = [text for report in changed for text in report.texts]
     folded = target.run(texts, FOLD_ONLY, timeout=timeout)
     for report, before, after in zip(changed, folded[::2], folded[1::2], strict=True):
         if before.status == after.status == "ok":
-            report.changed = without_incidentals(before.text) != without_incidentals(after.text)
+            report.changed = not is_alike(before.text, after.text)
+
+
+def is_alike(one: str, other: str) -> bool:
+    """But for constants and the names of values."""
+    return _ops(one) == _ops(other)
 
 
 def _gains_ops(before: str, after: str) -> bool:
@@ -57,5 +65,5 @@ def _gains_ops(before: str, after: str) -> bool:
     return any(not (entry_of(name).constant or entry_of(name).poison) for name in gained)
 
 
-def without_incidentals(text: str) -> str:
+def _ops(text: str) -> str:
     return _INCIDENTAL.sub("", inline_aliases(text)[0])

@@ -65,13 +65,17 @@ class Help:
         self._ask = ask
 
     @cached_property
+    def _text(self) -> str:
+        return self._ask()
+
+    @cached_property
     def _listing(self) -> _Listing:
         """The tool's options are indented by two columns, passes by six, and a pass's options by eight."""
         listing = _Listing({}, set(), {}, {})
         optional: set[str] = set()
         of_pass: dict[str, str] = {}
         owner, values = "", list[str]()
-        for line in self._ask().splitlines():
+        for line in self._text.splitlines():
             if choice := _CHOICE.match(line):
                 values.append(choice[1])
             if not (found := _LISTED.match(line)):
@@ -92,7 +96,9 @@ class Help:
         return listing
 
     def passes(self) -> list[str]:
-        return list(self._listing.passes)
+        """Without the registered pipelines, and without LLVM's own options that are indented alike."""
+        section = self._text.partition("\n    Passes:\n")[2].partition("\n    Pass Pipelines:\n")[0]
+        return re.findall(r"(?m)^ {6}--(\w[\w.-]*)", re.split(r"\n {2}-", section)[0])
 
     def values_of(self, name: str) -> dict[str, list[str] | None]:
         """For each option of a pass that is a number or has a few values: None, or those."""

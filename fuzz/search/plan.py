@@ -26,7 +26,7 @@ CORPUS = "(the corpus's own pipelines)"
 _OVERHEAD = 16
 """Of a job, in programs."""
 _SURVEYED_WEIGHT = 0.12
-_SURVEYS, _SHRINKS = 0.1, 0.04
+_SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
 _MOST_SEEDS_AT_ONCE = 96
 
@@ -177,7 +177,7 @@ class Plan:
         for chore in self.chores if self.issued else ():
             if chore.turn <= self.now:
                 if question := chore.next():
-                    chore.spend(2 * _OVERHEAD)
+                    chore.spend(_OVERHEAD)
                     self.asked[self.issued] = chore
                     return Errand(self.issued, question)
                 chore.turn = self.now  # it saves up nothing while it is idle

@@ -8,12 +8,13 @@ from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
 from ...generators.core.choices import seeded_bytes
 from ...generators.core.profiles import PROFILES
 from ...generators.programs import Limits, generate
-from ..checks.folding import FOLD_ONLY, without_incidentals
+from ..checks import Report, folding
 from ..errors import UserError
 from ..inputs.options import Help
 from ..passes.catalogue import CATALOGUE, avoided_by, prelude_for
@@ -32,7 +33,7 @@ _PER_PROFILE = 2
 _PREPARED = 2
 """Specimens that one pass may add."""
 _LONGEST_PRELUDE = 3
-_NO_TRANSFORM = re.compile(r"(^|-)(test|print|dump|view|snapshot|stats|debug|verify|pipeline)(-|$)")
+_NO_TRANSFORM = re.compile(r"(^|-)(test|print|dump|view|snapshot|stats|debug|verify)(-|$)")
 _AMOUNT = re.compile(r"(^|-)(size|factor|threshold|count|max|num|depth)s?(-|$)")
 _OP = re.compile(r'"([\w.]+)"\(')
 
@@ -67,14 +68,13 @@ def _options(help: Help, name: str) -> Iterable[str]:
 
 @lru_cache(maxsize=1)
 def _generated(target: Target, release: int, missing: frozenset[str]) -> list[Specimen]:
-    """Folded, so that a pass that only folds in passing leaves them as they are."""
     specimens: list[Specimen] = []
     lowering = tuple(target.available(whole_lowering(tensors=False)))
     for source in (*map(Source, _PROFILES.split()), Source("lowering", lowering)):
         limits = Limits(release, missing, avoided_by(source.prelude))
         data = (seeded_bytes("survey", source.profile, index) for index in range(_PER_PROFILE))
         texts = [str(generate(each, source.profile, limits, steered=False).module) for each in data]
-        passes = target.available((*prelude_for((), source.profile), *source.prelude, *FOLD_ONLY))
+        passes = target.available((*prelude_for((), source.profile), *source.prelude))
         specimens += [Specimen(source, text) for text in _outputs(target, texts, tuple(passes)) if text]
     return specimens
 
@@ -103,11 +103,13 @@ class Survey(Question[Acts]):
         generated = _generated(target, limits.release, limits.missing_dialects)
         specimens = [*(generated if self.is_first else ()), *self.prepared]
         outputs = _outputs(target, [each.text for each in specimens], (plain,))
-        changed = [
-            (each.source, output)
+        reports = [
+            Report(changed=bool(output) and not folding.is_alike(each.text, output), texts=(each.text, output))
             for each, output in zip(specimens, outputs, strict=True)
-            if output and without_incidentals(output) != without_incidentals(each.text)
         ]
+        # Conversions fold too, and not as the greedy driver does.
+        folding.compare_folded(target, [each for each in reports if each.changed], target.spec.timeout / 5)
+        changed = [(each.source, own.texts[1]) for each, own in zip(specimens, reports, strict=True) if own.changed]
         seen = {name for each in (*generated, *self.prepared) for name in _OP.findall(each.text)}
         made: list[Specimen] = []
         for source, output in changed:
@@ -123,11 +125,11 @@ class Survey(Question[Acts]):
 class Surveyor:
     """Each pass is tried on what is there. One that does nothing is tried again on what the others have made since."""
 
-    def __init__(self, options: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, options: Mapping[str, Sequence[str]], seed: int) -> None:
         self.options = options
         self.found: dict[str, Acts] = {}
         self.prepared: list[Specimen] = []
-        self.waiting = deque(options)
+        self.waiting = deque(Random(seed).sample(sorted(options), len(options)))
         self.tried: dict[str, int] = {}
         """For each pass that has not acted, on how many of the prepared specimens."""
 

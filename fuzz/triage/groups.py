@@ -5,12 +5,12 @@ A group works through its hits in order, one at a time. When time is short, thos
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from itertools import filterfalse
 
 from .identity import own_key
 from .jobs import Hit
 
 _EXAMPLES = 3
+_TRIES_OF_AN_ODDITY = 3
 
 
 @dataclass
@@ -20,11 +20,20 @@ class Group:
     fruitless: int = 0
     """Reductions in a row that gave nothing new."""
     skipped: int = 0
+    oddities: Counter[str] = field(default_factory=Counter[str])
+    """How many of the hits that were reduced had each."""
+
+    def strangeness(self, hit: Hit) -> int:
+        """A bug with a plain trigger seems to explain any hit. One with an oddity that is new here may be another."""
+        needed = {mark for trigger in self.bugs.values() for mark in trigger}
+        return max([0, *(_TRIES_OF_AN_ODDITY - self.oddities[each] for each in hit.oddities - needed)])
 
     def wants(self, hit: Hit, *, is_fresh: bool) -> bool:
         """A hit that no bug explains is another bug. Any other gets ever fewer chances."""
         if self.bugs and own_key(hit.finding):
             return False
+        if not is_fresh and self.strangeness(hit):
+            return True
         patience = self.fruitless // 2 if is_fresh else 2 + self.fruitless
         if hit.finding.kind == "hang" and self.bugs:
             patience += 1
@@ -67,7 +76,10 @@ class Groups:
             queue = self.queues.setdefault(hit.group, deque())
             queue.append(hit)
             if len(queue) > self.backlog:
-                self._pass_over(next(filterfalse(self.is_fresh, reversed(queue)), hit))
+                self._pass_over(min(reversed(queue), key=self._promise))
+
+    def _promise(self, hit: Hit) -> int:
+        return _TRIES_OF_AN_ODDITY + 1 if self.is_fresh(hit) else self.groups[hit.group].strangeness(hit)
 
     def _pass_over(self, hit: Hit) -> None:
         group = self.groups[hit.group]
@@ -87,7 +99,7 @@ class Groups:
         for name, queue in self.queues.items():
             group = self.groups[name]
             while name not in self.busy and queue:
-                hit = next(filter(self.is_fresh, queue), queue[0]) if only_fresh else queue[0]
+                hit = next(filter(self.is_fresh, queue), queue[0]) if only_fresh else max(queue, key=self._promise)
                 is_fresh = self.is_fresh(hit)
                 if group.wants(hit, is_fresh=is_fresh) and (self.reducing or not group.bugs):
                     ready += [hit] * (not (only_first and group.bugs) and (is_fresh or not only_fresh))
@@ -106,13 +118,15 @@ class Groups:
         """Lowest first: by the time that a new bug is likely to take. A hang or a long program takes long to reduce."""
         group = self.groups[hit.group]
         price = len(hit.finding.program) * (1 + bool(group.bugs)) * (1 + group.fruitless) ** 2
-        return not self.is_fresh(hit), hit.finding.kind == "hang", price, -group.skipped
+        promise = self._promise(hit)
+        return not self.is_fresh(hit), hit.finding.kind == "hang", not promise, price // (1 + promise), -group.skipped
 
     def settle(self, hit: Hit, id: str | None, trigger: list[str]) -> None:
         name = hit.group
         group = self.groups[name]
         self.busy.discard(name)
         group.skipped = 0
+        group.oddities.update(hit.oddities)
         group.fruitless = group.fruitless + 1 if id is None or id in group.bugs else 0
         if id:
             group.bugs[id] = trigger

@@ -13,8 +13,12 @@ LONGEST_REDUCTION = 60
 class Hit(NamedTuple):
     finding: Finding
     ops: frozenset[str]
-    """And its oddities, under an affine transform."""
+    """And its oddities, which are in parentheses."""
     checks: tuple[str, ...]
+
+    @property
+    def oddities(self) -> set[str]:
+        return {mark for mark in self.ops if mark.startswith("(")}
 
     @property
     def group(self) -> str:

@@ -21,7 +21,7 @@ def _any_buffer(ctx: Context, type: MemRefType) -> Value:
     if roll < 3:
         return choices.pick(ctx.by_type[str(type)])
     sizes = [choices.pick(ctx.by_type["index"][:2]) for size in type.shape if size is None]
-    if roll < 7:
+    if roll < 7 or not ctx.option("returned-reallocations", 1):
         return _marked(ctx, allocate(ctx, "memref.alloc", type, sizes))
     mark = len(ctx.scope)
     small = _marked(ctx, allocate(ctx, "memref.alloc", type._replace(shape=(1,))))

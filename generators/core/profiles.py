@@ -44,6 +44,7 @@ OPTIONS = {
     "scaled-indices": 0.2,
     "forwarded-slots": 0.5,
     # Memory and calls
+    "returned-reallocations": 0.0,
     "memref-arguments": 0.25,
     "dynamic-indices": 0.6,
     "public-callees": 0.3,
@@ -275,7 +276,13 @@ PROFILES = {
     ),
     **{f"math-i{width}": _math({f"emulated-i{width}": 5}, {}) for width in (16, 64, 128)},
     **TENSOR_PROFILES,
-    "tensors-results": Profile({"returning-call": 30}, {}, _PLAIN | {"graphs": 0.0}, 1, kinds=("scalar", "buffer")),
+    "tensors-results": Profile(
+        {"returning-call": 30},
+        {},
+        _PLAIN | {"graphs": 0.0, "returned-reallocations": 0.3},
+        1,
+        kinds=("scalar", "buffer"),
+    ),
     **LINALG_PROFILES,
     "forall": Profile({"binary": 2, "forall": 3}, _LOOP_BODY, _FLAT, 3),
     "memrefs": Profile(

@@ -46,3 +46,15 @@ def test_a_pattern_that_was_switched_off_explains_nothing():
     assert not groups.is_fresh(behind)
     groups.labels = {"old": "AddIAddConstant"}
     assert groups.is_fresh(behind)
+
+
+def test_a_hit_with_an_oddity_that_the_known_bug_lacks_is_kept_and_tried_a_few_times():
+    plain, odd = wrong("scf.forall"), wrong("scf.forall", "(several inserts)")
+    groups, tried = knowing(plain), []
+    for _ in range(6):
+        groups.add([odd])
+        groups.add([plain] * 2)
+        if hit := groups.next():
+            groups.settle(hit, "old", ["scf.forall"])
+        tried.append(hit)
+    assert tried[:3] == [odd] * 3 and None in tried[3:]

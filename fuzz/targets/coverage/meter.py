@@ -99,6 +99,11 @@ class BlockMeter:
         self.want(reached := np.concatenate(parts), False)
         return reached, parts[1:-1]
 
+    def reached_by(self, args: Sequence[str], text: str) -> Blocks:
+        """The wanted blocks that any command runs."""
+        self.want(reached := self._run(args, text, self.opt.spec.timeout)["block"], False)
+        return reached
+
     def among(self, blocks: Blocks, programs: Sequence[str], pipeline: Pipeline) -> list[Blocks]:
         """For each program, those of these blocks that it runs."""
         self.want(blocks, True)
