@@ -10,8 +10,6 @@ from ..checks.findings import Json
 from .output import conclude, counted, finding_text, note, summary_of
 from .status import StatusLine
 
-_REACHED = (("block", "basic block"), ("pattern", "pattern"))
-
 
 def random_seed() -> int:
     return secrets.randbelow(10**9)
@@ -45,15 +43,15 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
     passes = {name: tally.to_json() for name, tally in sorted(progress.tallies.items())}
     document |= {"seed": settings.seed, "out": str(settings.out), "passes": passes, "skipped": progress.skipped}
     document["closed_forms"] = progress.closed_forms
-    document["coverage"] = reached = progress.coverage.to_json()
+    document["coverage"] = progress.coverage.to_json()
     document["idle_passes"] = progress.idle
     document["behind_known"] = progress.behind.to_json()
     document |= {"baseline": progress.baseline} if progress.baseline else {}
     new = [entry for entry in progress.findings if (entry["new"] or progress.baseline) and not entry["known"]]
     if not as_json:
         print(_table(progress))
-        if told := [counted(reached[f"{key}s"], words) for key, words in _REACHED if reached[f"{key}s"] is not None]:
-            print(f"The campaign has reached {' and '.join(told)} of MLIR")
+        if progress.coverage.is_measured:
+            print(f"In this campaign so far: {progress.coverage.summary()}")
         if behind := progress.behind.ran:
             again = f"{counted(behind, 'failing program')} ran again with the known wrong patterns switched off"
             print(f"{again}, and {progress.behind.failed:,} still failed")

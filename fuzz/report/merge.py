@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..campaign.learned import COVERAGE
 from ..campaign.store import Store, StoredBug, StoredRun, short_title
 from ..checks.tally import Tally
+from ..search.coverage import Coverage
 from ..triage.shipped import cause_of, release_of
 from ..triage.states import ReportState
+from .coverage import Reached, by_build
 
 
 @dataclass
@@ -45,6 +48,7 @@ class Merged:
     """New ones first, and wrong code first among those."""
     runs: list[StoredRun] = field(default_factory=list[StoredRun])
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
+    reached: list[Reached] = field(default_factory=list[Reached])
 
     def in_state(self, state: ReportState) -> list[Entry]:
         return [entry for entry in self.entries if entry.state is state]
@@ -61,6 +65,11 @@ def _read(folder: Path) -> tuple[list[StoredRun], list[StoredBug]]:
         return store.runs(), store.bugs()
 
 
+def _coverages(folder: Path) -> list[tuple[str, Coverage]]:
+    with contextlib.closing(Store(folder)) as store:
+        return [(name, each) for name in store.targets() for each in store.recall(name, COVERAGE).values()]
+
+
 def _cause(bug: StoredBug) -> str:
     """A bug keeps the id that it got in its folder, which under format 1 was another."""
     return cause_of(bug.key, release_of(bug.fields["version"]))
@@ -68,7 +77,9 @@ def _cause(bug: StoredBug) -> str:
 
 def merge(folders: Sequence[Path]) -> Merged:
     merged, entries = Merged(), dict[str, Entry]()
-    shards = [_read(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+    folders = list({folder.resolve(): folder for folder in folders}.values())
+    shards = list(map(_read, folders))
+    merged.reached = by_build(each for folder in folders for each in _coverages(folder))
     causes = {id: _cause(bug) for _, bugs in shards for bug in bugs if bug.is_diagnosed for id in bug.named.ids}
     for runs, bugs in shards:
         merged.runs += runs

@@ -61,6 +61,7 @@ def _row(entry: Entry) -> str:
 def markdown(merged: Merged) -> str:
     new = merged.in_state(ReportState.NEW)
     parts = [f"# mlirfuzz: {len(new)} new of {len(merged.entries)} bugs", _plain(merged.scope()) + "."]
+    parts += [_plain(f"In {each.target}: {each.coverage.summary()}.") for each in merged.reached]
     for entry in new:
         parts += [
             f"## {entry.bug.id}: {_plain(entry.title.replace('`', ''))}",

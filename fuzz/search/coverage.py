@@ -85,3 +85,7 @@ class Coverage:
             "blocks": int(np.count_nonzero(self.blocks.reached)) if self.blocks else None,
             "patterns": None if self.patterns is None else len(self.fired()),
         }
+
+    def summary(self) -> str:
+        counts = zip(self.to_json().values(), ("basic blocks run", "patterns fired"), strict=True)
+        return " and ".join(f"{count:,} {what}" for count, what in counts if count is not None)

@@ -40,7 +40,7 @@ def ids(result):
     return sorted(finding["id"] for finding in result["findings"])
 
 
-@pytest.mark.parametrize("engine", ["random", "atheris", "hypothesis"])
+@pytest.mark.parametrize("engine", ["random", "guided", "atheris", "hypothesis"])
 def test_each_engine_runs_the_programs_asked_for(tmp_path, mlir, engine):
     status, result = cli_json(
         "run", "--pipeline", "cse", "--programs", 100, "--engine", engine, "-j", 1, "--out", tmp_path

@@ -34,7 +34,7 @@ class PatternMeter:
         """All that were tried, and for each program those that it is the first to fire, beside the `known` ones."""
         logs = attempts_of_each(self.opt, programs, pipeline)
         has_next = self._has_next.setdefault(pipeline, set()) if len(pipeline) == 1 else set[_Step]()
-        has_next.update(a[:2] for log in logs for a, b in itertools.pairwise(log) if _is_chain(a, b))
+        has_next.update(attempt[:2] for log in logs for attempt in _followed(log))
         fired, known, experiments = [set[str]() for _ in programs], set(known), _EXPERIMENTS
         for program, log, own in zip(programs, logs, fired, strict=False):
             for position, attempt in _last_attempts(log):
@@ -59,8 +59,11 @@ class PatternMeter:
         return (before.text, before.diagnostics) != (after.text, after.diagnostics)
 
 
-def _is_chain(one: Attempt, following: Attempt) -> bool:
-    return one.op == following.op and one.label != following.label
+def _followed(log: Sequence[Attempt]) -> Iterator[Attempt]:
+    """Those after which another pattern is tried. A driver that comes back to an op at once starts with the first."""
+    for _, group in itertools.groupby(log, lambda attempt: attempt.op):
+        chain = list(group)
+        yield from (one for one, following in itertools.pairwise(chain) if following.label != chain[0].label)
 
 
 def _last_attempts(log: Sequence[Attempt]) -> Iterator[tuple[int, Attempt]]:

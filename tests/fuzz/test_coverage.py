@@ -1,0 +1,143 @@
+"""What is measured inside MLIR, and what the search makes of it."""
+
+import contextlib
+import hashlib
+import json
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from support import cli, cli_json, load, wrapper
+
+from mlirfuzz.fuzz.campaign.jobs import Setup
+from mlirfuzz.fuzz.campaign.worker import Worker
+from mlirfuzz.fuzz.passes.pipeline import Pass
+from mlirfuzz.fuzz.search.batches import MUTANTS, Batch, BatchResult, Parent
+from mlirfuzz.fuzz.search.coverage import BlockMap, Coverage, Reach
+from mlirfuzz.fuzz.search.guidance import Guidance
+from mlirfuzz.fuzz.search.measuring import Novelty, measurable
+from mlirfuzz.fuzz.search.plan import Plan
+from mlirfuzz.fuzz.search.shrinking import Shrinking
+from mlirfuzz.fuzz.search.tasks import task_of
+from mlirfuzz.fuzz.targets import executable_of
+from mlirfuzz.fuzz.targets.coverage.blocks import files_of
+from mlirfuzz.fuzz.targets.coverage.meter import BlockMeter
+from mlirfuzz.fuzz.targets.coverage.patterns import PatternMeter
+from mlirfuzz.generators.programs import Limits
+
+CANONICALIZE = (Pass("canonicalize", "", ()),)
+PLAIN = "func.func @f(%a: i32, %b: i32) -> i32 {\n%c = arith.addi %a, %b : i32\nreturn %c : i32 }"
+TWO_ADDS = """func.func @f(%a: i32, %b: i32) -> i32 {
+  %k = arith.constant 3 : i32
+  %c = arith.addi %a, %k : i32
+  %d = arith.addi %c, %k : i32
+  return %d : i32 }"""
+# The only pattern of its op, so that the log alone cannot say whether it has fired.
+ASSERT = 'func.func @f(%a: i1) {{\n%t = arith.constant true\ncf.assert {}, "no"\nreturn }}'
+
+
+def generic(target, *texts):
+    return [str(load(target, text)) for text in texts]
+
+
+@pytest.fixture
+def meter(any_mlir):
+    with contextlib.closing(BlockMeter(executable_of(any_mlir))) as meter:
+        yield meter
+
+
+def test_new_blocks_go_to_the_program_that_first_runs_them(any_mlir, meter):
+    plain, two_adds = generic(any_mlir, PLAIN, TWO_ADDS)
+    for _ in range(3):  # hash tables take other ways at other addresses
+        meter.measure([plain] * 3, CANONICALIZE)
+    reached, (first, second, third) = meter.measure([plain, two_adds, plain], CANONICALIZE)
+    assert len(second) > 300 and len(first) + len(third) < 30 and set(second) < set(reached)
+    assert not set(meter.measure([two_adds], CANONICALIZE)[0]) & set(reached)
+    without, once, again = meter.among(second, [plain, two_adds, two_adds], CANONICALIZE)
+    assert len(without) < len(second) / 4 and min(len(once), len(again)) > 0.8 * len(second)
+    names, dialects = meter.dialects()
+    assert "arith" in [names[each] for each, _ in Counter(dialects[second]).most_common(2)]
+
+
+def test_no_installed_file_changes(mlir22):
+    def digests():
+        return [hashlib.sha256(path.read_bytes()).digest() for path in files_of(mlir22.path)]
+
+    before = digests()
+    with contextlib.closing(BlockMeter(mlir22)) as meter:
+        assert len(meter.measure(generic(mlir22, TWO_ADDS), CANONICALIZE)[0]) and digests() == before
+
+
+def test_a_pattern_that_fires_is_told_from_one_that_is_only_tried(any_mlir):
+    programs = generic(any_mlir, PLAIN, ASSERT.format("%a"), TWO_ADDS, ASSERT.format("%t"))
+    tried, fired = PatternMeter(executable_of(any_mlir)).measure(programs, CANONICALIZE, set())
+    assert fired == [set(), set(), {"AddIAddConstant"}, {"a pattern of cf.assert"}]
+    assert {"AddIAddConstant", "AddISubConstantRHS"} < tried
+
+
+def test_a_script_has_patterns_and_says_why_it_has_no_blocks(tmp_path, mlir):
+    run = ["run", "--target", wrapper(tmp_path, ""), "--pipeline", "arith-expand", "--programs", 16, "--seed", 1]
+    _, result = cli_json(*run, "--no-reduce", "-j", 1, cwd=tmp_path)
+    assert result["coverage"]["blocks"] is None and result["coverage"]["patterns"] > 0
+    assert "script" in result["skipped"]["the coverage of basic blocks"]
+
+
+def test_coverage_changes_no_verdict_carries_over_and_merges(tmp_path, mlir22):
+    def run(out, name, *flags):
+        common = ["--target", "mlir-opt-22", "--programs", 32, "--seed", 1, "-j", 1, "--no-reduce"]
+        return cli_json("run", *common, "--pipeline", name, "--out", out, *flags, cwd=tmp_path)[1]
+
+    blind, one = run("blind", "canonicalize", "--no-coverage"), run("one", "canonicalize", "--engine", "guided")
+    assert blind["coverage"] == {"blocks": None, "patterns": None}
+    assert run("seen", "canonicalize")["passes"] == blind["passes"]
+    kept = {path.read_text() for path in tmp_path.glob("one/kept/*/*.json")}
+    assert kept and {json.loads(each)["task"] for each in kept} == {"canonicalize"}
+    two = run("two", "mem2reg", "--engine", "guided", "--merge", "one")
+    assert two["coverage"]["blocks"] > one["coverage"]["blocks"] > 30_000
+    assert kept < {path.read_text() for path in tmp_path.glob("two/kept/*/*.json")}
+    assert run("one", "sccp")["coverage"]["blocks"] > one["coverage"]["blocks"]
+    assert cli("report", "one", "two", "--out", "report", cwd=tmp_path).returncode == 0
+    page = (tmp_path / "report/index.html").read_text()
+    assert page.count("<h2>Coverage of") == 1
+    assert all(each in page.partition("Coverage of")[2] for each in ("sccp", "mem2reg", "arith", "never fired"))
+
+
+def test_a_kept_program_shrinks_to_what_its_blocks_need(mlir22):
+    filler = "".join(f"%x{i} = arith.muli %b, %b : i32\nvector.print %x{i} : i32\n" for i in range(12))
+    long, known = generic(mlir22, *(text.replace("return", filler + "return") for text in (TWO_ADDS, PLAIN)))
+    worker = Worker(Setup(mlir22.spec, "guided", 0, Limits(22), coverage=measurable(mlir22, {})))
+    with contextlib.closing(worker):
+        meter = worker.tools.meters.blocks
+        meter.measure([known] * 3, CANONICALIZE)
+        names, dialects = meter.dialects()
+        (blocks,) = meter.measure([long], CANONICALIZE)[1]
+        own = blocks[dialects[blocks] == names.index("arith")]
+        batch = Batch(0, "canonicalize", (CANONICALIZE,), (), MUTANTS, {}, 1)
+        small = Shrinking(Parent(long, CANONICALIZE), own, batch).answer(worker.tools).text
+    assert small.count("arith.addi") == 2 and len(small) < len(long) / 2
+
+
+def test_time_goes_to_the_pass_that_still_reaches_new_code_and_its_programs_are_mutated():
+    coverage = Coverage(BlockMap("", [], np.zeros(0), np.zeros(10**5, bool)))
+    plan = Plan([task_of(name, [()], ["default"]) for name in "ab"], 0, 20_000, 64, coverage, Guidance())
+    plan.chores, batches = [], []
+    while batch := plan.next():
+        batches.append(batch)
+        result, blocks = BatchResult(batch), np.arange(10, dtype=np.uint32) + 10 * batch.number
+        if batch.task == "b":
+            result.reached["b"] = Reach(blocks)
+            result.novel = [(Parent(str(batch.number), (), batch.source, b"x"), Novelty(blocks, frozenset()))]
+        plan.note(result)
+    turns = Counter(batch.task for batch in batches)
+    assert turns["b"] > 3 * turns["a"] > 0
+    assert {(each.task, each.profile) for each in batches if each.parents} == {("b", "default"), ("b", MUTANTS)}
+
+
+def test_blocks_that_another_worker_has_reached_keep_no_program():
+    coverage, guidance = Coverage(BlockMap("", [], np.zeros(0), np.array([True, False]))), Guidance()
+    batch = Batch(0, "a", ((),), (), "default", {}, 2)
+    novel = [(Parent(str(block)), Novelty(np.array([block], np.uint32), frozenset())) for block in (0, 1)]
+    guidance.learn(BatchResult(batch, novel=novel), coverage)
+    assert list(guidance.parents["a"]) == [Parent("1")]
+    assert guidance.pick(random.Random(0), "a", [1, 2], ["", "untried"]) == 2
