@@ -112,6 +112,10 @@ def moves_accesses(pipeline: Pipeline) -> bool:
     return any(entry.moves_accesses for _, entry in _entries(pipeline))
 
 
+def runs_schedule(pipeline: Pipeline) -> bool:
+    return any(entry.runs_schedule for _, entry in _entries(pipeline))
+
+
 def vector_width(pipeline: Pipeline) -> int:
     """The lanes per dimension that it makes of a loop's trips, or 0."""
     sizes = (re.search(r"virtual-vector-size=\D*(\d+)", each.options) for each in pipeline)

@@ -47,6 +47,8 @@ class Batch:
     unchanged: int = 0
     """How many of the parents go first as they are."""
     source: str = ""
+    is_surveyed: bool = False
+    """Neither the catalogue nor the user vouches that its pass is meant for these programs."""
 
 
 @dataclass

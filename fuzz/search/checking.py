@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from ...oracle.execution.reasons import Reason, Why
 from ..checks import Case, Checker, Report, folding
 from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
 from ..checks.checker import ON_REQUEST, WITNESS
@@ -20,6 +19,7 @@ from ..triage.needs import marks_of
 from ..wording.reasons import Obstacle
 from .batches import MUTANTS, Batch, BatchResult, Parent
 from .drawing import Sample
+from .excuses import excuse_for
 from .faults import Lost, guarded_reports
 from .measuring import Meters, Novelty
 
@@ -50,15 +50,19 @@ def check_batch(
     for index, (case, (original, features, _), report) in enumerate(
         zip(cases, samples, _reports(checker, cases, pipeline), strict=True)
     ):
-        if batch.profile == MUTANTS and report.findings and _is_undefined(case):
-            report = Report(inconclusive=[Reason(Why.UNDEFINED_INPUT)])
+        if report.findings and (excuse := excuse_for(target, batch, case, report.findings[0])):
+            report = Report(inconclusive=[excuse])
         if observe and report.output:
             observe(index, report)
         first.append(report.without_output())
         result.closed_forms += "closed" in features
         result.costs.add(features, cost := _cost(report))
         # Few passes but CSE are meant for a graph region's cycles.
-        if len(spared) < room and not cost and features.isdisjoint(("graph-regions", "closed")):
+        if (
+            len(spared) < room
+            and not (cost or batch.profile == MUTANTS)
+            and features.isdisjoint(("graph-regions", "closed"))
+        ):
             spared.append(original)
         else:
             original.dispose()
@@ -73,15 +77,6 @@ def check_batch(
     for case in spared:
         case.dispose()
     return result
-
-
-def _is_undefined(case: Case) -> bool:
-    """A mutant may be so on any input, and nobody would fix what a pass does to that."""
-    try:
-        return case.is_undefined()
-    except Exception as error:
-        reason_for(error)
-        return False
 
 
 def _measure(

@@ -13,6 +13,7 @@ from ...generators.mutation.closed import closed_forms
 from ...generators.mutation.mutators import mutate
 from ...generators.mutation.recombining import recombined
 from ...generators.programs import Limits, dialects_needed, generate
+from ...oracle.execution.reference import QUICK
 from ...oracle.ir import parse
 from ..checks import Case, cse
 from ..passes.catalogue import closed_forms_for
@@ -20,6 +21,9 @@ from ..targets import Target
 from ..triage.faults import reason_for
 from .batches import MUTANTS, Batch
 from .faults import Lost
+
+_OF_SEEDS = QUICK._replace(elements=1024)
+"""A test's kernel of real size takes as long as thousands of other programs."""
 
 
 class Sample(NamedTuple):
@@ -58,9 +62,9 @@ class ProgramSource:
 
     def _samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
         if taken < batch.unchanged:
-            return [Sample(Case(parse(batch.parents[taken].text)))]
+            return [Sample(Case(parse(batch.parents[taken].text), _OF_SEEDS))]
         if batch.profile == MUTANTS:
-            return [Sample(Case(mutate(data, [_parsed(parent.text) for parent in batch.parents])))]
+            return [Sample(Case(mutate(data, [_parsed(parent.text) for parent in batch.parents]), _OF_SEEDS))]
         if batch.profile == "placed-uses":
             return [Sample(Case(placed_use(data).module))]
         if batch.profile == "dynamic":

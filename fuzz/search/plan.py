@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...generators.core.profiles import PROFILES
-from ..passes.catalogue import CATALOGUE, avoided_by, prelude_for, suited_to
+from ..passes.catalogue import avoided_by, prelude_for, runs_schedule, suited_to
 from ..passes.pipeline import Pipeline
 from .backoff import Backoff
 from .batches import MUTANTS, Batch, BatchResult, Parent
@@ -78,7 +78,11 @@ class Plan:
     def survey(self, surveyor: Surveyor) -> None:
         def add(name: str, acts: Acts) -> None:
             variants = [(each,) for each in (*acts.variants, *[acts.variants[0]] * (len(acts.variants) // 2))]
-            self._add(Task(name, _SURVEYED_WEIGHT, variants=variants, sources=list(acts.sources), largest=64))
+            self._add(
+                Task(
+                    name, _SURVEYED_WEIGHT, variants=variants, sources=list(acts.sources), largest=64, is_surveyed=True
+                )
+            )
 
         def take(survey: Survey, acts: Acts) -> None:
             if surveyor.take(survey, acts):
@@ -203,11 +207,18 @@ class Plan:
         damping |= {name: factor * damping.get(name, 1) for name, factor in avoids.items()}
         prelude = prelude_for(pipelines[0], source.profile) + source.prelude
         batch = Batch(self.issued, task.name, tuple(pipelines), task.checks, source.profile, damping, count)
-        batch = replace(batch, prelude=prelude, parents=parents, unchanged=unchanged, source=source.name)
+        batch = replace(
+            batch,
+            prelude=prelude,
+            parents=parents,
+            unchanged=unchanged,
+            source=source.name,
+            is_surveyed=task.is_surveyed,
+        )
         task.spend((count + _OVERHEAD) / self._boost(task))
         task.turns += 1
         if self.guidance and not unchanged and (profile or parents):
-            batch = self.guidance.vary(rng, batch, mutates_ir=not task.checks and not _runs_schedule(pipelines[0]))
+            batch = self.guidance.vary(rng, batch, mutates_ir=not task.checks and not runs_schedule(pipelines[0]))
             if batch.parents and (theirs := batch.parents[-1].pipeline) in task.variants:
                 batch = replace(batch, pipelines=(theirs, *pipelines[1:]))
         return batch
@@ -220,11 +231,6 @@ class Plan:
         if self.guidance:
             return self.guidance.pick(rng, task.name, task.sources, [each.name for each in task.sources]), 0
         return task.sources[task.turns % len(task.sources)], 0
-
-
-def _runs_schedule(pipeline: Pipeline) -> bool:
-    """A mutant's schedule need not be legal for it."""
-    return any(CATALOGUE[each.name].runs_schedule for each in pipeline if each.name in CATALOGUE)
 
 
 def _variants_for(task: Task, profile: str) -> Sequence[Pipeline]:

@@ -65,6 +65,7 @@ class Task(Share):
     backoff: Backoff = field(default_factory=Backoff)
     turns: int = 0
     differs: bool = False
+    is_surveyed: bool = False
 
     def differ(self) -> None:
         """From a baseline. Only there can a regression be."""

@@ -1,5 +1,6 @@
 """Looks inside a pass of any released `mlir-opt`, through MLIR's actions. Each attempt of a pattern is one."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +14,8 @@ _ATTEMPT = re.compile(r'Action `apply-pattern pattern: (.*?) \((?:%[^=()]* = )?"
 # The profile is there only because it flushes the stream at each action, so that a crash loses none.
 _LOG = "--log-actions-to=-", "--profile-actions-to=-"
 _PROGRESS = re.compile(r"Action `pass-execution` running `\S*PrintOpStats")
+_ITERATION = re.compile("Action GreedyPatternRewriteIteration")
+_FIRST_ITERATION = "(1)"
 _DUMP = re.compile(r"Pass Manager with \d+ passes:\n(.*?)\n\n", re.DOTALL)
 
 
@@ -23,6 +26,8 @@ class Attempt(NamedTuple):
     """The name of the op that it was tried on."""
     op: str = ""
     """Its text."""
+    is_in_vain: bool = False
+    """It is part of a greedy driver's last iteration, which changes nothing."""
 
 
 def attempts(opt: Executable, program: str, pipeline: Pipeline, timeout: float) -> list[Attempt]:
@@ -42,11 +47,15 @@ def logs_actions(opt: Executable) -> bool:
 
 
 def _attempts_in(log: str) -> list[Attempt]:
-    lines = (line for line in log.split("\n") if "Action `apply-pattern pattern:" in line)
-    return [
-        Attempt(found[1], found[2], line[found.end(1) :]) if (found := _ATTEMPT.search(line)) else Attempt("", "")
-        for line in lines
-    ]
+    found: list[Attempt] = []
+    for part, following in itertools.pairwise([*_ITERATION.split(log), _FIRST_ITERATION]):
+        inside, _, _ = part.partition("completed `GreedyPatternRewriteIteration`")
+        is_last = inside != part and following.startswith(_FIRST_ITERATION)
+        for line in re.finditer("Action `apply-pattern pattern:.*", part):
+            read = _ATTEMPT.match(line[0])
+            label, root, op = (read[1], read[2], line[0][read.end(1) :]) if read else ("", "", "")
+            found.append(Attempt(label, root, op, is_last and line.start() < len(inside)))
+    return found
 
 
 def limited(opt: Executable, count: int) -> Executable:

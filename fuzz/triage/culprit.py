@@ -226,7 +226,7 @@ class _Experiments:
         return later or replace(culprit, is_isolated=True)
 
     def _named(self, attempt: Attempt, before: str, after: str) -> Culprit:
-        label, root, _ = attempt
+        label, root = attempt.label, attempt.root
         takes_any_op = bool(label) and any(each.label == label and not family(each.root) for each in self.attempts)
         culprit = Culprit(Step.PATTERN, self.guilty.name, before, after, short_name(label) or _UNNAMED, root or None)
         return replace(culprit, label=label, confirmed=self._is_cured_without(label), takes_any_op=takes_any_op)

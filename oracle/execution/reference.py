@@ -41,6 +41,8 @@ class Effort(NamedTuple):
     """No two cells of the memref arguments hold the same."""
     aliases: bool = True
     """Some calls pass one buffer twice."""
+    elements: int = 0
+    """If set, a function with a value of more elements is not run."""
 
 
 QUICK = Effort(6, 3_000, 10_000)
@@ -120,6 +122,8 @@ class Reference:
         function, effort, (constants, size) = self.functions[name], self.effort, self._constants_and_size
         size = size if len(self.functions) == 1 else len(function.walk())
         types = argument_types(function)
+        if effort.elements and any(math.prod(shape_of(value.type)) > effort.elements for value in function.values()):
+            raise Inconclusive(Reason(Why.TOO_LARGE, "a value too large for a campaign"))
         # A long function needs more just to reach its end, and a kernel to touch its arguments.
         full = max(effort.fuel, 4 * size, 16 * min(MAX_ELEMENTS, sum(math.prod(shape_of(type)) for type in types)))
         for args in self.first.get(name, ()):

@@ -105,3 +105,18 @@ def test_a_failure_on_a_mutant_that_is_always_undefined_is_no_finding(tmp_path, 
         result = worker.do(batch)
     assert [hit.finding.program for hit in result.hits] == [parents[1].text]
     assert result.tallies["sccp"].inconclusive == {"input has undefined behaviour": 1}
+
+
+def test_a_mutant_that_only_the_generic_form_can_hold_is_no_finding(worker):
+    loop = str(load(worker.target, "func.func @f() { affine.for %i = 0 to 4 step 2 {}\n return }"))
+    tiling, parent = (Pass("affine-loop-tile", "", ("func.func",)),), Parent(loop.replace("step = 2", "step = 0"))
+    result = worker.do(Batch(0, "tile", (tiling,), (), MUTANTS, {}, 1, parents=[parent], unchanged=1))
+    assert not result.hits and "custom form" in next(iter(result.tallies["tile"].inconclusive))
+
+
+@pytest.mark.parametrize("is_surveyed", [False, True])
+def test_invalid_ir_from_a_conversion_is_a_finding_only_if_somebody_has_named_it(worker, is_surveyed):
+    name = "convert-func-to-spirv"
+    result = worker.do(Batch(0, name, ((Pass(name, "", ()),),), (), "default", {}, 60, is_surveyed=is_surveyed))
+    assert any(hit.finding.kind == "invalid-ir" for hit in result.hits) != is_surveyed
+    assert any("no row" in reason for reason in result.tallies[name].inconclusive) == is_surveyed

@@ -69,4 +69,5 @@ def _followed(log: Sequence[Attempt]) -> Iterator[Attempt]:
 def _last_attempts(log: Sequence[Attempt]) -> Iterator[tuple[int, Attempt]]:
     """Those after which nothing is tried on an op of that text again, as it would be if the op had stayed."""
     last = {attempt.op: position for position, attempt in enumerate(log)}
-    return ((position, log[position]) for position in sorted(last.values()) if log[position].root)
+    attempts = ((position, log[position]) for position in sorted(last.values()))
+    return ((position, attempt) for position, attempt in attempts if attempt.root and not attempt.is_in_vain)

@@ -1,0 +1,42 @@
+"""Where a campaign cannot vouch for an input, a failure on it would be a false alarm, and is only counted."""
+
+import re
+
+from ...oracle.execution.reasons import Reason, Why
+from ..checks import Case
+from ..checks.findings import Finding
+from ..passes.catalogue import runs_schedule
+from ..targets import Target
+from ..triage.faults import reason_for
+from ..wording.reasons import Obstacle
+from .batches import MUTANTS, Batch
+
+_CONVERSION = re.compile(r"(^|-)(convert|lower|legalize|to)-")
+
+
+def excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> Reason | None:
+    if batch.is_surveyed and finding.kind == "invalid-ir" and _CONVERSION.search(batch.task):
+        return Obstacle.PARTIAL_CONVERSION.about()
+    if batch.profile != MUTANTS:
+        return None
+    if finding.kind != "crash" and runs_schedule(finding.pipeline):
+        return Obstacle.FOREIGN_SCHEDULE.about()
+    if not _has_custom_form(target, case.text):
+        return Obstacle.NO_CUSTOM_FORM.about()
+    try:
+        return Reason(Why.UNDEFINED_INPUT) if case.is_undefined() else None
+    except Exception as error:
+        reason_for(error)  # the failure is MLIR's all the same
+        return None
+
+
+def _has_custom_form(target: Target, text: str) -> bool:
+    """Some rules are checked by an op's parser alone, such as that a loop's step is positive.
+
+    A program that the target dies of reading is a finding in any form.
+    """
+    read = target.run_one(text)
+    if read.status != "ok":
+        return True
+    custom = target.run_one(text, custom=True)
+    return custom.status == "ok" and target.run_one(custom.text).status == "ok"
