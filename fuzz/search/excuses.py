@@ -31,7 +31,7 @@ def excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> Re
 
 
 def _has_custom_form(target: Target, text: str) -> bool:
-    """Some rules are checked by an op's parser alone, such as that a loop's step is positive.
+    """Some rules are checked by an op's parser alone, such as that a map has as many operands as it takes.
 
     A program that the target dies of reading is a finding in any form.
     """

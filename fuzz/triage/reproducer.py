@@ -24,7 +24,21 @@ def readable(target: Target, generic: str) -> str:
 
 def _program(target: Target, finding: Finding) -> str:
     """A program that the target cannot read stays as it is, since the failure may lie in its spelling."""
-    return finding.program.rstrip() + "\n" if finding.is_on_reading else readable(target, finding.program)
+    generic = finding.program.rstrip() + "\n"
+    if finding.is_on_reading:
+        return generic
+    custom = readable(target, generic)
+    return custom if finding.flaky or finding.kind == "hang" or _fares_alike(target, finding, custom) else generic
+
+
+def _fares_alike(target: Target, finding: Finding, custom: str) -> bool:
+    """Custom syntax may lose what the failure needs, such as an operand that an affine map does not use."""
+    if target.run_one(custom).text.strip() == finding.program.strip():
+        return True
+    ours, theirs = (target.run_one(text, finding.pipeline) for text in (custom, finding.program))
+    if ours.status != "ok" or theirs.status != "ok":
+        return (ours.status == "ok") == (theirs.status == "ok")
+    return readable(target, ours.text) == readable(target, theirs.text)
 
 
 def command(target: Target, finding: Finding, file: str) -> str:

@@ -108,8 +108,11 @@ def test_a_failure_on_a_mutant_that_is_always_undefined_is_no_finding(tmp_path, 
 
 
 def test_a_mutant_that_only_the_generic_form_can_hold_is_no_finding(worker):
-    loop = str(load(worker.target, "func.func @f() { affine.for %i = 0 to 4 step 2 {}\n return }"))
-    tiling, parent = (Pass("affine-loop-tile", "", ("func.func",)),), Parent(loop.replace("step = 2", "step = 0"))
+    loop = str(load(worker.target, "func.func @f() { affine.for %i = 0 to 4 {}\n return }"))
+    tiling, parent = (
+        (Pass("affine-loop-tile", "", ("func.func",)),),
+        Parent(loop.replace("() -> (0)", "(d0, d1) -> (d0, d1)")),
+    )
     result = worker.do(Batch(0, "tile", (tiling,), (), MUTANTS, {}, 1, parents=[parent], unchanged=1))
     assert not result.hits and "custom form" in next(iter(result.tallies["tile"].inconclusive))
 

@@ -6,9 +6,10 @@ import subprocess
 import time
 
 import pytest
-from support import COMMAND, cli, cli_json, load, wrapper
+from support import COMMAND, cli, cli_json, load, report_on, wrapper
 
 from mlirfuzz.fuzz.reduce import Reducer, Subject
+from mlirfuzz.fuzz.triage.reproducer import reproducer_text
 from mlirfuzz.oracle.ir import parse
 
 LOSSY = """func.func @main(%a: index) -> index {
@@ -109,3 +110,20 @@ def test_an_output_name_that_is_too_long_is_bad_usage(tmp_path):
     (tmp_path / "in.mlir").write_text(LOSSY)
     done = cli("reduce", "in.mlir", "--pipeline", "canonicalize", "-o", "x" * 300, cwd=tmp_path)
     assert done.returncode == 2 and "-o" in done.stderr
+
+
+def test_a_reproducer_stays_generic_where_custom_syntax_would_lose_the_failure(mlir22):
+    text = """func.func @main(%a: i16, %m: memref<1xi16>, %c: i1) {
+      %i = arith.index_cast %a : i16 to index
+      %r = scf.if %c -> (i16) {
+        %x = "affine.load"(%m, %i) <{map = affine_map<(d0) -> (SUBSCRIPT)>}> : (memref<1xi16>, index) -> i16
+        scf.yield %x : i16
+      } else {
+        scf.yield %a : i16
+      }
+      return
+    }"""
+    for subscript, is_generic in (("0", True), ("d0", False)):
+        (finding,) = report_on(mlir22, text.replace("SUBSCRIPT", subscript), "control-flow-sink").findings
+        written = reproducer_text(mlir22, finding)
+        assert ('"affine.load"' in written) == is_generic and report_on(mlir22, written, "control-flow-sink").findings
