@@ -1,10 +1,11 @@
 """Helpers that several test files share."""
 
 import json
-import subprocess
 import sys
 from importlib import resources
 from pathlib import Path
+
+import forked
 
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
@@ -48,7 +49,10 @@ def programs(profile, count, release=19, **damping):
 
 
 def cli(*args, cwd=None, stdin=""):
-    done = subprocess.run([*COMMAND, *map(str, args)], capture_output=True, text=True, cwd=cwd, input=stdin)
+    """Coverage takes a second to set up, so a campaign has it only on request."""
+    words = list(map(str, args))
+    words[1:1] = ["--no-coverage"] * (words[:1] == ["run"] and "--coverage" not in words)
+    done = forked.run(words, cwd, stdin)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

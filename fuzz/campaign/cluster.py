@@ -4,6 +4,7 @@ import importlib
 import pickle
 import threading
 import time
+import zlib
 from typing import Any
 
 from ..errors import UserError
@@ -20,7 +21,7 @@ def _do(setup: bytes, job: Job) -> Result:
     if getattr(_local, "setup", None) != setup:
         if hasattr(_local, "worker"):
             _local.worker.close()
-        _local.worker, _local.setup = Worker(pickle.loads(setup)), setup
+        _local.worker, _local.setup = Worker(pickle.loads(zlib.decompress(setup))), setup
     return _local.worker.do(job)
 
 
@@ -36,7 +37,7 @@ class ClusterPool:
             self.client = self.dask.Client(address, timeout=15, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UserError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-        self.setup = pickle.dumps(setup)
+        self.setup = zlib.compress(pickle.dumps(setup))  # it goes with each job, and holds a map of all blocks
         self.running: dict[Any, Job] = {}
         self.threads = 0
         self.counted = 0.0

@@ -64,7 +64,8 @@ def _read_group(stored: Json) -> Group:
 
 
 def _write_group(group: Group) -> Json:
-    return {"bugs": group.bugs, "fruitless": group.fruitless, "skipped": group.skipped, "oddities": group.oddities}
+    oddities = {"oddities": group.oddities} if group.oddities else {}
+    return {"bugs": group.bugs, "fruitless": group.fruitless, "skipped": group.skipped, **oddities}
 
 
 def _read_passes(stored: list[Any]) -> Pipeline:

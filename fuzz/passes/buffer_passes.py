@@ -29,7 +29,16 @@ BUFFER_PASSES = [
     Entry("normalize-memrefs", (), ["affine-layouts"], weight=0.2, mixes=False, moves_accesses=True),
     Entry("expand-strided-metadata", FUNCTION, ["views", "memrefs"], weight=0.4),
     Entry("flatten-memref", (), ["views", "memrefs"], weight=0.3),
-    Entry("expand-realloc", FUNCTION, ["memrefs"], ["", "emit-deallocs=false"], weight=0.2, promises=_ALLOCATES),
+    # Each shrink between static sizes ends in invalid IR, and so hides the rest of its program from the later passes.
+    Entry(
+        "expand-realloc",
+        FUNCTION,
+        ["memrefs"],
+        ["", "emit-deallocs=false"],
+        weight=0.2,
+        avoids={"static-shrinks": 0.15},
+        promises=_ALLOCATES,
+    ),
     Entry("memref-expand", FUNCTION, ["memrefs"], weight=0.2),
     Entry("buffer-hoisting", FUNCTION, ["buffers"], mixes=False, contract=_HOISTING),
     Entry("buffer-loop-hoisting", FUNCTION, ["buffer-loops"], mixes=False, contract=_HOISTING),

@@ -53,6 +53,8 @@ class Reading(Question[Seeds]):
         ):
             if outcome.status != "ok":
                 seeds.skipped[chunk.place] = outcome.first_error()
+            elif '"transform.test' in outcome.text:
+                seeds.skipped[chunk.place] = "its schedule has ops that exist only for tests"
             elif outside := planner.help.outside_in(chunk.registered_passes()):
                 seeds.skipped[chunk.place] = f"'{outside}' may write a file or start a program"
             else:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ...generators.core.choices import CELL
 from ...oracle.ir import parse
-from ..checks import Case
 from ..reduce.driver import TIERS, Reducer
 from ..reduce.subject import Subject
 from ..targets.coverage.blocks import NoBlocks
@@ -53,7 +52,8 @@ class Shrinking(Question[Parent]):
 
     def _fewer_choices(self, tools: Tools, meter: BlockMeter, goal: Blocks) -> Parent:
         candidates = list(_shorter(self.parent.choices)) if self.parent.choices else []
-        cases: list[Case] = [tools.source.samples(self.batch, each, self.batch.count)[-1].case for each in candidates]
+        last = self.batch.count - 1  # which leaves no room for closed forms
+        cases = [tools.source.samples(self.batch, each, last)[0].case for each in candidates]
         texts = [case.text for case in after_prelude(tools.target, cases, self.batch)]
         smaller = sorted(
             (each for each in zip(texts, candidates, strict=True) if len(each[0]) < len(self.parent.text)),

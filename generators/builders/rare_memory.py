@@ -39,6 +39,8 @@ def realloc(ctx: Context) -> None:
     element = type_of(memref).element
     for _ in range(ctx.choices.between(1, 2)):
         size = ctx.choices.pick((None, None, 2, 3, 6))
+        if size and size < (old := type_of(memref).shape[0] or 0) and not ctx.option("static-shrinks", 1):
+            size = old + size
         dynamic = [] if size else [ctx.arith("addi", index_below(ctx, 5), ctx.constant(2, "index"))]
         memref = ctx.emit("memref.realloc", (memref, *dynamic), (str(MemRefType((size,), element)),)).result
     results = [

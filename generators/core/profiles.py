@@ -45,6 +45,7 @@ OPTIONS = {
     "forwarded-slots": 0.5,
     # Memory and calls
     "returned-reallocations": 0.0,
+    "static-shrinks": 1.0,
     "memref-arguments": 0.25,
     "dynamic-indices": 0.6,
     "public-callees": 0.3,

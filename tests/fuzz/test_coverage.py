@@ -78,7 +78,7 @@ def test_a_pattern_that_fires_is_told_from_one_that_is_only_tried(any_mlir):
 
 def test_a_script_has_patterns_and_says_why_it_has_no_blocks(tmp_path, mlir):
     run = ["run", "--target", wrapper(tmp_path, ""), "--pipeline", "arith-expand", "--programs", 16, "--seed", 1]
-    _, result = cli_json(*run, "--no-reduce", "-j", 1, cwd=tmp_path)
+    _, result = cli_json(*run, "--no-reduce", "--coverage", "-j", 1, cwd=tmp_path)
     assert result["coverage"]["blocks"] is None and result["coverage"]["patterns"] > 0
     assert "script" in result["skipped"]["the coverage of basic blocks"]
 
@@ -86,7 +86,7 @@ def test_a_script_has_patterns_and_says_why_it_has_no_blocks(tmp_path, mlir):
 def test_coverage_changes_no_verdict_carries_over_and_merges(tmp_path, mlir22):
     def run(out, name, *flags):
         common = ["--target", "mlir-opt-22", "--programs", 32, "--seed", 1, "-j", 1, "--no-reduce"]
-        return cli_json("run", *common, "--pipeline", name, "--out", out, *flags, cwd=tmp_path)[1]
+        return cli_json("run", *common, "--pipeline", name, "--out", out, "--coverage", *flags, cwd=tmp_path)[1]
 
     blind, one = run("blind", "canonicalize", "--no-coverage"), run("one", "canonicalize", "--engine", "guided")
     assert blind["coverage"] == {"blocks": None, "patterns": None}

@@ -9,6 +9,7 @@ from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.search.batches import Batch
 from mlirfuzz.fuzz.search.checking import check_batch
+from mlirfuzz.fuzz.search.drawing import Sample
 from mlirfuzz.fuzz.targets import TargetSpec, executable_of, open_target
 from mlirfuzz.fuzz.triage.diagnosis import diagnose
 
@@ -135,7 +136,7 @@ def test_a_bug_behind_a_known_pattern_is_reported_in_its_place(mlir, wrong_conve
     label = diagnosis_of(mlir, AMONG_OTHERS, "canonicalize").culprit.label
     pipeline = mlir.resolve(parse_pipeline("canonicalize"))
     batch = Batch(0, "task", (pipeline,), (), "default", {}, 2, {"canonicalize": [label]})
-    samples = [(Case(None, text=mlir.run_one(text).text), frozenset()) for text in (AMONG_OTHERS, TWO_BUGS)]
+    samples = [Sample(Case(None, text=mlir.run_one(text).text)) for text in (AMONG_OTHERS, TWO_BUGS)]
     result = check_batch(wrong_conversion, batch, samples)
     known, hidden = result.hits
     assert (result.behind.ran, result.behind.failed) == (2, 1) and known.group != hidden.group

@@ -89,32 +89,33 @@ def test_a_default_campaign_runs_a_suite_under_its_own_pipelines(tmp_path, mlir)
     (tmp_path / "suite").mkdir()
     (tmp_path / "suite/a.mlir").write_text(SUITE)
     run = ["run", "--target", wrapper(tmp_path, WRONG_XOR), "--profile", "math-contracted", "--corpus", "suite"]
-    _, result = cli_json(*run, "--programs", 40, "--seed", 1, "-j", 1, "--no-reduce", "--no-coverage", cwd=tmp_path)
+    _, result = cli_json(*run, "--programs", 40, "--seed", 1, "-j", 1, "--no-reduce", cwd=tmp_path)
     assert result["passes"][CORPUS]["failed"] and "sccp" in result["findings"][0]["pipeline"]
 
 
-def test_a_failure_on_a_mutant_that_is_always_undefined_is_no_finding(tmp_path, mlir):
-    text = """func.func @f(%a: i32) -> i32 {{
-      %k = arith.constant {} : i32
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("3 : i32", "0 : i32", "input has undefined behaviour"),
+        ("() -> (0)", "(d0) -> (d0)", "a mutant verifies, but is not read back from its custom form"),
+    ],
+)
+def test_a_failure_on_a_mutant_that_is_undefined_or_malformed_is_no_finding(tmp_path, mlir22, old, new, reason):
+    text = """func.func @f(%a: i32) -> i32 {
+      %k = arith.constant 3 : i32
       %b = arith.divui %a, %k : i32
-      return %b : i32 }}"""
-    parents = [Parent(str(load(mlir, text.format(divisor)))) for divisor in (0, 3)]
-    path = wrapper(tmp_path, "if 'sccp' in str(args) and 'divui' in text: os.abort()")
+      affine.for %i = 0 to 4 {}
+      return %b : i32 }"""
+    sound, path = str(load(mlir22, text)), tmp_path / "opt"
+    crash = "[[ $* == *sccp* ]] && { echo Stack dump >&2; kill -ABRT $$; }"
+    path.write_text(f'#!/bin/bash\n{crash}\nexec mlir-opt-22 "$@"\n')
+    path.chmod(0o755)
+    parents = [Parent(sound.replace(old, new)), Parent(sound)]
     batch = Batch(0, "sccp", ((Pass("sccp", "", ()),),), (), MUTANTS, {}, 2, parents=parents, unchanged=2)
-    with contextlib.closing(Worker(Setup(TargetSpec(path), "random", 0, Limits(19)))) as worker:
+    with contextlib.closing(Worker(Setup(TargetSpec(str(path)), "random", 0, Limits(22)))) as worker:
         result = worker.do(batch)
-    assert [hit.finding.program for hit in result.hits] == [parents[1].text]
-    assert result.tallies["sccp"].inconclusive == {"input has undefined behaviour": 1}
-
-
-def test_a_mutant_that_only_the_generic_form_can_hold_is_no_finding(worker):
-    loop = str(load(worker.target, "func.func @f() { affine.for %i = 0 to 4 {}\n return }"))
-    tiling, parent = (
-        (Pass("affine-loop-tile", "", ("func.func",)),),
-        Parent(loop.replace("() -> (0)", "(d0, d1) -> (d0, d1)")),
-    )
-    result = worker.do(Batch(0, "tile", (tiling,), (), MUTANTS, {}, 1, parents=[parent], unchanged=1))
-    assert not result.hits and "custom form" in next(iter(result.tallies["tile"].inconclusive))
+    assert [hit.finding.program for hit in result.hits] == [sound]
+    assert result.tallies["sccp"].inconclusive == {reason: 1}
 
 
 @pytest.mark.parametrize("is_surveyed", [False, True])

@@ -12,12 +12,20 @@ from mlirfuzz.oracle.execution.reference import proves_nothing
 from mlirfuzz.oracle.ir import equal
 
 
+def errors(target, modules):
+    return [each.first_error() for each in target.run(list(map(str, modules)), ()) if each.status != "ok"]
+
+
 @pytest.mark.parametrize("profile", PROFILES)
-def test_programs_verify_and_are_mostly_defined(any_mlir, profile):
-    made = programs(
-        profile, 30 if profile.startswith(("math", "lowering")) else 50 if "-" in profile else 80, any_mlir.major
-    )
-    assert [o.first_error() for o in any_mlir.run([str(p.module) for p in made], ()) if o.status != "ok"] == []
+def test_programs_for_19_verify(mlir, profile):
+    made = (generate(seeded_bytes(profile, index), profile, Limits(19), steered=False) for index in range(30))
+    assert errors(mlir, (program.module for program in made)) == []
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_programs_verify_and_are_mostly_defined(mlir22, profile):
+    made = programs(profile, 30 if profile.startswith(("math", "lowering")) else 50 if "-" in profile else 80, 22)
+    assert errors(mlir22, (program.module for program in made)) == []
     runs = [run for program in made for _, run in program.reference.runs("main")]
     on_grid = profile == "affine-maps"  # which has indices below 1 on purpose, though a divisor may not be one
     assert sum(not proves_nothing(run) for run in runs) > (0.7 if on_grid else 0.85) * len(runs)

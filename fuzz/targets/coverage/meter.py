@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import UserError
 from ...passes.pipeline import Pipeline
 from ...system.process import run_process
 from ..base import EMPTY_MODULE
@@ -35,16 +36,19 @@ class BlockMeter:
             library = c_library(Path(__file__).with_name("breakpoints.c"))
         except NoCompiler as error:
             raise NoBlocks(f"that takes a C compiler: {error}") from None
-        except OSError as error:
-            raise NoBlocks(f"{error.filename}: {error.strerror}") from None
+        except (OSError, UserError) as error:  # as when the cache cannot be written
+            raise NoBlocks(str(error)) from None
         self.build = hashlib.sha256("".join(each.digest for each in files).encode()).hexdigest()[:16]
         ends = np.cumsum([len(each.offsets) for each in files])
         self.size = size = int(ends[-1])
-        self._file = open(os.memfd_create("blocks"), "r+b")  # noqa: SIM115
         parts = ((_HEADER, 1), (_OBJECT, len(files)), (_HIT, size), ("<u4", size), ("<u4", size), (bool, size))
         layout = np.dtype([("", kind, (count,)) for kind, count in parts])
-        self._file.truncate(layout.itemsize)
-        shared: Any = np.frombuffer(mmap.mmap(self._file.fileno(), 0), layout)[0]
+        try:
+            self._file = open(os.memfd_create("blocks"), "r+b")  # noqa: SIM115
+            self._file.truncate(layout.itemsize)
+            shared: Any = np.frombuffer(mmap.mmap(self._file.fileno(), 0), layout)[0]
+        except OSError as error:
+            raise NoBlocks(f"no memory can be shared with the target: {error.strerror}") from None
         (self._header,), objects, self._hits, offsets, self._changes, self._wanted = shared
         self._header["objects"], self._header["blocks"] = len(files), size
         objects[:] = [
@@ -68,7 +72,8 @@ class BlockMeter:
     def want(self, blocks: Blocks, is_wanted: bool) -> None:
         """Only wanted blocks are told of. At first that is all, and a block that `measure` gives no longer is."""
         self._wanted[blocks] = is_wanted
-        pending = np.union1d(self._changes[: self._header["changes"]], blocks)
+        pending = np.concatenate([self._changes[: self._header["changes"]], blocks])
+        pending = pending if len(pending) <= self.size else np.unique(pending)
         self._changes[: len(pending)], self._header["changes"] = pending, len(pending)
 
     def _run(self, args: Sequence[str], text: str, timeout: float, beats: int = 0) -> Any:
