@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,9 @@ RELEASED = json.loads((Path(__file__).parents[1] / "fixtures/corpus-ids.json").r
 
 
 def is_covered(path, release):
-    """It is found without hints on 19, which is the quicker, and the test of its id sees it fail on 22."""
-    return release == "22" and {"19", "22"} <= set(header(path, "bad")) and f"{path.stem} on 22" in RELEASED
+    """A bug that both releases have is tried on one: on 19 if the test of its id sees it on 22, else on either."""
+    chosen = "19" if f"{path.stem} on 22" in RELEASED or zlib.crc32(path.stem.encode()) % 3 else "22"
+    return release != chosen and {"19", "22"} <= set(header(path, "bad"))
 
 
 CASES = [
