@@ -1,4 +1,4 @@
-"""The three engines on campaigns of equal length over five passes, on one core each."""
+"""The engines on campaigns of equal length over five passes, on one core each."""
 
 from common import arguments, cpu_seconds
 from discovery import campaign, generated
@@ -10,7 +10,7 @@ def main():
     options = arguments(__doc__, seconds=120, seed=1)
     flags = ["--target", options.target, "--time", options.seconds, "--seed", options.seed, "-j", 1]
     flags += [word for name in PASSES for word in ("--pipeline", name)]
-    for engine in ("random", "atheris", "hypothesis"):
+    for engine in ("random", "guided", "atheris", "hypothesis"):
         start = cpu_seconds()
         result = campaign(*flags, "--engine", engine)
         hits = sum(finding["count"] for finding in result["findings"])

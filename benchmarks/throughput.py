@@ -3,7 +3,7 @@
 Both are in programs per CPU second, over all processes. The campaign is `mlirfuzz run --pipeline P --no-reduce`
 with its start, its crashes and its hangs. Closed forms cost it time, and do not count as programs. The bare loop
 gets programs of the same profiles, but for those that it would die of. The two take turns, so that a busy machine
-slows both alike.
+slows both alike. `--flags` go to the campaign.
 """
 
 import json
@@ -60,7 +60,8 @@ def bare_turn(target, pipeline, seed):
     sound = [text for text, outcome in zip(texts, outcomes, strict=True) if outcome.status == "ok"]
     tool, start = target.beside if isinstance(target, Bindings) else target, cpu_seconds()
     for text in sound[:10]:
-        tool.run_one(text, pipeline)
+        command = [tool.path, *tool.flags(pipeline_text(pipeline))]
+        subprocess.run(command, input=text, text=True, stdout=subprocess.DEVNULL, check=True)
     fresh = 10 / (cpu_seconds() - start)
     return len(sound) / bare_seconds(target, pipeline, sound), fresh, mean(module.size() for module in modules)
 
@@ -68,12 +69,12 @@ def bare_turn(target, pipeline, seed):
 def our_turn(options, name, seed):
     flags = ("--target", options.target, "--pipeline", name, "--programs", options.programs, "--seed", seed)
     start = cpu_seconds()
-    result = campaign(*flags, "--no-reduce", "-j", 1)
+    result = campaign(*flags, "--no-reduce", "-j", 1, *options.flags.split())
     return generated(result) / (cpu_seconds() - start)
 
 
 def main():
-    options = arguments(__doc__.partition("\n")[0], programs=6000, turns=2, cores=1)
+    options = arguments(__doc__.partition("\n")[0], programs=6000, turns=2, cores=1, flags="")
     with target_named(options.target, timeout=0.5) as target:
         for name in ("cse", "canonicalize"):
             pipeline = target.resolve(parse_pipeline(name))
