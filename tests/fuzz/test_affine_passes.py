@@ -92,7 +92,9 @@ def test_a_bug_has_one_key_in_any_shape_and_another_bug_has_another(mlir):
 
 
 def test_a_profile_selects_the_passes_that_it_is_made_for(tmp_path):
-    _, done = cli_json("run", "--profile", "forall", "--programs", 60, "-j", 1, "--no-reduce", "--out", tmp_path)
+    _, done = cli_json(
+        "run", "--profile", "forall", "--programs", 60, "--seed", 1, "-j", 1, "--no-reduce", "--out", tmp_path
+    )
     assert done["programs"] == 60 and set(done["passes"]) - {"(random pipelines)"} == {
         "scf-forall-to-for",
         "scf-forall-to-parallel",

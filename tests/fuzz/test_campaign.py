@@ -42,9 +42,8 @@ def ids(result):
 
 @pytest.mark.parametrize("engine", ["random", "guided", "atheris", "hypothesis"])
 def test_each_engine_runs_the_programs_asked_for(tmp_path, mlir, engine):
-    status, result = cli_json(
-        "run", "--pipeline", "cse", "--programs", 100, "--engine", engine, "-j", 1, "--out", tmp_path
-    )
+    run = ["run", "--pipeline", "cse", "--profile", "cse", "--programs", 100, "--seed", 1]
+    status, result = cli_json(*run, "--engine", engine, "-j", 1, "--out", tmp_path)
     assert (status, result["programs"], result["checks"], result["findings"]) == (0, 100, 100, [])
     assert bool(list(tmp_path.glob("corpus/*"))) == (engine == "atheris")
 
@@ -182,7 +181,7 @@ def test_seeds_in_any_dialect_are_mutated(tmp_path, mlir):
         "func.func @f(%a: f32) -> f32 { %b = spirv.GL.Sin %a : f32  return %b : f32 }"
     )
     (tmp_path / "seeds/b.mlir").write_text("garbage")
-    _, result = cli_json("run", "--pipeline", "cse", "--corpus", "seeds", "--programs", 64, cwd=tmp_path)
+    _, result = cli_json("run", "--pipeline", "cse", "--corpus", "seeds", "--programs", 64, "--seed", 1, cwd=tmp_path)
     assert result["inconclusive"]["unknown op spirv.GL.Sin"] > 5 and list(result["skipped"]) == ["seeds/b.mlir:1"]
 
 
@@ -295,7 +294,21 @@ def test_a_worker_that_has_lived_long_gives_way_to_one_that_finds_the_same(mlir,
 
 
 def test_an_atheris_campaign_resumes_and_mutates_what_it_kept(tmp_path, mlir):
-    run = ["run", "--pipeline", "cse", "--programs", 100, "--engine", "atheris", "-j", 1, "--out", tmp_path]
+    run = [
+        "run",
+        "--pipeline",
+        "cse",
+        "--programs",
+        100,
+        "--engine",
+        "atheris",
+        "-j",
+        1,
+        "--seed",
+        1,
+        "--out",
+        tmp_path,
+    ]
     assert [cli_json(*run)[1]["programs"] for _ in range(2)] == [100, 100]
 
 
