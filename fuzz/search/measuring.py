@@ -15,7 +15,7 @@ from ..targets.coverage.patterns import PatternMeter
 from .coverage import BlockMap, Coverage, Reach, no_blocks
 
 _LOGGED, _LOGGED_WITHOUT_BLOCKS = 6, 48
-"""Programs of a batch whose patterns are looked at. The log makes a run some ten times slower."""
+"""Programs of a batch whose patterns are looked at. The log prints an op for each attempt, which is slow."""
 
 
 class Novelty(NamedTuple):
