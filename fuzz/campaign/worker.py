@@ -24,7 +24,8 @@ class Worker:
         self.source = ProgramSource(setup.limits)
         self.target = open_target(setup.target)
         self.baseline = open_baseline(setup.baseline, self.target) if setup.baseline else None
-        self.tools = Tools(self.target, self.source, Meters(self.target, setup.coverage))
+        keeps_programs = setup.engine in ("guided", "atheris")
+        self.tools = Tools(self.target, self.source, Meters(self.target, setup.coverage, by_program=keeps_programs))
         meters = self.tools.meters if setup.coverage.is_measured else None
         self.check = partial(check_batch, self.target, baseline=self.baseline, meters=meters)
 

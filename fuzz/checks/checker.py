@@ -163,12 +163,14 @@ class Checker:
         if trial.outcome.status not in _DEATHS or self.target.spec.screens(self.timeout):
             return None
         timeout = _scaled(self.timeout, [trial.case])
-        outcome = self.target.run([trial.case.text], (), timeout=timeout)[0]
+        with self.target.exploring():
+            outcome = self.target.run([trial.case.text], (), timeout=timeout)[0]
         return replace(trial, pipeline=(), outcome=outcome) if outcome.status in _DEATHS else None
 
     def again(self, finding: Finding, effort: Effort = WITNESS) -> Finding | None:
         """The same failure from a run of the program alone, in the form that the target gives it."""
-        case = None if finding.is_on_reading else self.load(finding.program, effort, finding.call)
+        with self.target.exploring():
+            case = None if finding.is_on_reading else self.load(finding.program, effort, finding.call)
         if case:
             found = self.check([case], finding.pipeline)[0].findings
         else:  # reading it may be the very failure

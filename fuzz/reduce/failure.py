@@ -194,7 +194,8 @@ class _Failure:
         tiers = [[native.printed_values], *TIERS] if subject.is_closed else TIERS
         if self.best.call and moves_accesses(self.best.pipeline):
             tiers, self.slopes = AFFINE_TIERS, self.slopes_of(subject)
-        return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, tiers=tiers).run()
+        with contextlib.nullcontext() if self.flaky else self.checker.target.exploring():
+            return Reducer(subject, self.test, batch_size, deadline=deadline, legal_only=legal_only, tiers=tiers).run()
 
     def slopes_of(self, subject: Subject) -> set[str]:
         return slopes(subject, vector_width(self.best.pipeline))

@@ -49,6 +49,8 @@ class Batch:
     source: str = ""
     is_surveyed: bool = False
     """Neither the catalogue nor the user vouches that its pass is meant for these programs."""
+    guests: Sequence["Batch"] = ()
+    """Of other tasks that take the same programs. Each has one pipeline, and the prelude of this one."""
 
 
 @dataclass
@@ -65,5 +67,7 @@ class BatchResult:
     reached: dict[str, Reach] = field(default_factory=dict[str, Reach])
     """By the names in `tallies`."""
     novel: list[tuple[Parent, Novelty]] = field(default_factory=list[tuple[Parent, Novelty]])
+    guests: list["BatchResult"] = field(default_factory=list["BatchResult"])
+    """Their tallies and hits are among this one's."""
     kept: list[bytes] = field(default_factory=list[bytes])
     """Inputs that atheris wants in later runs."""

@@ -1,5 +1,6 @@
 """Checks the programs of a batch, and keeps of that only counts and hits."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +22,7 @@ from .batches import MUTANTS, Batch, BatchResult, Parent
 from .drawing import Sample
 from .excuses import excuse_for
 from .faults import Lost, guarded_reports
-from .measuring import Meters, Novelty
+from .measuring import Meters
 
 # The time that a failure takes, in ordinary programs. Counts rather than seconds keep a run repeatable.
 _COST = {"hang": 200, "crash": 20, "invalid-ir": 4, "listener": 0, "dominance": 0}
@@ -40,59 +41,64 @@ def check_batch(
 ) -> BatchResult:
     """Uses the cases up. `observe` gets each one's position and its report on the first pipeline."""
     # A hang is confirmed later with the whole timeout, so here a part of it will do.
-    checker = checker_for(target, baseline, batch.checks, target.spec.timeout / 5)
-    result, (pipeline, *further) = BatchResult(batch), batch.pipelines
-    # A few are enough for further pipelines, since their hits teach no task to back off.
-    spared: list[Case] = []
-    room = batch.count // 3 if further else 0
-    first: list[Report] = []
+    checker = checker_for(target, baseline, batch.checks, target.spec.screening)
+    result = BatchResult(batch)
     cases = after_prelude(target, [sample.case for sample in samples], batch)
-    for index, (case, (original, features, _), report) in enumerate(
-        zip(cases, samples, _reports(checker, cases, pipeline), strict=True)
-    ):
-        if report.findings and (excuse := excuse_for(target, batch, case, report.findings[0])):
-            report = Report(inconclusive=[excuse])
-        if observe and report.output:
-            observe(index, report)
-        first.append(report.without_output())
-        result.closed_forms += "closed" in features
-        result.costs.add(features, cost := _cost(report))
-        # Few passes but CSE are meant for a graph region's cycles.
-        if (
-            len(spared) < room
-            and not (cost or batch.profile == MUTANTS)
-            and features.isdisjoint(("graph-regions", "closed"))
-        ):
-            spared.append(original)
-        else:
-            original.dispose()
-    result.differs = bool(baseline) and any(report.judged or _has_regression(report) for report in first)
-    for index, novelty in _measure(result, batch.task, meters, cases, pipeline, first).items():
-        result.novel.append((Parent(cases[index].text, pipeline, batch.source, samples[index].choices), novelty))
-    _record(result, batch.task, checker, pipeline, first)
-    for pipeline in further:
-        mixed = [each.without_output() for each in _reports(checker, spared, pipeline)]
-        _measure(result, _MIXED, meters, spared, pipeline, mixed)
-        _record(result, _MIXED, checker, pipeline, mixed)
-    for case in spared:
-        case.dispose()
+    prepared = [sample._replace(case=case) for sample, case in zip(samples, cases, strict=True)]
+    # Few passes but CSE are meant for a graph region's cycles.
+    shared = [i for i, each in enumerate(samples) if each.features.isdisjoint(("graph-regions", "closed"))]
+    is_last = not (batch.guests or batch.pipelines[1:])
+    first = _run(result, checker, meters, prepared, observe, frees=is_last)
+    for guest in batch.guests:
+        own = BatchResult(replace(guest, count=len(shared)), result.tallies, result.hits, behind=result.behind)
+        _run(own, checker, meters, [prepared[index] for index in shared])
+        result.guests.append(replace(own, tallies={}, hits=[]))
+    # A few are enough for random pipelines, since their hits teach no task to back off.
+    spared = [samples[i] for i in shared if not (_cost(first[i]) or batch.profile == MUTANTS)][: batch.count // 3]
+    for pipeline in batch.pipelines[1:]:
+        mixed = replace(batch, task=_MIXED, pipelines=(pipeline,), is_surveyed=False)
+        own = BatchResult(mixed, result.tallies, result.hits, behind=result.behind, reached=result.reached)
+        _run(own, checker, meters, spared)
+    result.closed_forms = sum("closed" in each.features for each in samples)
+    for each in (*samples, *prepared):
+        each.case.dispose()
     return result
 
 
-def _measure(
+def _run(
     result: BatchResult,
-    name: str,
+    checker: Checker,
     meters: Meters | None,
-    cases: Sequence[Case],
-    pipeline: Pipeline,
-    reports: Sequence[Report],
-) -> dict[int, Novelty]:
-    """Of the programs that the pipeline gets through. One that shows a bug is no good to make others from."""
-    if not meters:
-        return {}
-    sound = [i for i, report in enumerate(reports) if report.has_run or report.survived]
-    result.reached[name], novel = meters.measure(name, [cases[index].text for index in sound], pipeline)
-    return {sound[position]: each for position, each in novel.items() if not reports[sound[position]].findings}
+    samples: Sequence[Sample],
+    observe: Observer | None = None,
+    *,
+    frees: bool = False,
+) -> list[Report]:
+    """Under the first pipeline of the result's batch. It `frees` each case as soon as that is judged."""
+    batch, pipeline, cases = result.batch, result.batch.pipelines[0], [each.case for each in samples]
+    watch = meters and meters.watch(batch.task, pipeline)
+    reports: list[Report] = []
+    with watch.watching() if watch else contextlib.nullcontext():
+        for (case, features, _), report in zip(samples, _reports(checker, cases, pipeline), strict=True):
+            result.costs.add(features, _cost(report))
+            if report.findings and (excuse := excuse_for(checker.target, batch, case, report.findings[0])):
+                report = Report(inconclusive=[excuse])
+            if observe and report.output:
+                observe(len(reports), report)
+            reports.append(report.without_output())
+            if frees:
+                case.dispose()
+    is_beside = isinstance(checker, AgainstBaseline)
+    result.differs = is_beside and any(report.judged or _has_regression(report) for report in reports)
+    if meters:
+        sound = [i for i, report in enumerate(reports) if report.has_run or report.survived]
+        result.reached[batch.task], novel = meters.measure(batch.task, [cases[i].text for i in sound], pipeline, watch)
+        for position, novelty in novel.items():
+            case, _, choices = samples[sound[position]]
+            if not reports[sound[position]].findings:  # one that shows a bug is no good to make others from
+                result.novel.append((Parent(case.text, pipeline, batch.source, choices), novelty))
+    _record(result, batch.task, checker, pipeline, reports)
+    return reports
 
 
 def _reports(checker: Checker, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
@@ -114,7 +120,7 @@ def after_prelude(target: Target, cases: list[Case], batch: Batch) -> list[Case]
     prelude = () if batch.profile == MUTANTS else batch.prelude
     if not prelude or len(target.available(prelude)) < len(prelude):
         return cases
-    outcomes = target.sift([case.text for case in cases], prelude, target.spec.timeout / 5, wants_invalid=False)
+    outcomes = target.sift([case.text for case in cases], prelude, target.spec.screening, wants_invalid=False)
     return [
         Case(None, case.effort, text=outcome.text, meant=case.meant)
         if outcome.status == "ok" and not isinstance(case, Lost)

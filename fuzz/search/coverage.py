@@ -8,11 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks.findings import Json
-from ..targets.coverage.meter import Blocks
-
-
-def no_blocks() -> Blocks:
-    return np.zeros(0, np.uint32)
+from ..targets.coverage.meter import Blocks, no_blocks
 
 
 @dataclass

@@ -6,7 +6,7 @@ before it. So without guidance, one seed gives one sequence of programs, however
 
 import random
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,6 +29,8 @@ _SURVEYED_WEIGHT = 0.12
 _SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
 _MOST_SEEDS_AT_ONCE = 96
+_MOST_GUESTS, _AHEAD, _AS_GUEST = 3, 64, 0.5
+"""A guest is up to so many programs ahead of its share, and each of its programs counts for this part of one."""
 
 
 @dataclass
@@ -156,6 +158,8 @@ class Plan:
             self.guidance.learn(result, self.coverage)
         for name, reach in result.reached.items():
             self.coverage.add(name, reach)
+        for guest in result.guests:
+            self._learn(guest)
 
     def _boost(self, task: Task) -> float:
         return self.guidance.boost(task.name) if self.guidance else 1
@@ -221,7 +225,20 @@ class Plan:
             batch = self.guidance.vary(rng, batch, mutates_ir=not task.checks and not runs_schedule(pipelines[0]))
             if batch.parents and (theirs := batch.parents[-1].pipeline) in task.variants:
                 batch = replace(batch, pipelines=(theirs, *pipelines[1:]))
-        return batch
+        return replace(batch, guests=list(self._guests(task, batch, source, rng)))
+
+    def _guests(self, host: Task, batch: Batch, source: Source, rng: random.Random) -> Iterator[Batch]:
+        """To make a program and run it costs more than a pass does. So tasks whose turn is near take it too."""
+        if batch.profile == MUTANTS or batch.checks or not host.shares_programs():
+            return
+        near = (each for each in self.tasks.values() if each.turn < self.now + _AHEAD / each.weight)
+        others = [each for each in near if each is not host and each.shares_programs() and source in each.sources]
+        for task in sorted(others, key=lambda each: each.turn)[:_MOST_GUESTS]:
+            pipeline = rng.choice(_variants_for(task, source.profile))
+            is_alike = prelude_for(pipeline, source.profile) + source.prelude == batch.prelude
+            if is_alike and task.avoids == host.avoids and task.largest >= batch.count:
+                task.spend((batch.count * _AS_GUEST + _OVERHEAD) / self._boost(task))
+                yield replace(batch, task=task.name, pipelines=(pipeline,), is_surveyed=task.is_surveyed)
 
     def _source(self, task: Task, rng: random.Random) -> tuple[Source, int]:
         """With how many seeds of it have yet to run as they are."""

@@ -45,7 +45,7 @@ class Shrinking(Question[Parent]):
     def _first(self, tools: Tools, meter: BlockMeter, goal: Blocks, texts: Sequence[str]) -> int | None:
         """The position of the first that passes and runs all the blocks."""
         target, pipeline = tools.target, self.parent.pipeline
-        outcomes = target.sift(texts, pipeline, target.spec.timeout / 5, wants_invalid=False)
+        outcomes = target.sift(texts, pipeline, target.spec.screening, wants_invalid=False)
         sound = [index for index, outcome in enumerate(outcomes) if outcome.status == "ok"]
         reached = meter.among(goal, [texts[index] for index in sound], pipeline)
         return next((index for index, own in zip(sound, reached, strict=True) if len(own) == len(goal)), None)

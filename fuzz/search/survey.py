@@ -80,7 +80,7 @@ def _generated(target: Target, release: int, missing: frozenset[str]) -> list[Sp
 
 
 def _outputs(target: Target, texts: Sequence[str], pipeline: Pipeline) -> list[str]:
-    outcomes = target.sift(texts, pipeline, target.spec.timeout / 5, wants_invalid=False)
+    outcomes = target.sift(texts, pipeline, target.spec.screening, wants_invalid=False)
     return [each.text if each.status == "ok" else "" for each in outcomes]
 
 
@@ -108,7 +108,7 @@ class Survey(Question[Acts]):
             for each, output in zip(specimens, outputs, strict=True)
         ]
         # Conversions fold too, and not as the greedy driver does.
-        folding.compare_folded(target, [each for each in reports if each.changed], target.spec.timeout / 5)
+        folding.compare_folded(target, [each for each in reports if each.changed], target.spec.screening)
         changed = [(each.source, own.texts[1]) for each, own in zip(specimens, reports, strict=True) if own.changed]
         seen = {name for each in (*generated, *self.prepared) for name in _OP.findall(each.text)}
         made: list[Specimen] = []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...generators.core.profiles import PROFILES
 from ...oracle.models import contracts
-from ..checks import dynamic
+from ..checks import cse, dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
 from ..passes.catalogue import CATALOGUE, avoided_by, profiles_for
@@ -19,6 +19,7 @@ from .backoff import Backoff
 from .batches import Parent
 
 _WHERE_BUILDS_DIFFER = 50
+_CALM = 0.2
 _LOWERINGS = 64
 """Mixes of optional passes."""
 
@@ -72,6 +73,10 @@ class Task(Share):
         if not self.differs:
             self.differs = True
             self.weight, self.turn = self.weight * _WHERE_BUILDS_DIFFER, self.turn / _WHERE_BUILDS_DIFFER
+
+    def shares_programs(self) -> bool:
+        """Not while it fails so often that it needs features damped. CSE's programs are not steered."""
+        return not self.checks and self.backoff.recent < _CALM and not all(map(cse.applies, self.variants))
 
     @property
     def profiles(self) -> list[str]:

@@ -36,6 +36,10 @@ class Child(Protocol):
     def wait(self, timeout: float | None = None) -> int: ...
 
 
+Fork = Callable[[Sequence[str], int], Child | None]
+"""A quicker way to start a program, given its arguments and its CPU seconds."""
+
+
 def die_with_parent() -> None:
     if sys.platform == "linux":
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -135,12 +139,11 @@ def run_process(
     beats: int = 0,
     marks: Sequence[bytes] = (),
     env: Mapping[str, str] | None = None,
-    fork: Callable[[Sequence[str], int], Child | None] | None = None,
+    fork: Fork | None = None,
 ) -> Finished:
     """Feed `data` to a command. Each `heartbeat` on its standard error, up to `beats`, restarts the clock.
 
-    A long standard error loses its middle, but for the lines with one of the `marks`. `fork` is a quicker way to
-    start it, given its arguments and its CPU seconds.
+    A long standard error loses its middle, but for the lines with one of the `marks`.
     """
     cpu_seconds = int(timeout * (beats + 1) * 4) + 10
     process = (fork and fork(command[1:], cpu_seconds)) or spawn(command, memory, cpu_seconds=cpu_seconds, env=env)

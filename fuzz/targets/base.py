@@ -1,5 +1,6 @@
 """What every target can do, however it reaches its MLIR."""
 
+import contextlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -62,6 +63,11 @@ class TargetSpec:
         """A run with less time only picks out suspects, which are confirmed with the whole before they count."""
         return timeout < self.timeout
 
+    @property
+    def screening(self) -> float:
+        """The timeout of a campaign's batches."""
+        return self.timeout / 5
+
 
 class Target(ABC):
     name: str
@@ -108,6 +114,10 @@ class Target(ABC):
     def startup(self) -> float:
         """The seconds that each call takes before MLIR gets to work. No timeout includes them."""
         return 0
+
+    def exploring(self) -> contextlib.AbstractContextManager[None]:
+        """For runs that confirm nothing, and so need no fresh process if they happen to repeat an earlier one."""
+        return contextlib.nullcontext()
 
     def churn(self, program: str, pipeline: Pipeline, timeout: float) -> str:
         """Make and destroy contexts in a loop. Gives what went wrong, or "" if nothing did or we cannot."""

@@ -1,5 +1,6 @@
 """An `mlir-opt`-like program as a target."""
 
+import contextlib
 import copy
 import re
 import shutil
@@ -8,17 +9,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ..passes.pipeline import MODULE, Pipeline, pipeline_text
+from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import Finished
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable
 from .batch import count_survivors, run_at_once, run_batch, sift_batch
 from .endings import ends_in_order
 from .launcher import Launcher, is_answer
-from .nested import can_nest, nested_text
+from .nested import can_nest, nested_start
 from .numbering import Numbering
 from .opt import Opt, flags_for
 from .output import PROGRESS_PASS, PROGRESS_TEXT, module_in
-from .split import split_text
+from .split import split_start
 
 _BYTECODE = b"ML\xefR"
 _QUESTION = 10.0
@@ -49,6 +50,9 @@ class Executable(Target):
 
     def _launcher(self, *preload: Path) -> Launcher:
         return Launcher(self.name, self.path, self.spec, [*self.spec.args, *self.flags(pipeline_text(()))], preload)
+
+    def exploring(self) -> contextlib.AbstractContextManager[None]:
+        return self.launcher.exploring()
 
     def close(self) -> None:
         super().close()
@@ -156,6 +160,7 @@ class Executable(Target):
         # A batch tends to fare as the last ones did. A failure spoils a nested one; progress costs a sixth more.
         failures = self._failures.get(pipeline, 0.25)
         should_pass = failures < 0.15 and len(programs) > 1 and not self.launcher.preload
+        should_pass &= not (opt.watch and opt.watch.wants_progress)
         outcomes = run_at_once(opt, programs) if should_pass else None
         outcomes = outcomes or run_batch(opt, programs, may_nest=failures < 2)
         return self._noted(pipeline, outcomes)
@@ -180,10 +185,12 @@ class Executable(Target):
         """The flags and the input that run all these, each after a report of progress if the tool has that."""
         if self._shows_progress is None:
             self.make_sure()
-        opt, programs = self._opt(pipeline, self.spec.timeout), self._numbering.outward(programs)
-        if can_nest(opt, programs):
-            return [*self.flags(f"{MODULE}({opt.shared_pipeline})"), "--mlir-print-local-scope"], nested_text(programs)
-        return [*self.flags(opt.shared_pipeline), "--split-input-file"], split_text(programs)
+        opt, programs = self._opt(pipeline, self.spec.timeout), self.as_sent(programs)
+        start = (nested_start if can_nest(opt, programs) else split_start)(opt, programs)
+        return [*self.flags(start.pipeline), *start.flags], start.text
+
+    def as_sent(self, programs: Sequence[str]) -> Sequence[str]:
+        return self._numbering.outward(programs)
 
     def survivors(self, programs: Sequence[str], pipeline: Pipeline, timeout: float) -> int:
         if not self._shows_progress or len(programs) < 2:

@@ -4,16 +4,20 @@ The control is a run on an empty module, which every MLIR passes at once. The ti
 start-up, what it prints beside the module is the wrapper's, and a way in which it fails is no program's fault.
 
 Most starts are forks of one process, and share its addresses. But a start is repeated to confirm what it showed, or
-to see whether that varies. So a repeat, like the control, is an ordinary start of the untouched program.
+to see whether that varies. So a repeat, like the control, is an ordinary start of the untouched program,
+unless the caller has said that it is only `exploring`.
 """
 
+import contextlib
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
+from typing import Protocol
 
-from ..system.process import Finished, run_process
+from ..passes.pipeline import Pipeline
+from ..system.process import Child, Finished, Fork, run_process
 from .base import EMPTY_MODULE, TRACE_PREFIX, Outcome, TargetSpec, Unusable
 from .endings import HANG, crash, ending, ends_in_order, is_fault, is_from_outside, lost, reports_crash
 from .forking import ForkServer
@@ -36,14 +40,28 @@ def is_answer(finished: Finished) -> bool:
     return ends_in_order(finished) and bool(Outcome("refused", "", finished.err).complaint())
 
 
+class Watch(Protocol):
+    """Takes over the starts that programs share under one pipeline, to see what they run."""
+
+    pipeline: Pipeline
+    wants_progress: bool
+
+    def fork(self, args: Sequence[str], cpu_seconds: int) -> Child | None: ...
+
+    def note(self, in_turn: Sequence[str]) -> None:
+        """After each start, with its programs if a report of progress has marked the turn of each."""
+
+
 class Launcher:
     def __init__(
         self, name: str, path: str, spec: TargetSpec, control: Sequence[str], preload: Sequence[Path] = ()
     ) -> None:
         """`control` are the arguments of the control run."""
         self.name, self.path, self.spec, self.control, self.preload = name, path, spec, control, preload
-        self.server = ForkServer(path, spec.memory, preload)
+        self.server = ForkServer(path, spec, preload)
         self.recent = deque[int](maxlen=_RECENT)
+        self.watch: Watch | None = None
+        self._is_exploring = False
         self.startup = 0.0
         self.banner = self.trailer = b""
         self.chatter = frozenset[str]()
@@ -51,11 +69,29 @@ class Launcher:
         """The ways in which the control has ended when it failed."""
         self.surveyed = False
 
-    def start(self, args: Sequence[str], data: str | bytes, timeout: float, beats: int = 0) -> Finished:
+    @contextlib.contextmanager
+    def exploring(self) -> Generator[None]:
+        was, self._is_exploring = self._is_exploring, True
+        try:
+            yield
+        finally:
+            self._is_exploring = was
+
+    def start(
+        self,
+        args: Sequence[str],
+        data: str | bytes,
+        timeout: float,
+        beats: int = 0,
+        *,
+        fork: Fork | None = None,
+        is_retry: bool = False,
+    ) -> Finished:
         """The timeout leaves out the start-up, which may take twice as long as it did of late."""
-        is_repeat = (key := hash((*args, data))) in self.recent
+        is_repeat = (key := hash((*args, data))) in self.recent and not self._is_exploring
         self.recent.append(key)
-        code, out, err = self._run(args, data, timeout + 2 * self.startup, beats, forks=not is_repeat)
+        fork = fork or (None if is_repeat or is_retry else self.server.fork)
+        code, out, err = self._run(args, data, timeout + 2 * self.startup, beats, fork)
         return Finished(code, out.removeprefix(self.banner), without(self.chatter, err))
 
     def without_trailer(self, bytecode: bytes) -> bytes:
@@ -63,7 +99,7 @@ class Launcher:
         return re.sub(rb"\d+".join(map(re.escape, re.split(rb"\d+", self.trailer))) + rb"\Z", b"", bytecode)
 
     def _run(
-        self, args: Sequence[str], data: str | bytes, timeout: float, beats: int = 0, *, forks: bool = False
+        self, args: Sequence[str], data: str | bytes, timeout: float, beats: int = 0, fork: Fork | None = None
     ) -> Finished:
         try:
             return run_process(
@@ -75,7 +111,7 @@ class Launcher:
                 beats=beats,
                 marks=_MARKS,
                 env=preloading(*self.preload),
-                fork=self.server.fork if forks else None,
+                fork=fork,
             )
         except OSError as error:  # as when its file is being written
             return Finished(126, b"", f"cannot start it: {error.strerror}")
@@ -97,7 +133,7 @@ class Launcher:
         tries = _TRIES
         while True:
             allowed = 2 * self.startup
-            finished = self.start(args, data, timeout)
+            finished = self.start(args, data, timeout, is_retry=tries < _TRIES)
             if answered(finished):
                 return finished
             if screens and finished.code is not None and reports_crash(finished):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..passes.pipeline import MODULE
 from .base import ERROR, TRACE_PREFIX, Outcome
 from .endings import ends_in_order
-from .opt import Broken, Opt
+from .opt import Broken, Opt, Shared
 from .output import OPENING, PROGRESS_REPORT, module_in
 
 _CLOSING = "}) : () -> ()"
@@ -39,14 +39,13 @@ def can_nest(opt: Opt, programs: Sequence[str]) -> bool:
     return not opt.custom and all(text.startswith(OPENING) and "{-#" not in text for text in programs)
 
 
-def nested_text(programs: Sequence[str]) -> str:
-    return f"{OPENING}{''.join(programs)}{_CLOSING}\n"
+def nested_start(opt: Opt, programs: Sequence[str]) -> Shared:
+    text = f"{OPENING}{''.join(programs)}{_CLOSING}\n"
+    return Shared(text, len(programs), f"{MODULE}({opt.shared_pipeline})", ["--mlir-print-local-scope"], programs)
 
 
 def run_nested(opt: Opt, programs: Sequence[str]) -> Passed | Failed | Tangled | Broken:
-    finished = opt.together(
-        nested_text(programs), len(programs), f"{MODULE}({opt.shared_pipeline})", "--mlir-print-local-scope"
-    )
+    finished = opt.together(nested_start(opt, programs))
     if not ends_in_order(finished):
         return Broken.of(finished, opt.begun(finished) - 1)
     if finished.code:

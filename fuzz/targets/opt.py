@@ -1,6 +1,7 @@
 """An `mlir-opt` that is set up for one pipeline, and what it makes of a program that has a start to itself."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import Finished
 from .base import Outcome
 from .endings import ends_in_order, is_from_outside
-from .launcher import Launcher
+from .launcher import Launcher, Watch
 from .output import PROGRESS_PASS, PROGRESS_TEXT, module_in
 
 NO_VERIFIER = "--verify-each=false"
@@ -31,6 +32,17 @@ class Broken(NamedTuple):
     def of(finished: Finished, reached: int) -> "Broken":
         is_lost = finished.code is not None and is_from_outside(finished.code)
         return Broken(reached, died=not is_lost and not ends_in_order(finished))
+
+
+class Shared(NamedTuple):
+    """A start on several programs."""
+
+    text: str
+    programs: int
+    pipeline: str
+    flags: Sequence[str]
+    in_turn: Sequence[str] = ()
+    """The programs, if all are read before the first is run."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,8 @@ class Opt:
             return Outcome("ok", module_in(finished.text), finished.err)
         if not self.pipeline:
             return Outcome("rejected", "", finished.err)
-        read = replace(self, pipeline=(), custom=False, timeout=self.launcher.spec.timeout).alone(program)
+        with self.launcher.exploring():
+            read = replace(self, pipeline=(), custom=False, timeout=self.launcher.spec.timeout).alone(program)
         if read.status != "ok":
             return read if read.status == "lost" else Outcome("rejected", "", finished.err)
         return self.refused_or_invalid(program, finished.err)
@@ -66,7 +79,8 @@ class Opt:
     def refused_or_invalid(self, program: str, diagnostics: str) -> Outcome:
         """For a valid program on which the pipeline has failed with these errors."""
         arguments = [*self._arguments(pipeline_text(self.pipeline)), NO_VERIFIER]
-        unverified = self.launcher.insist(arguments, program, self.timeout)
+        with self.launcher.exploring():
+            unverified = self.launcher.insist(arguments, program, self.timeout)
         if isinstance(unverified, Finished):
             return pass_failure(diagnostics, module_in(unverified.text), unverified.err)
         return unverified if unverified.status == "lost" else pass_failure(diagnostics, "", unverified.diagnostics)
@@ -76,11 +90,21 @@ class Opt:
         """What each program goes through in a start that it shares."""
         return pipeline_text((PROGRESS_PASS, *self.pipeline) if self.shows_progress else self.pipeline)
 
-    def together(self, text: str, count: int, pipeline: str, *extra: str) -> Finished:
-        """One start on a text that holds `count` programs. Each report of progress restarts the clock."""
-        allowance = 0.2 + len(text) * 2e-6 + (0 if self.shows_progress else 0.005 * count)
-        beats = count if self.shows_progress else 0
-        return self.launcher.start([*self._arguments(pipeline), *extra], text, self.timeout + allowance, beats)
+    @property
+    def watch(self) -> Watch | None:
+        watch = self.launcher.watch
+        return watch if watch and watch.pipeline == self.pipeline and not self.threaded else None
+
+    def together(self, start: Shared, *extra: str) -> Finished:
+        """Each report of progress restarts the clock."""
+        allowance = 0.2 + len(start.text) * 2e-6 + (0 if self.shows_progress else 0.005 * start.programs)
+        beats, watch = start.programs if self.shows_progress else 0, self.watch
+        arguments = [*self._arguments(start.pipeline), *start.flags, *extra]
+        fork = watch.fork if watch else None
+        finished = self.launcher.start(arguments, start.text, self.timeout + allowance, beats, fork=fork)
+        if watch:
+            watch.note(start.in_turn if self.shows_progress and not self.own_reports else ())
+        return finished
 
     @property
     def own_reports(self) -> int:

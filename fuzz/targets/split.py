@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .base import ERROR
 from .endings import ends_in_order
-from .opt import Broken, Opt
+from .opt import Broken, Opt, Shared
 from .output import PROGRESS_REPORT, PROGRESS_TEXT, begins_module, module_in
 
 _SEPARATOR = "// -----\n"
@@ -34,8 +34,8 @@ class Answered(NamedTuple):
     """How many of the chunks parsed and verified, if the start showed its progress."""
 
 
-def split_text(programs: Sequence[str]) -> str:
-    return _SEPARATOR.join(map(_as_chunk, programs))
+def split_start(opt: Opt, programs: Sequence[str]) -> Shared:
+    return Shared(_SEPARATOR.join(map(_as_chunk, programs)), len(programs), opt.shared_pipeline, ["--split-input-file"])
 
 
 def _as_chunk(program: str) -> str:
@@ -43,8 +43,7 @@ def _as_chunk(program: str) -> str:
 
 
 def run_split(opt: Opt, programs: Sequence[str], *extra: str) -> Answered | Broken:
-    chunks = list(map(_as_chunk, programs))
-    finished = opt.together(split_text(chunks), len(chunks), opt.shared_pipeline, "--split-input-file", *extra)
+    finished, chunks = opt.together(split_start(opt, programs), *extra), list(map(_as_chunk, programs))
     outputs = _modules(finished.text, has_failed=bool(finished.code)) if ends_in_order(finished) else []
     if len(outputs) == len(chunks) and (diagnostics := _divided(finished.err, chunks)):
         answers = [Answer(output, said) for output, said in zip(outputs, diagnostics, strict=True)]

@@ -60,14 +60,12 @@ def _write_up(target: Target, diagnosis: Diagnosis, original: Finding, finished:
     finding, culprit, _ = diagnosis
     if native := second_opinion(target, finding):
         finding.extra["jit"] = native
-    files = {
-        "repro.mlir": reproducer_text(target, finding),
-        "report.md": issue_text(target, finding, culprit),
-    }
-    if finding.output:
-        files["output.mlir"] = readable(target, finding.output)
-    if finding.program != original.program:
-        files["original.mlir"] = reproducer_text(target, original)
+    with target.exploring():
+        files = {"repro.mlir": reproducer_text(target, finding), "report.md": issue_text(target, finding, culprit)}
+        if finding.output:
+            files["output.mlir"] = readable(target, finding.output)
+        if finding.program != original.program:
+            files["original.mlir"] = reproducer_text(target, original)
     return replace(_bug(target, diagnosis, files, reduced=finished), finished=finished)
 
 

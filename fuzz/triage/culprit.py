@@ -255,7 +255,7 @@ class _Experiments:
 
     def _endless(self) -> Culprit | None:
         """Patterns that undo each other stop under any limit. One of the last is needed for the cycle."""
-        for attempt in dict.fromkeys(reversed(self.attempts[-_LAST_ATTEMPTS:])):
+        for attempt in {(each.label, each.root): each for each in reversed(self.attempts[-_LAST_ATTEMPTS:])}.values():
             if (culprit := self._named(attempt, self.finding.program, "")).confirmed:
                 return culprit
         return None

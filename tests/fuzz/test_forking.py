@@ -51,7 +51,7 @@ def is_forked(finished):
 
 @pytest.fixture
 def server(tmp_path):
-    server = ForkServer(build(tmp_path / "a program"), 256)
+    server = ForkServer(build(tmp_path / "a program"), TargetSpec(memory=256))
     yield server
     server.close()
 
@@ -83,11 +83,11 @@ def test_closing_leaves_no_process(server):
 
 def test_what_cannot_be_forked_is_started(tmp_path, server, monkeypatch):
     assert not is_forked(run(server, "x" * 70_000))
-    assert not is_forked(run(ForkServer(build(tmp_path / "static", 3, "-static"), 0), "exit"))
-    assert not is_forked(run(ForkServer(build(tmp_path / "threaded", more=THREADED), 0), "exit"))
+    assert not is_forked(run(ForkServer(build(tmp_path / "static", 3, "-static"), TargetSpec()), "exit"))
+    assert not is_forked(run(ForkServer(build(tmp_path / "threaded", more=THREADED), TargetSpec()), "exit"))
     monkeypatch.setenv("CC", "no-such-compiler")
     monkeypatch.setenv("MLIRFUZZ_CACHE", str(tmp_path))
-    assert not is_forked(run(ForkServer(server.path, 0), "exit"))
+    assert not is_forked(run(ForkServer(server.path, TargetSpec()), "exit"))
 
 
 def test_a_repeat_is_an_ordinary_start(tmp_path):

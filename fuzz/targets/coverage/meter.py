@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...errors import UserError
 from ...passes.pipeline import Pipeline
-from ...system.process import run_process
+from ...system.process import Child, run_process
 from ..base import EMPTY_MODULE
 from ..executable import Executable
 from ..forking import ForkServer
@@ -25,6 +25,10 @@ Blocks = NDArray[np.uint32]
 _HEADER = np.dtype([(name, "<u4") for name in ("objects", "blocks", "changes", "hits", "replants", "unused")])
 _OBJECT = np.dtype([(name, "<u8") for name in ("inode", "modified", "end")])
 _HIT = np.dtype([("block", "<u4"), ("program", "<u4")])
+
+
+def no_blocks() -> Blocks:
+    return np.zeros(0, np.uint32)
 
 
 class BlockMeter:
@@ -56,7 +60,7 @@ class BlockMeter:
         ]
         offsets[:], self._wanted[:] = np.concatenate([each.offsets for each in files]), True
         env = {"MLIRFUZZ_BLOCKS": f"/proc/{os.getpid()}/fd/{self._file.fileno()}"}
-        self._server = ForkServer(opt.path, opt.spec.memory, [library], env)
+        self._server = ForkServer(opt.path, opt.spec, [library], env)
 
     def close(self) -> None:
         self._server.close()
@@ -76,24 +80,32 @@ class BlockMeter:
         pending = pending if len(pending) <= self.size else np.unique(pending)
         self._changes[: len(pending)], self._header["changes"] = pending, len(pending)
 
-    def _run(self, args: Sequence[str], text: str, timeout: float, beats: int = 0) -> Any:
-        """The hits of one start. Raises `NoBlocks` if the breakpoints cannot be planted."""
+    def fork(self, args: Sequence[str], cpu_seconds: int) -> Child | None:
+        """None if the breakpoints cannot be planted."""
+        self._header["hits"] = 0
+        return self._server.fork(args, cpu_seconds)
 
-        def fork(args: Sequence[str], cpu_seconds: int) -> Any:
-            if not (child := self._server.fork(args, cpu_seconds)):
+    def hits(self, programs: int) -> list[Blocks]:
+        """Of the last fork: before the first report of progress, after each of so many, and after the next."""
+        hits = self._hits[: self._header["hits"]].copy()
+        return np.split(hits["block"], np.searchsorted(hits["program"], range(1, programs + 2)))
+
+    def _run(self, args: Sequence[str], text: str, timeout: float, beats: int = 0) -> None:
+        """Raises `NoBlocks`."""
+
+        def fork(args: Sequence[str], cpu_seconds: int) -> Child:
+            if not (child := self.fork(args, cpu_seconds)):
                 raise NoBlocks("the target does not start with breakpoints in it")
             return child
 
-        self._header["hits"] = 0
         command = [self.opt.path, *self.opt.spec.args, *args]
         run_process(command, text.encode(), timeout, 0, heartbeat=PROGRESS_TEXT.encode(), beats=beats, fork=fork)
-        return self._hits[: self._header["hits"]].copy()
 
     def _by_program(self, programs: Sequence[str], pipeline: Pipeline) -> list[Blocks]:
         """The first entry is of reading them all. An empty module ends the batch, so the last is of printing."""
         args, text = self.opt.as_one_start([*programs, EMPTY_MODULE], pipeline)
-        hits = self._run(args, text, self.opt.spec.timeout + len(text) * 2e-6, len(programs) + 1)
-        return np.split(hits["block"], np.searchsorted(hits["program"], range(1, len(programs) + 2)))
+        self._run(args, text, self.opt.spec.timeout + len(text) * 2e-6, len(programs) + 1)
+        return self.hits(len(programs))
 
     def measure(self, programs: Sequence[str], pipeline: Pipeline) -> tuple[Blocks, list[Blocks]]:
         """All the wanted blocks that ran, and for each program those that it was the first to run.
@@ -106,7 +118,8 @@ class BlockMeter:
 
     def reached_by(self, args: Sequence[str], text: str) -> Blocks:
         """The wanted blocks that any command runs."""
-        self.want(reached := self._run(args, text, self.opt.spec.timeout)["block"], False)
+        self._run(args, text, self.opt.spec.timeout)
+        self.want(reached := np.concatenate(self.hits(0)), False)
         return reached
 
     def among(self, blocks: Blocks, programs: Sequence[str], pipeline: Pipeline) -> list[Blocks]:

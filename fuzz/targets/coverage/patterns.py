@@ -54,7 +54,8 @@ class PatternMeter:
         return self._suspected[name].bit_count() == 1
 
     def _matters(self, program: str, pipeline: Pipeline, position: int) -> bool:
-        before, after = (limited(self.opt, count).run_one(program, pipeline) for count in (position, position + 1))
+        with self.opt.exploring():
+            before, after = (limited(self.opt, count).run_one(program, pipeline) for count in (position, position + 1))
         # A conversion that is cut short fails, and its error names the first op that is left.
         return (before.text, before.diagnostics) != (after.text, after.diagnostics)
 

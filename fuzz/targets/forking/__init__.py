@@ -1,7 +1,7 @@
-"""Starts a program as a fork of a copy of it that waits before `main`.
+"""Starts a program as a fork of a copy of it that waits before it reads its arguments.
 
-Three quarters of a start of `mlir-opt` go to loading its libraries and running their constructors. A fork has that
-behind it, and is otherwise the same process. Where there is no C compiler, or the program is a script or is linked
+Nine tenths of a start of `mlir-opt` go to loading its libraries and registering their passes. A fork has that behind
+it, and is otherwise the same process. Where there is no C compiler, or the program is a script or is linked
 statically, there is no server, and each start is an ordinary one.
 """
 
@@ -17,15 +17,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...system.process import Child, kill, spawn
+from ..base import TargetSpec
 from ..libraries import NoCompiler, c_library, is_dynamic_program, preloading
 
 _LONGEST_REQUEST = 1 << 16
 _PATIENCE = 60
 """Seconds for a reply that needs no `main` to end."""
+_LATE, _EARLY = {"MLIRFUZZ_SERVE": "late"}, {"MLIRFUZZ_SERVE": "early"}
+_BOUND = {"LD_BIND_NOW": "1"}
+"""Or each fork looks up the same thousands of symbols. But a plugin may name, and never use, one that is missing."""
 
 
 class _Connection:
-    """To one process that waits before `main`."""
+    """To one process that waits."""
 
     def __init__(self, path: str, memory: int, env: Mapping[str, str]) -> None:
         self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -87,8 +91,10 @@ class _Fork:
 
 
 class ForkServer:
-    def __init__(self, path: str, memory: int, preload: Sequence[Path] = (), env: Mapping[str, str] = {}) -> None:
-        self.path, self.memory, self.preload, self.env = path, memory, preload, env
+    def __init__(self, path: str, spec: TargetSpec, preload: Sequence[Path] = (), env: Mapping[str, str] = {}) -> None:
+        self.path, self.memory, self.preload, self.env = path, spec.memory, preload, env
+        has_plugins = any("-plugin" in arg and Path(arg.partition("=")[2]) not in preload for arg in spec.args)
+        self._modes = (_LATE if has_plugins else _LATE | _BOUND), _EARLY
         self._connection: _Connection | None = None
         self._made_for: object = None
 
@@ -111,11 +117,12 @@ class ForkServer:
         return self._connection
 
     def _start(self) -> _Connection | None:
-        with contextlib.suppress(NoCompiler, EOFError):
-            libraries = preloading(*self.preload, c_library(Path(__file__).with_name("server.c")))
-            connection = _Connection(self.path, self.memory, {**self.env, **libraries, "MLIRFUZZ_SERVE": "1"})
-            if connection.reply(_PATIENCE) == 0:
-                return connection
+        for mode in self._modes:
+            with contextlib.suppress(NoCompiler, EOFError):
+                libraries = preloading(*self.preload, c_library(Path(__file__).with_name("server.c")))
+                connection = _Connection(self.path, self.memory, {**self.env, **libraries, **mode})
+                if connection.reply(_PATIENCE) == 0:
+                    return connection
         return None
 
     def close(self) -> None:
