@@ -1,9 +1,9 @@
-"""A campaign's rate against a bare loop that only parses, runs the pass and prints.
+"""A campaign's rate on scalar programs, against a bare loop that only parses, runs the pass and prints.
 
 Both are in programs per CPU second, over all processes. The campaign is `mlirfuzz run --pipeline P --no-reduce`
-with its start, its crashes and its hangs. Closed forms cost it time, and do not count as programs. The bare loop
-gets programs of the same profiles, but for those that it would die of. The two take turns, so that a busy machine
-slows both alike. `--flags` go to the campaign.
+with its start, its coverage, its crashes and its hangs. Closed forms cost it time, and do not count as programs. The
+bare loop gets programs of the same profiles, but for those that it would die of. The two take turns, so that a busy
+machine slows both alike. `--flags` go to the campaign.
 """
 
 import json
@@ -14,12 +14,12 @@ from statistics import harmonic_mean, mean
 from common import arguments, cpu_seconds, target_named
 from discovery import campaign, generated
 
-from mlirfuzz.fuzz.passes.catalogue import profiles_for
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline, pipeline_text
 from mlirfuzz.fuzz.targets.bindings import Bindings
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.programs import Limits, generate
 
+SCALAR = {"cse": ["cse"], "canonicalize": ["scalars"]}
 BARE = """
 import json, sys, time
 from mlir import ir, passmanager
@@ -53,7 +53,7 @@ def bare_seconds(target, pipeline, texts):
 
 def bare_turn(target, pipeline, seed):
     """The bare loop's rate and a process per program's, and the mean number of ops."""
-    profiles, limits = profiles_for(pipeline), Limits(target.major)
+    profiles, limits = SCALAR[pipeline[0].name], Limits(target.major)
     modules = [generate(seeded_bytes(seed, n), profiles[n % len(profiles)], limits).module for n in range(500)]
     texts = list(map(str, modules))
     outcomes = target.run(texts, pipeline)
@@ -68,15 +68,16 @@ def bare_turn(target, pipeline, seed):
 
 def our_turn(options, name, seed):
     flags = ("--target", options.target, "--pipeline", name, "--programs", options.programs, "--seed", seed)
+    flags += tuple(word for profile in SCALAR[name] for word in ("--profile", profile))
     start = cpu_seconds()
     result = campaign(*flags, "--no-reduce", "-j", 1, *options.flags.split())
     return generated(result) / (cpu_seconds() - start)
 
 
 def main():
-    options = arguments(__doc__.partition("\n")[0], programs=6000, turns=2, cores=1, flags="")
+    options = arguments(__doc__.partition("\n")[0], programs=20_000, turns=1, cores=1, flags="")
     with target_named(options.target, timeout=0.5) as target:
-        for name in ("cse", "canonicalize"):
+        for name in SCALAR:
             pipeline = target.resolve(parse_pipeline(name))
             turns = [(our_turn(options, name, n), *bare_turn(target, pipeline, n)) for n in range(options.turns)]
             ours, bare, fresh, ops = map(harmonic_mean, zip(*turns, strict=True))

@@ -115,7 +115,8 @@ class Checker:
         outcome, report = trial.outcome, trial.report
         if outcome.status == "ok":
             report.has_run = True
-            self._judge_output(trial)
+            if self.sifts_for != "invalid-ir":
+                self._judge_output(trial)
             return
         report.answered = False
         if outcome.status == "rejected":

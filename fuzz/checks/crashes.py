@@ -10,9 +10,9 @@ _ANY_FRAME = re.compile(r"^[ \t]*(?:#\d+ +(?:0x[0-9a-f]+ *(?:in )?)?|\d+ +\S+ +0
 # Frames that say nothing of where the fault is: signal handling below it, and the pass manager above.
 _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?free|malloc|realloc|mlir::detail::walk")
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
-# Core IR falls over wherever it meets freed memory, so these sites scatter one bug over many.
+# Core IR falls over wherever it meets freed memory, and so does the tool on its way out. These scatter one bug.
 _CORE = re.compile(
-    r"PatternApplicator|RewriterBase|$"
+    r"PatternApplicator|RewriterBase|$|.*::~\w+ < MlirOptMain"
     r"|(detail::)?(Op(eration|erandStorage|Builder|Result\w*)|Type|Value\w*|Block|Region)\w*::"
 )
 _PASS_MANAGER = "OpToOpPassAdaptor"

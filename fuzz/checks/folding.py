@@ -41,14 +41,14 @@ def _leaves(target: Target, pipeline: Pipeline) -> str:
 
 def discount(target: Target, pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
     """Take back `changed` where the input and the output fold to the same ops."""
+    if any(each.changed for each in reports) and _folds_in_passing(target, pipeline):
+        compare_folded(target, reports, timeout)
+
+
+def compare_folded(target: Target, reports: Sequence[Report], timeout: float) -> None:
     changed = [report for report in reports if report.changed and report.texts and not _gains_ops(*report.texts)]
-    if changed and _folds_in_passing(target, pipeline):
-        compare_folded(target, changed, timeout)
-
-
-def compare_folded(target: Target, changed: Sequence[Report], timeout: float) -> None:
     texts = [text for report in changed for text in report.texts]
-    folded = target.run(texts, FOLD_ONLY, timeout=timeout)
+    folded = target.sift(texts, FOLD_ONLY, timeout, wants_invalid=False) if texts else []
     for report, before, after in zip(changed, folded[::2], folded[1::2], strict=True):
         if before.status == after.status == "ok":
             report.changed = not is_alike(before.text, after.text)

@@ -21,6 +21,7 @@ from ..passes.catalogue import CATALOGUE, avoided_by, prelude_for
 from ..passes.lowering_passes import whole_lowering
 from ..passes.pipeline import Pass, Pipeline
 from ..targets import Target, Unusable
+from ..triage.names import op_names
 from .errands import Question, Tools
 from .tasks import Source
 
@@ -35,7 +36,6 @@ _PREPARED = 2
 _LONGEST_PRELUDE = 3
 _NO_TRANSFORM = re.compile(r"(^|-)(test|print|dump|view|snapshot|stats|debug|verify)(-|$)")
 _AMOUNT = re.compile(r"(^|-)(size|factor|threshold|count|max|num|depth)s?(-|$)")
-_OP = re.compile(r'"([\w.]+)"\(')
 
 
 class Specimen(NamedTuple):
@@ -108,12 +108,12 @@ class Survey(Question[Acts]):
             for each, output in zip(specimens, outputs, strict=True)
         ]
         # Conversions fold too, and not as the greedy driver does.
-        folding.compare_folded(target, [each for each in reports if each.changed], target.spec.screening)
+        folding.compare_folded(target, reports, target.spec.screening)
         changed = [(each.source, own.texts[1]) for each, own in zip(specimens, reports, strict=True) if own.changed]
-        seen = {name for each in (*generated, *self.prepared) for name in _OP.findall(each.text)}
+        seen = {name for each in (*generated, *self.prepared) for name in op_names(each.text)}
         made: list[Specimen] = []
         for source, output in changed:
-            if len(source.prelude) < _LONGEST_PRELUDE and not seen.issuperset(names := _OP.findall(output)):
+            if len(source.prelude) < _LONGEST_PRELUDE and not seen.issuperset(names := op_names(output)):
                 seen.update(names)
                 made.append(Specimen(source._replace(prelude=(*source.prelude, plain)), output))
         variants = target.available(plain._replace(options=each) for each in self.options) if changed else []

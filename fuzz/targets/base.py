@@ -149,7 +149,7 @@ class Target(ABC):
     ) -> list[Outcome]:
         """As `run`, for a caller that will confirm what it finds. Any failure may be given as a refusal.
 
-        If it `wants_invalid` IR, a refusal may be given as that instead, and neither has an output.
+        If it `wants_invalid` IR, a refusal may be given as that instead, and a success as a refusal.
         """
         return self.run(programs, pipeline, timeout=timeout)
 

@@ -1,6 +1,6 @@
 """Gives each of many programs the outcome that it would have alone, in few starts of an executable.
 
-A start costs as much as a hundred small programs, so programs share one. There are three ways to start, each
+A start costs as much as dozens of small programs, so programs share one. There are three ways to start, each
 slower than the last and each telling more: nested in one module, as the chunks of a split file, and alone.
 The driver keeps a stack of parts, which are programs that have no outcome yet. It starts one part, takes the
 outcomes that this settles, and puts the rest back, in smaller parts or for a slower way.
@@ -12,19 +12,22 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from .base import Outcome
+from .base import ERROR, Outcome
 from .nested import Failed, Passed, Tangled, can_nest, run_nested
 from .opt import NO_VERIFIER, Broken, Opt, pass_failure
 from .split import Answer, Answered, run_split
+
+_NESTINGS = 4
+"""Of one batch, where errors spoil each."""
 
 
 def run_batch(opt: Opt, programs: Sequence[str], *, may_nest: bool) -> list[Outcome]:
     return _Driver(opt, programs).run(nested=may_nest and can_nest(opt, programs))
 
 
-def sift_batch(opt: Opt, programs: Sequence[str], *, may_nest: bool, wants_invalid: bool) -> list[Outcome]:
+def sift_batch(opt: Opt, programs: Sequence[str], *, wants_invalid: bool) -> list[Outcome]:
     """For `Target.sift`."""
-    return _Sieve(opt, programs, wants_invalid).run(nested=may_nest and can_nest(opt, programs))
+    return _Sieve(opt, programs, wants_invalid).run(nested=can_nest(opt, programs))
 
 
 def run_at_once(opt: Opt, programs: Sequence[str]) -> list[Outcome] | None:
@@ -37,6 +40,17 @@ def run_at_once(opt: Opt, programs: Sequence[str]) -> list[Outcome] | None:
 
 def count_survivors(opt: Opt, programs: Sequence[str]) -> int:
     """How many of the leading programs surely neither crash nor hang."""
+    read = list(range(len(programs)))
+    for _ in range(_NESTINGS if can_nest(opt, programs) else 0):
+        result = run_nested(opt, [programs[index] for index in read])
+        if isinstance(result, Passed):
+            return len(programs)
+        if isinstance(result, Broken) and 0 <= result.reached < len(read) - 1:
+            return read[result.reached]
+        if not isinstance(result, Failed) or result.turns or not result.positions:
+            break
+        if not (read := [index for position, index in enumerate(read) if position not in result.positions]):
+            return len(programs)
     result = run_split(opt, programs)
     if isinstance(result, Answered):
         return len(programs)
@@ -89,17 +103,17 @@ class _Driver:
             case Passed(outcomes):
                 self.done.update(zip(part.indices, outcomes, strict=True))
                 return []
-            case Failed(positions):
-                return self._around_errors(part.indices, positions)
+            case Failed():
+                return self._around_errors(part.indices, result)
             case Tangled(in_trace):
                 return _each_alone(part.indices) if in_trace else [_Part(part.indices)]
             case Broken():
                 return self._around_suspect(part, result)
 
-    def _around_errors(self, indices: list[int], positions: set[int]) -> list[_Part]:
+    def _around_errors(self, indices: list[int], errors: Failed) -> list[_Part]:
         """The programs that the errors point into go to a split file. The rest may nest once more."""
-        failed = [index for position, index in enumerate(indices) if position in positions]
-        rest = [index for position, index in enumerate(indices) if position not in positions]
+        failed = [index for position, index in enumerate(indices) if position in errors.positions]
+        rest = [index for position, index in enumerate(indices) if position not in errors.positions]
         if not failed or self.has_nested_again:
             return [_Part(indices)]
         self.has_nested_again = True
@@ -171,7 +185,24 @@ class _Sieve(_Driver):
 
     def __init__(self, opt: Opt, programs: Sequence[str], wants_invalid: bool) -> None:
         super().__init__(opt, programs)
-        self.wants_invalid, self.has_nested_again = wants_invalid, True
+        self.wants_invalid, self.nestings = wants_invalid, 1
+
+    def _around_errors(self, indices: list[int], errors: Failed) -> list[_Part]:
+        """A chunk of a split file loads its dialects anew, so a few nested starts cost less than one of those."""
+        if errors.turns:
+            status = "invalid-ir" if self.wants_invalid else "refused"
+            said = {index: turn for index, turn in zip(indices, errors.turns, strict=False) if ERROR.search(turn)}
+            settled = {index: Outcome(status, "", turn) for index, turn in said.items()}
+            if said and self.wants_invalid:
+                settled = dict.fromkeys(indices[: len(errors.turns)], Outcome("refused")) | settled
+        elif self.opt.shows_progress and not self.opt.own_reports:
+            settled = {index: Outcome("rejected") for at, index in enumerate(indices) if at in errors.positions}
+        else:
+            settled = {}
+        self.done |= settled
+        self.nestings += 1
+        rest = [index for index in indices if index not in settled]
+        return [_Part(rest, nested=bool(settled) and self.nestings <= _NESTINGS)]
 
     def _around_suspect(self, part: _Part, broken: Broken) -> list[_Part]:
         if not broken.died or not 0 <= broken.reached < len(part.indices):

@@ -168,9 +168,8 @@ class Executable(Target):
     def sift(
         self, programs: Sequence[str], pipeline: Pipeline, timeout: float, *, wants_invalid: bool
     ) -> list[Outcome]:
-        may_nest = self._failures.get(pipeline, 0) < 0.5 and not wants_invalid
         opt, programs = self._opt(pipeline, timeout), self._numbering.outward(programs)
-        return self._noted(pipeline, sift_batch(opt, programs, may_nest=may_nest, wants_invalid=wants_invalid))
+        return self._numbering.inward(sift_batch(opt, programs, wants_invalid=wants_invalid))
 
     def _noted(self, pipeline: Pipeline, outcomes: list[Outcome]) -> list[Outcome]:
         if len(outcomes) > 1:

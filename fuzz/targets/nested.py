@@ -25,6 +25,8 @@ class Failed(NamedTuple):
 
     positions: set[int]
     """Of the programs that the errors point into."""
+    turns: list[str]
+    """What was said in each program's turn. There is none if reading has failed, or if the start shows no progress."""
 
 
 class Tangled(NamedTuple):
@@ -49,7 +51,8 @@ def run_nested(opt: Opt, programs: Sequence[str]) -> Passed | Failed | Tangled |
     if not ends_in_order(finished):
         return Broken.of(finished, opt.begun(finished) - 1)
     if finished.code:
-        return Failed(_positions_of_errors(programs, finished.err))
+        turns = [] if opt.own_reports else PROGRESS_REPORT.split(finished.err)[1:]
+        return Failed(_positions_of_errors(programs, finished.err), turns)
     outputs = _inner_modules(module_in(finished.text))
     if len(outputs) != len(programs):
         return Tangled()
