@@ -4,8 +4,7 @@
 // good:
 // witness: main([[0, 0, 0], [0, 0, 0], [0, 0, 0]], 2, 3) = [[0, 1, 0], [2, 0, 0], [1, 2, 0]], not [[0, 1, 0], [0, 1, 0], [0, 1, 0]]
 // source: own
-// matches: v2 miscompile | eliminate-empty-tensors | (loop index) linalg.generic linalg.index tensor.insert_slice tensor.reshape
-// matches: v2 miscompile | eliminate-empty-tensors | (loop index) tensor.empty
+// matches: v2 miscompile | eliminate-empty-tensors | tensor.reshape
 // The search for an empty tensor follows a reshape between equal dynamic types, so the replacement has the reshaped sizes.
 func.func @main(%t: tensor<3x3xi32>, %n: index, %m: index) -> tensor<3x3xi32> {
   %e = tensor.empty(%n, %m) : tensor<?x?xi32>

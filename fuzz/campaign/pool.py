@@ -21,7 +21,7 @@ from .jobs import Job, Result, Setup
 from .worker import Worker
 
 _MAX_RETRIES = 2
-_LIFETIME = 100
+_LIFETIME = 300
 """Seconds after which a worker gives way to a fresh one, since Python keeps the memory of its largest job."""
 
 

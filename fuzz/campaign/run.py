@@ -1,106 +1,34 @@
 """The parent's loop."""
 
 import contextlib
-import importlib.util
-import random
 import signal
 import time
-from collections import Counter
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import replace
 
-from ..checks import Checker
-from ..checks.baseline import open_baseline
 from ..checks.findings import Json
 from ..checks.tally import Tally
-from ..errors import UserError
-from ..inputs.plans import Planner
-from ..passes.pipeline import Pipeline
 from ..search.batches import Batch, BatchResult
 from ..search.coverage import Coverage
-from ..search.drawing import limits_for
 from ..search.errands import Answered
-from ..search.guidance import Guidance
-from ..search.measuring import measurable
-from ..search.plan import Plan
-from ..search.seeds import Reading, Seeds, files_in
-from ..search.survey import Surveyor, unlisted_passes
-from ..search.tasks import keep_to, largest_batch, tasks_for, with_profiles
-from ..targets import Target, TargetSpec, Unusable, open_target
-from ..triage import known
+from ..targets import Unusable, open_target
 from ..triage.bugs import triage
 from ..triage.jobs import LONGEST_REDUCTION, Hit, Triage
-from ..triage.naming import Naming
 from ..wording.reasons import Obstacle, words
 from .cluster import ClusterPool
-from .jobs import STATELESS, Job, Setup
-from .knowledge import Knowledge
+from .jobs import Job
 from .learned import BACKOFFS
 from .ledger import Ledger
-from .migration import migrate
 from .pool import LocalPool, Pool
-from .store import Store
+from .preparation import prepare
+from .settings import Progress, Settings
 from .worker import Worker
 
-ENGINES = ("random", "guided", "atheris", "hypothesis")
 _CHECKPOINT_SECONDS = 5
-_FILES_READ_AT_ONCE = 8
-"""Of a corpus. Workers read the others as the campaign goes on."""
 _KNOWLEDGE_SECONDS = 60
 _STARTS = 40
 """How many starts of the target a first batch may need."""
 _STARTS_TO_CONFIRM = 15
-
-
-@dataclass(frozen=True)
-class Settings:
-    target: TargetSpec
-    out: Path
-    seed: int
-    jobs: int
-    pipelines: tuple[str, ...] = ()
-    checks: tuple[str, ...] = ()
-    seconds: float | None = None
-    programs: int | None = None
-    engine: str = ENGINES[0]
-    corpus: str | None = None
-    reduce: bool = True
-    known_bugs: Path | None = None
-    scheduler: str | None = None
-    plugins: tuple[str, ...] = ()
-    baseline: str | None = None
-    profiles: tuple[str, ...] = ()
-    coverage: bool = True
-    merged: tuple[Path, ...] = ()
-
-
-@dataclass
-class Progress:
-    target: Json
-    baseline: Json | None = None
-    programs: int = 0
-    closed_forms: int = 0
-    """Those of `programs` that are another one with constants for its arguments."""
-    seconds: float = 0
-    tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
-    behind: Tally = field(default_factory=Tally)
-    """Of the failing programs that were checked again with the known wrong patterns switched off."""
-    findings: list[Json] = field(default_factory=list[Json])
-    skipped: dict[str, str] = field(default_factory=dict[str, str])
-    """Checks and seeds that could not be used, and why."""
-    unsettled: Counter[str] = field(default_factory=Counter[str])
-    coverage: Coverage = field(default_factory=Coverage)
-    idle: list[str] = field(default_factory=list[str])
-    """The passes that did nothing to any program that they were tried on."""
-    broken: str = ""
-    """Why the run ended early, if the target stopped working."""
-
-    def total(self) -> Tally:
-        total = Tally(inconclusive=+self.unsettled, unsettled=self.unsettled.total())
-        for tally in self.tallies.values():
-            total.add(tally)
-        return total
 
 
 class Campaign:
@@ -111,77 +39,15 @@ class Campaign:
         on_bug: Callable[[Json], None],
         on_note: Callable[[str], None] = lambda text: None,
     ) -> None:
-        if settings.engine not in ENGINES:
-            raise UserError(f"there is no engine '{settings.engine}'. Choose from: {', '.join(ENGINES)}")
-        if settings.engine == "atheris" and not importlib.util.find_spec("atheris"):
-            raise UserError("atheris is not installed; it has no wheel for this platform. Try: --engine random")
-        if settings.scheduler and settings.engine not in STATELESS:
-            raise UserError(
-                f"the {settings.engine} engine cannot run on a cluster, since it keeps its state in one process"
-            )
         self.settings, self.on_progress, self.on_bug = settings, on_progress, on_bug
-        users_bugs = known.listed_in(settings.known_bugs) if settings.known_bugs else {}
-        with open_target(settings.target) as target:
-            self.progress = Progress({"name": target.name, "version": target.version})
-            Checker(target, settings.checks)  # which knows their names
-            planner = Planner(target)
-            tasks = tasks_for(
-                target,
-                [_pipeline(planner, text) for text in settings.pipelines],
-                settings.checks,
-                self.progress.skipped,
-            )
-            if settings.profiles:
-                tasks = with_profiles(tasks, settings.profiles, keep_all=bool(settings.pipelines or settings.checks))
-            baseline = open_baseline(settings.baseline, target) if settings.baseline else None
-            self.progress.baseline = baseline and {"name": baseline.name, "version": baseline.version}
-            if baseline:
-                keep_to(baseline, tasks)
-            limits = limits_for([target, baseline] if baseline else [target])
-            coverage = measurable(target, self.progress.skipped) if settings.coverage else Coverage()
-            is_narrowed = settings.pipelines or settings.checks or settings.profiles or baseline
-            surveyor = None if is_narrowed else Surveyor(unlisted_passes(planner.help), settings.seed)
-            self.started = time.monotonic()  # installing, compiling and sweeping do not count
-            self.startup = target.startup
-            seeds = self._seeds(planner, settings.corpus) if settings.corpus else None
-            shards = [Store(folder) for folder in settings.merged]
-            self.store = Store(settings.out, create=True)
-            self.memory = _memory_name(target) + (f" beside {_memory_name(baseline)}" if baseline else "")
-            self.run_id = self.store.start_run(target.name, target.version, settings.seed)
-            # What the baseline lacks is a regression, whichever bug of the corpus it resembles.
-            naming = Naming(target.release, users_bugs, trusts_corpus=not baseline)
-            self.started += migrate(self.store, target, naming, on_note)
-        corpus = self.store.corpus() if settings.engine == "atheris" else ()
-        self.progress.coverage = coverage
-        self.setup = Setup(
-            settings.target,
-            settings.engine,
-            settings.seed,
-            limits,
-            corpus,
-            settings.plugins,
-            settings.baseline,
-            coverage,
-        )
-        self.knowledge = Knowledge(self.memory, coverage, Guidance() if settings.engine == "guided" else None, surveyor)
-        self.knowledge.recall(self.store, is_own=True)
-        for shard in shards:
-            with contextlib.closing(shard):
-                self.knowledge.recall(shard, is_own=False)
-        self.backoffs = self.store.recall(self.memory, BACKOFFS)
-        largest = min(largest_batch(target), max(32, (settings.programs or 10**6) // 8))
-        self.plan = Plan(
-            tasks, settings.seed, settings.programs, largest, coverage, self.knowledge.guidance, self.backoffs
-        )
-        if surveyor:
-            self.plan.survey(surveyor)
-        if seeds:
-            self.plan.read(*seeds)
+        ready = prepare(settings, on_note)
+        self.progress, self.setup, self.plan, self.knowledge = ready.progress, ready.setup, ready.plan, ready.knowledge
+        self.store, self.run_id, self.started, self.startup = ready.store, ready.run_id, ready.started, ready.startup
         self.ledger = Ledger(
             self.store,
             self.run_id,
-            self.memory,
-            naming,
+            self.knowledge.target,
+            ready.naming,
             self._on_bug,
             reducing=settings.reduce,
             backlog=6 if settings.seconds else 200,
@@ -194,21 +60,6 @@ class Campaign:
         self.early: dict[int, list[Hit]] = {}
         self.knowledge_saved = time.monotonic()
         self.kept: list[bytes] = []
-
-    def _seeds(self, planner: Planner, folder: str) -> tuple[Seeds, list[Reading]]:
-        """Those of a few files, and the other files."""
-        files, first = files_in(folder, planner.target, self.progress.skipped), Seeds()
-        random.Random(self.settings.seed).shuffle(files)  # a short run gets a bit of every folder
-        takes_pipelines = not (self.settings.pipelines or self.settings.checks)
-        later = [Reading(chunks, takes_pipelines) for chunks in files]
-        while later and (not first.parents or len(files) - len(later) < _FILES_READ_AT_ONCE):
-            seeds = later.pop().read(planner)
-            first.parents += seeds.parents
-            self.progress.skipped |= seeds.skipped
-        if not first.parents:
-            reason = next(reversed(self.progress.skipped.values()))
-            raise UserError(f"{planner.target.name} can read no seed in {folder}: {reason}")
-        return first, later
 
     def _on_bug(self, entry: Json) -> None:
         if self.knowledge.guidance and entry["culprit"]:
@@ -331,7 +182,7 @@ class Campaign:
         self.store.checkpoint(
             self.run_id, progress.seconds, progress.programs, progress.tallies, self.ledger.take_counts()
         )
-        self.store.remember(self.memory, BACKOFFS.row(self.backoffs))
+        self.store.remember(self.knowledge.target, BACKOFFS.row(self.plan.backoffs))
         self.ledger.save()
         self.store.extend_corpus(self.kept)
         self.kept = []
@@ -368,21 +219,5 @@ class Campaign:
         self.progress.findings = self.ledger.entries()
 
 
-def _pipeline(planner: Planner, text: str) -> Pipeline:
-    plan = planner.given(text)
-    if needed := [arg for arg in plan.target.spec.args if arg not in planner.target.spec.args]:
-        raise UserError(
-            f"a campaign takes the tool's own options apart from the pipeline.\nTry: --target-arg={needed[0]}"
-        )
-    if not plan.pipeline:
-        raise UserError(f"'{text}' names no pass. Try: --pipeline cse")
-    return plan.pipeline
-
-
 def _name(job: Job) -> int | str:
     return job.hit.group if isinstance(job, Triage) else job.number
-
-
-def _memory_name(target: Target) -> str:
-    """What a campaign learned holds for one target, and stays good across its nightly builds."""
-    return f"{target.name} {target.major}"

@@ -4,7 +4,8 @@ import secrets
 import time
 from pathlib import Path
 
-from ..campaign.run import Campaign, Progress, Settings
+from ..campaign.run import Campaign
+from ..campaign.settings import Progress, Settings
 from ..campaign.store import short_title
 from ..checks.findings import Json
 from .output import conclude, counted, finding_text, note, summary_of

@@ -74,6 +74,17 @@ def lowers(pipeline: Pipeline) -> bool:
     )
 
 
+def kin_of(pipeline: Pipeline) -> list[Pass]:
+    """The passes whose patterns a lone pass may have. Of one without a row, only the name can tell."""
+    if len(pipeline) != 1:
+        return []
+    name = pipeline[0].name
+    if name in CATALOGUE:
+        return [Pass(each, "", ()) for each in CATALOGUE[name].stands_for]
+    alike = (each for each in _ROWS if len(set(each.name.split("-")).intersection(name.split("-"))) > 1)
+    return [Pass(each.name, "", each.nesting) for each in alike if not each.stands_for]
+
+
 def is_upstream(pipeline: Pipeline) -> bool:
     """We know each of its passes, and none does what the program tells it."""
     return all(each.name in CATALOGUE and not CATALOGUE[each.name].runs_schedule for each in pipeline)

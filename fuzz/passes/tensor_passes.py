@@ -21,6 +21,7 @@ _BUFFERIZING = [
     f"{_LOOPS} dialect-filter=tensor,linalg,bufferization allow-unknown-ops",
     _LOOPS,
 ]
+_RESHAPES = [f"tensor.{name}" for name in ("cast", "reshape", "expand_shape", "collapse_shape")]
 PRELUDES: dict[str, Pipeline] = {
     "tensors-bufferized": (Pass("one-shot-bufferize", f"{_BOUNDARIES} {_LOOPS} {_IDENTITY}", ()),),
     "linalg-bufferized": (Pass("one-shot-bufferize", f"{_BOUNDARIES} {_LOOPS}", ()),),
@@ -65,7 +66,7 @@ TENSOR_PASSES = [
     _row("loop-invariant-subset-hoisting", "tensors-subsets", weight=0.6),
     *(_row(f"resolve-{each}shaped-type-result-dims", "tensors-sizes", weight=0.15) for each in ("", "ranked-")),
     _row("reify-result-shapes", "tensors-sizes", weight=0.15),
-    _row("eliminate-empty-tensors", "tensors-empties", weight=0.8, nesting=()),
+    _row("eliminate-empty-tensors", "tensors-empties", weight=0.8, nesting=(), rewrites=_RESHAPES),
     _row("empty-tensor-to-alloc-tensor", "tensors-empties", weight=0.05),
     _row(
         "one-shot-bufferize",

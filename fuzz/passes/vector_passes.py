@@ -12,6 +12,7 @@ _EMULATED = [
     for names in ("addi subi muli shli shrsi shrui minsi maxsi minui maxui cmpi", "sitofp uitofp fptosi fptoui")
     for name in names.split()
 ]
+_EMULATES = Promises(liberties=(liberties.ROUNDS_TWICE, liberties.NARROW_INDEX))
 _SPLITS_FMA = Promises(liberties=(liberties.SPLITS_FMA,))
 
 VECTOR_PASSES = [
@@ -30,9 +31,18 @@ VECTOR_PASSES = [
         list(_WIDE_INTEGERS),
         weight=0.7,
         mixes=False,
-        promises=Promises(liberties=(liberties.ROUNDS_TWICE, liberties.NARROW_INDEX)),
+        promises=_EMULATES,
         suits=_WIDE_INTEGERS,
         rewrites=_EMULATED,
+    ),
+    Entry(
+        "memref-emulate-wide-int",
+        (),
+        ["memory"],
+        weight=0.1,
+        mixes=False,
+        promises=_EMULATES,
+        stands_for=["arith-emulate-wide-int"],
     ),
     Entry(
         "arith-emulate-unsupported-floats",

@@ -18,12 +18,13 @@ from .coverage import BlockMap, Coverage, Reach
 
 _LOGGED, _LOGGED_WITHOUT_BLOCKS = 6, 48
 """Programs of a batch whose patterns are looked at. The log prints an op for each attempt, which is slow."""
+_FOR_BLOCKS, _FOR_PATTERNS = 0.03, 0.02
 _FIRST_MINUTE, _MOST_SAVED = 60, 2
 """In seconds."""
 
 
 class Allowance:
-    """A share of the time, which is larger while nearly everything is new."""
+    """A share of the time, which may be larger for a minute, while nearly everything is new."""
 
     def __init__(self, at_first: float, later: float) -> None:
         self.at_first, self.later = at_first, later
@@ -75,7 +76,9 @@ class Meters:
     def __init__(self, target: Target, coverage: Coverage, *, by_program: bool) -> None:
         """`by_program` is for an engine that keeps the programs which reach new blocks."""
         self.coverage, self.by_program, opt = coverage, by_program, executable_of(target)
-        self._for_blocks, self._for_patterns = Allowance(0.5, 0.03), Allowance(0.15, 0.025)
+        is_new = not any(coverage.to_json().values())
+        self._for_blocks = Allowance(0.5 if is_new else _FOR_BLOCKS, _FOR_BLOCKS)
+        self._for_patterns = Allowance(0.15 if is_new else _FOR_PATTERNS, _FOR_PATTERNS)
         self._quiet: set[str] = set()
         """The tasks whose last batch ran no new block."""
         self.patterns = PatternMeter(opt) if opt and coverage.patterns is not None else None

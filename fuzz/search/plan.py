@@ -14,21 +14,20 @@ from ...generators.core.profiles import PROFILES
 from ..passes.catalogue import avoided_by, prelude_for, runs_schedule, suited_to
 from ..passes.pipeline import Pipeline
 from .backoff import Backoff
-from .batches import MUTANTS, Batch, BatchResult, Parent
+from .batches import MUTANTS, Batch, BatchResult
 from .coverage import Coverage
 from .errands import Answered, Errand, Question
 from .guidance import Guidance, sample
 from .seeds import Reading, Seeds
+from .suite import CORPUS, Suite
 from .survey import Acts, Survey, Surveyor
 from .tasks import Share, Source, Task
 
-CORPUS = "(the corpus's own pipelines)"
 _OVERHEAD = 16
 """Of a job, in programs."""
 _SURVEYED_WEIGHT = 0.12
 _SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
-_MOST_SEEDS_AT_ONCE = 96
 _MOST_GUESTS, _AHEAD, _AS_GUEST = 3, 64, 0.5
 """A guest is up to so many programs ahead of its share, and each of its programs counts for this part of one."""
 
@@ -64,9 +63,7 @@ class Plan:
         self.whole = sum(task.weight for task in tasks)
         self.now = 0.0
         """The turn of the latest job, at which a new task comes in."""
-        self.seeds: list[Parent] = []
-        """Those with no pipeline of their own, which all tasks share."""
-        self.untried: deque[Source] = deque()
+        self.suite = Suite(CORPUS, self.whole, largest=48)
         self.skipped: dict[str, str] = {}
         for task in tasks:
             self._add(task)
@@ -99,23 +96,16 @@ class Plan:
         queue = deque(later)
 
         def next_reading() -> Reading | None:
-            return queue.popleft() if queue and len(self.untried) < 8 else None
+            return queue.popleft() if queue and len(self.suite.untried) < 8 else None
 
         self._take_seeds(first)
         self.chores.append(_Chore("reading", self.whole / 2, next=next_reading, take=lambda _, x: self._take_seeds(x)))
 
     def _take_seeds(self, seeds: Seeds) -> None:
         self.skipped |= seeds.skipped
-        groups: dict[tuple[str, Pipeline], list[Parent]] = {}
-        for parent in seeds.parents:
-            (groups.setdefault((parent.source, parent.pipeline), []) if parent.pipeline else self.seeds).append(parent)
-        for parents in groups.values():
-            if CORPUS not in self.tasks:
-                self._add(Task(CORPUS, self.whole, largest=48))
-            for start in range(0, len(parents), _MOST_SEEDS_AT_ONCE):
-                source = Source(MUTANTS, seeds=tuple(parents[start : start + _MOST_SEEDS_AT_ONCE]))
-                self.tasks[CORPUS].sources.append(source)
-                self.untried.append(source)
+        self.suite.take(seeds)
+        if self.suite.sources and CORPUS not in self.tasks:
+            self._add(self.suite)
 
     def _add(self, task: Task) -> None:
         task.turn, self.tasks[task.name] = self.now, task
@@ -192,7 +182,7 @@ class Plan:
         return None
 
     def _batch(self, task: Task, rng: random.Random) -> Batch:
-        source, unchanged = self._source(task, rng)
+        source, unchanged = task.next_source(rng, self.guidance)
         # One crash makes an executable do a batch again, so a task that hits often takes small ones.
         count = max(16, min(self.largest, task.largest, round(10 / (task.backoff.recent + 0.01))), unchanged)
         if self.left is not None:
@@ -203,8 +193,9 @@ class Plan:
             mixed = [*pipelines[0], *rng.choices(task.partners, k=rng.randint(1, 3))]
             pipelines.append(tuple(rng.sample(mixed, len(mixed))))
         parents = source.seeds if unchanged else sample(rng, source.seeds)
-        if self.seeds and pipelines[0] and not parents and (task.turns + task.turns // len(task.sources) // 2) % 2 == 0:
-            source, parents = Source(MUTANTS), sample(rng, self.seeds)
+        is_seeds_turn = (task.turns + task.turns // len(task.sources) // 2) % 2 == 0
+        if self.suite.shared and pipelines[0] and not parents and is_seeds_turn:
+            source, parents = Source(MUTANTS), sample(rng, self.suite.shared)
         profile = PROFILES.get(source.profile)
         damping = task.backoff.damping(rng, profile.essentials() if profile else ())
         avoids = {**task.avoids, **avoided_by(source.prelude)}
@@ -239,15 +230,6 @@ class Plan:
             if is_alike and task.avoids == host.avoids and task.largest >= batch.count:
                 task.spend((batch.count * _AS_GUEST + _OVERHEAD) / self._boost(task))
                 yield replace(batch, task=task.name, pipelines=(pipeline,), is_surveyed=task.is_surveyed)
-
-    def _source(self, task: Task, rng: random.Random) -> tuple[Source, int]:
-        """With how many seeds of it have yet to run as they are."""
-        if task.name == CORPUS and self.untried:
-            source = self.untried.popleft()
-            return source, len(source.seeds)
-        if self.guidance:
-            return self.guidance.pick(rng, task.name, task.sources, [each.name for each in task.sources]), 0
-        return task.sources[task.turns % len(task.sources)], 0
 
 
 def _variants_for(task: Task, profile: str) -> Sequence[Pipeline]:

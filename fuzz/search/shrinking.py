@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...generators.core.choices import CELL
+from ...generators.mutation.recombining import CELLS_READ
 from ...oracle.ir import parse
 from ..reduce.driver import TIERS, Reducer
 from ..reduce.subject import Subject
@@ -16,14 +17,12 @@ from .errands import Question, Tools
 
 _ROUNDS = 5
 """Batches of candidates, at the level of IR."""
-_CELLS = 48
-"""Few programs read more."""
 
 
 def _shorter(choices: bytes) -> Iterator[bytes]:
     """Without their end, or without a run of statements."""
     yield from (choices[: CELL * cells] for cells in (4, 6, 8, 12, 16, 24, 32))
-    yield from (choices[: CELL * start] + choices[CELL * (start + 4) : CELL * _CELLS] for start in range(3, 16, 4))
+    yield from (choices[: CELL * start] + choices[CELL * (start + 4) : CELL * CELLS_READ] for start in range(3, 16, 4))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any, NamedTuple
 
 from ...generators.core.profiles import PROFILES
@@ -17,9 +18,12 @@ from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
 from .backoff import Backoff
 from .batches import Parent
+from .guidance import Guidance
 
 _WHERE_BUILDS_DIFFER = 50
 _CALM = 0.2
+"""A cost of failures per program."""
+_MOST_WEIGHED = 100
 _LOWERINGS = 64
 """Mixes of optional passes."""
 
@@ -73,6 +77,13 @@ class Task(Share):
         if not self.differs:
             self.differs = True
             self.weight, self.turn = self.weight * _WHERE_BUILDS_DIFFER, self.turn / _WHERE_BUILDS_DIFFER
+
+    def next_source(self, rng: Random, guidance: Guidance | None) -> tuple[Source, int]:
+        """With how many seeds of it have yet to run as they are."""
+        if not guidance:
+            return self.sources[self.turns % len(self.sources)], 0
+        sources = self.sources if len(self.sources) <= _MOST_WEIGHED else rng.sample(self.sources, _MOST_WEIGHED)
+        return guidance.pick(rng, self.name, sources, [each.name for each in sources]), 0
 
     def shares_programs(self) -> bool:
         """Not while it fails so often that it needs features damped. CSE's programs are not steered."""

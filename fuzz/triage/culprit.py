@@ -14,7 +14,7 @@ from ...oracle.ir import parse
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS
 from ..checks.findings import Finding, Json, Precision
-from ..passes.catalogue import CANONICALIZE, CATALOGUE, lowers
+from ..passes.catalogue import CANONICALIZE, CATALOGUE, kin_of, lowers
 from ..passes.patterns import short_name, switched_off
 from ..passes.pipeline import Pass
 from ..targets import Target, actions, executable_of
@@ -125,12 +125,16 @@ def _timeout(checker: Checker, finding: Finding) -> float:
 
 
 def _guilty_pass(checker: Checker, finding: Finding) -> Finding:
-    """A registered pipeline is taken apart first, and so is a pass that ends by canonicalizing."""
-    for entry in filter(None, [CATALOGUE.get(finding.passes)]):
-        for each in checker.target.available(Pass(name, "", ()) for name in entry.stands_for):
-            found = checker.again(replace(finding, pipeline=(each,)))
-            if found and (found.signature, found.witness) == (finding.signature, finding.witness):
-                return replace(found, flaky=finding.flaky)
+    """A pass that has another's patterns gives way to that one.
+
+    A registered pipeline is taken apart, and so is a pass that ends by canonicalizing.
+    """
+    for each in checker.target.available(kin_of(finding.pipeline)):
+        found = checker.again(replace(finding, pipeline=(each,)))
+        if not found or (found.signature, found.witness) != (finding.signature, finding.witness):
+            continue
+        if finding.passes in CATALOGUE or found.output == finding.output != "":
+            return replace(found, flaky=finding.flaky)
     parts: list[Pass] = []
     opt = executable_of(checker.target)
     is_unknown = any(each.name not in CATALOGUE or CATALOGUE[each.name].is_pipeline for each in finding.pipeline)

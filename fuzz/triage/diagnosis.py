@@ -60,7 +60,7 @@ def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = Non
     best, former, identity = origin if is_inner else finding, former_id(finding), identify(origin, culprit)
     if twin := _as_canonicalization(checker, finding):
         twin = reduced(twin)
-        former = former_id(twin)
+        former = former_id(twin) if finding.passes in CATALOGUE else former
         shared = examine(twin) if origin.passes != CANONICALIZE.name else None
         if shared and _explains(shared.culprit, culprit):
             identity, culprit = identify(*shared), replace(shared.culprit, passes=culprit.passes)
@@ -72,7 +72,7 @@ def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = Non
 
 def _as_canonicalization(checker: Checker, finding: Finding) -> Finding | None:
     """The very same failure from `canonicalize`. Many passes fold ops on their way, and share its bugs."""
-    if finding.passes == CANONICALIZE.name or finding.passes not in CATALOGUE or finding.check in ON_REQUEST:
+    if finding.passes == CANONICALIZE.name or len(finding.pipeline) != 1 or finding.check in ON_REQUEST:
         return None
     for pipeline in ((CANONICALIZE,), *_MORE_LIKE_OTHER_PASSES.get(finding.kind, ())):
         found = checker.again(replace(finding, pipeline=pipeline))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.ir import Op, parse
 from ..checks.findings import Finding, Precision, stable_id
-from ..passes.catalogue import CANONICALIZE, lowers
+from ..passes.catalogue import CANONICALIZE, lowers, runs_schedule
 from ..passes.patterns import has_switches
 from ..reduce import Subject, llvm_oddities, tensor_oddities
 from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_in, without_filler
@@ -33,7 +33,18 @@ class Identity(NamedTuple):
 
 
 def own_key(finding: Finding) -> str | None:
-    """Where the signature is so clear that no reduction can change the key: what the finding is grouped by."""
+    """Where the signature is so clear that no reduction can change the key: what the finding is grouped by.
+
+    A schedule has many steps, and which op the verifier stumbles over says little about which of them is wrong.
+    """
+    return None if _is_from_a_schedule(finding) else _clear_key(finding)
+
+
+def _is_from_a_schedule(finding: Finding) -> bool:
+    return finding.kind == "invalid-ir" and runs_schedule(finding.pipeline)
+
+
+def _clear_key(finding: Finding) -> str | None:
     if finding.signature.precision is not Precision.EXACT:
         return None
     return _site(finding) or finding.group
@@ -52,7 +63,7 @@ def group_of(finding: Finding) -> str:
 
 
 def former_id(finding: Finding) -> str:
-    if key := own_key(finding):
+    if key := _clear_key(finding):
         return stable_id(key)
     if finding.is_on_reading:
         head = " ".join(finding.group.split())
@@ -105,7 +116,9 @@ def _symptom(finding: Finding, needs: Needs) -> str:
     if unlowered := re.match(r"('llvm\.[\w.]+') op (operand|result) #_ must be", finding.signature.text):
         name = re.sub(r"(?<=reduce)\.\w+", "", unlowered[1])  # one pattern serves each kind
         return f"{finding.kind} {name} op has another type than it takes"
-    return finding.kind if finding.check == "semantics" else f"{finding.kind} {finding.signature.text}".strip()
+    if finding.check == "semantics" or _is_from_a_schedule(finding):
+        return finding.kind
+    return f"{finding.kind} {finding.signature.text}".strip()
 
 
 def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
@@ -126,7 +139,8 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
         made = functions_in(change.made)
     needed = {family(root), *feeders}
     for op in roots[-1:] if finding.check == "semantics" and entry_of(root).moves else ():
-        facts.update(lane_traits(op))
+        sources = [value.op for value in op.operands if value.op and culprit.is_isolated]
+        facts.update(trait for each in (op, *sources) for trait in lane_traits(each))
         needed.update([op.parent.name] if op.parent and is_masked(op) else [])
         if not culprit.is_isolated:  # a lowering may look at what uses the op, too
             users = {family(user.name) for value in op.results for user in value.users if not is_bystander(user.name)}

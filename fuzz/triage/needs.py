@@ -100,6 +100,9 @@ def essential_needs_of(finding: Finding) -> Needs:
 def _on_tensors(finding: Finding, subject: Subject, needs: Needs) -> Needs:
     """The steps of a schedule, or what carries the tensors; and the first oddity, or else the ops."""
     ops = [op for op in subject.ops if not is_schedule(op)]
+    entry = CATALOGUE.get(finding.passes)
+    if entry and needs.trigger and needs.trigger <= set(entry.rewrites):
+        return Needs(sorted(needs.trigger), needs.trigger)
     means = tensor_oddities.steps_in(subject.ops) or tensor_oddities.carriers_in(ops).union(
         ["(branches)"] * bool(subject.graphs)
     )

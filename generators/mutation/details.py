@@ -18,6 +18,8 @@ _FLOATS = ("0.0", "-0.0", "1.0", "-1.0", "0.5", "2.0", "-2.5", "1.0e-40", "65504
 _DYNAMIC = str(-(2**63))
 _STRUCTURAL = re.compile(r"[sS]egment|^sym_|^function_type$|^callee$")
 """Names of attributes that say how an op is put together, rather than what it does."""
+_POSITIVE = ("step", "steps")
+"""Those that no verifier holds to it."""
 
 
 def _outermost(op: Op) -> Op:
@@ -88,7 +90,8 @@ def _replace_one(site: Site, pattern: re.Pattern[str], others: Callable[[str], l
     op, name = _attribute(site, pattern.search)
     text = op[name]
     found = site.pick(list(pattern.finditer(text)))
-    op.props = {**op.props, name: text[: found.start()] + site.pick(others(found[0])) + text[found.end() :]}
+    new = site.pick([each for each in others(found[0]) if name not in _POSITIVE or each[0] not in "-0"])
+    op.props = {**op.props, name: text[: found.start()] + new + text[found.end() :]}
 
 
 def change_number(site: Site) -> None:

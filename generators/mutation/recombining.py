@@ -5,7 +5,7 @@ from random import Random
 
 from ..core.choices import CELL, MAX_BYTES
 
-_CELLS = 32
+CELLS_READ = 32
 """Few programs read more."""
 
 
@@ -13,7 +13,7 @@ def recombined(rng: Random, pool: Sequence[bytes], mutate_cell: Callable[[bytes]
     """One of the pool with up to four statements changed, added or dropped, or with the end of another."""
     data = bytearray(rng.choice(pool))
     for _ in range(rng.randint(1, 4)):
-        start, kind = CELL * rng.randrange(min(_CELLS, len(data) // CELL + 1)), rng.randrange(4)
+        start, kind = CELL * rng.randrange(min(CELLS_READ, len(data) // CELL + 1)), rng.randrange(4)
         if kind == 0:
             cell = bytearray(data[start : start + CELL].ljust(CELL, b"\0"))
             if not mutate_cell:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..execution.heap import row_major
 from ..execution.literals import element_count
-from ..execution.stops import Inconclusive, Misfit, Undefined, unknown_type
+from ..execution.stops import Inconclusive, Misfit, PoisonPlace, unknown_type
 from ..execution.values import POISON, Datum, Operands, Shaped
 from ..ir import Op, Value, attributes
 from ..ir.types import ShapedType, shape_of, shaped_type
@@ -22,7 +22,7 @@ def ranked(value: Value) -> ShapedType:
 def known(numbers: Operands) -> Operands:
     """Operands that are sizes or places."""
     if any(number is POISON for number in numbers):
-        raise Undefined("a size or a place that is poison")
+        raise PoisonPlace("a size or a place that is poison")
     return numbers
 
 

@@ -22,7 +22,7 @@ from .reasons import Reason, Why
 from .reference import Reference, proves_nothing
 from .registry import OPS, Effect, entry_of, is_pure
 from .runs import Arguments, Run
-from .stops import Inconclusive, Limit, Misfit, OutOfFuel
+from .stops import Inconclusive, Limit, Misfit, OutOfFuel, PoisonPlace
 
 
 class Mismatch(NamedTuple):
@@ -240,7 +240,7 @@ def _half_bufferized(actual: Run) -> Reason | None:
 
 def _was_speculated(function: Op, expected: Run, actual: Run) -> bool:
     """MLIR takes an op on tensors for harmless, whatever its operands, and may run it where the input did not."""
-    op = actual.stop.op if isinstance(actual.stop, Misfit) else None
+    op = actual.stop.op if isinstance(actual.stop, Misfit | PoisonPlace) else None
     if not op or not is_pure(op):
         return False
     reached, types = set(expected.path), [value.type for value in op.operands]

@@ -23,6 +23,10 @@ class UndefinedByPoison(Undefined):
     pass
 
 
+class PoisonPlace(Undefined):
+    """A size or a place in a tensor is poison."""
+
+
 class OutOfBounds(Undefined):
     pass
 

@@ -12,8 +12,9 @@ from mlirfuzz.fuzz.inputs.sources import read_chunks
 from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.search.batches import MUTANTS, Batch, BatchResult, Parent
 from mlirfuzz.fuzz.search.errands import Errand
-from mlirfuzz.fuzz.search.plan import CORPUS, Plan
+from mlirfuzz.fuzz.search.plan import Plan
 from mlirfuzz.fuzz.search.seeds import Reading
+from mlirfuzz.fuzz.search.suite import CORPUS
 from mlirfuzz.fuzz.search.survey import Surveyor, unlisted_passes
 from mlirfuzz.fuzz.search.tasks import task_of
 from mlirfuzz.fuzz.targets import TargetSpec
