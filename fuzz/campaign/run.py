@@ -139,12 +139,12 @@ class Campaign:
         return True
 
     def _next_job(self, left: float) -> Job | None:
-        """Triage goes first, for as long as fuzzing has had, and a third as long for hits that a bug explains."""
+        """Triage goes first, for up to twice the time of fuzzing, and a third of it for hits that a bug explains."""
         groups = self.ledger.groups
         if left <= 0 and self.plan.issued:
             hit = groups.next(only_first=True)
             return hit and Triage(hit, 0)
-        may_start = self.plan.issued and self.triaging <= self.fuzzing + 10
+        may_start = self.plan.issued and self.triaging <= 2 * self.fuzzing + 10
         may_repeat = self.repeating <= self.fuzzing / 3
         hit = groups.next(only_fresh=not may_repeat) if may_start else None
         job = None if hit else self.plan.next()

@@ -62,6 +62,8 @@ class BatchResult:
     behind: Tally = field(default_factory=Tally)
     """Of the second checks, without the wrong patterns."""
     closed_forms: int = 0
+    seconds: float = 0
+    """Of its checks."""
     differs: bool = False
     """The target and its baseline did not treat all programs alike."""
     reached: dict[str, Reach] = field(default_factory=dict[str, Reach])

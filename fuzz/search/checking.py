@@ -1,6 +1,7 @@
 """Checks the programs of a batch, and keeps of that only counts and hits."""
 
 import contextlib
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -76,7 +77,7 @@ def _run(
 ) -> list[Report]:
     """Under the first pipeline of the result's batch. It `frees` each case as soon as that is judged."""
     batch, pipeline, cases = result.batch, result.batch.pipelines[0], [each.case for each in samples]
-    watch = meters and meters.watch(batch.task, pipeline)
+    watch, started = meters and meters.watch(batch.task, pipeline), time.monotonic()
     reports: list[Report] = []
     with watch.watching() if watch else contextlib.nullcontext():
         for (case, features, _), report in zip(samples, _reports(checker, cases, pipeline), strict=True):
@@ -98,6 +99,7 @@ def _run(
             if not reports[sound[position]].findings:  # one that shows a bug is no good to make others from
                 result.novel.append((Parent(case.text, pipeline, batch.source, choices), novelty))
     _record(result, batch.task, checker, pipeline, reports)
+    result.seconds = time.monotonic() - started
     return reports
 
 

@@ -23,6 +23,8 @@ _BUG, _PATTERN = 40, 5
 _ALL = ""
 _MEMORY, _TRUST = 400, 60
 """In programs: after how many a yield counts for half, and how many it takes to outweigh the average."""
+_USUAL_SECONDS = 0.004
+"""To check a program, which is half of its cost. One that takes longer counts as several."""
 _WIDEST = 5
 """Nothing gets more than this many times its share, or less than that part of it: wrong code may need no new block."""
 
@@ -32,7 +34,7 @@ class Yield:
     programs: float = 0
     gain: float = 0
 
-    def learn(self, programs: int, gain: float, memory: int = _MEMORY) -> None:
+    def learn(self, programs: float, gain: float, memory: int = _MEMORY) -> None:
         kept = 0.5 ** (programs / memory)
         self.programs, self.gain = self.programs * kept + programs, self.gain * kept + gain
 
@@ -62,10 +64,11 @@ class Guidance:
         self._unshrunk.sort(key=lambda each: len(each.parent.text) * (3 <= len(each.blocks) <= 200))
         del self._unshrunk[:-64]
         way = MUTANTS if batch.profile == MUTANTS else CHOICES if batch.parents else GENERATED
+        effort = batch.count / 2 + result.seconds / _USUAL_SECONDS / 2
         for name in (batch.task, f"{batch.task}: {batch.source}"):
-            self.yields.setdefault(name, Yield()).learn(batch.count, gain)
+            self.yields.setdefault(name, Yield()).learn(effort, gain)
         for name in (_ALL, f": {way}"):
-            self.yields.setdefault(name, Yield()).learn(batch.count, gain, 10 * _MEMORY)
+            self.yields.setdefault(name, Yield()).learn(effort, gain, 10 * _MEMORY)
 
     def note_bug(self, task: str) -> None:
         self.yields.setdefault(task, Yield()).gain += _BUG

@@ -28,6 +28,7 @@ _OVERHEAD = 16
 _SURVEYED_WEIGHT = 0.12
 _SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
+_AMONG_MANY = 48
 _MOST_GUESTS, _AHEAD, _AS_GUEST = 3, 64, 0.5
 """A guest is up to so many programs ahead of its share, and each of its programs counts for this part of one."""
 
@@ -184,7 +185,9 @@ class Plan:
     def _batch(self, task: Task, rng: random.Random) -> Batch:
         source, unchanged = task.next_source(rng, self.guidance)
         # One crash makes an executable do a batch again, so a task that hits often takes small ones.
-        count = max(16, min(self.largest, task.largest, round(10 / (task.backoff.recent + 0.01))), unchanged)
+        # So do many tasks, or some would wait minutes for their second profile or option.
+        largest = min(self.largest, task.largest, max(_AMONG_MANY, 4 * self.largest // len(self.tasks)))
+        count = max(16, min(largest, round(10 / (task.backoff.recent + 0.01))), unchanged)
         if self.left is not None:
             count = min(count, self.left)
             self.left -= count
