@@ -11,8 +11,9 @@ from ...oracle.execution.inputs import Fit
 from ...oracle.execution.reasons import Reason
 from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
+from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.execution.stops import Undefined
-from ...oracle.ir import Module, equal, parse
+from ...oracle.ir import Module, Op, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
 from ..passes.catalogue import contract_of
@@ -81,9 +82,9 @@ class Case:
         return self._references[key]
 
     def is_undefined(self) -> bool:
-        """Some function has undefined behaviour on every input that we try."""
+        """Some function has undefined behaviour on every input that we try, or a loop that plainly cannot advance."""
         reference = self.reference()
-        return any(
+        return any(map(_stands_still, self.module.op.walk())) or any(
             all(isinstance(run.stop, Undefined) for _, run in reference.runs(name)) for name in reference.functions
         )
 
@@ -92,6 +93,12 @@ class Case:
             with contextlib.suppress(ValueError):  # a hint that does not fit is only a hint
                 return {self.call[0]: [parse_arguments(self.call[1], argument_types(function))]}
         return {}
+
+
+def _stands_still(op: Op) -> bool:
+    bounds = entry_of(op.name).bounds
+    steps = (step.op for step in bounds(op).steps if is_constant(step)) if bounds else ()
+    return any(step and (step.get("value") or "").startswith("0 :") for step in steps)
 
 
 @dataclass

@@ -9,6 +9,8 @@ from ..passes.catalogue import modes_of
 from ..passes.pipeline import Pipeline, pipeline_text
 
 Json = dict[str, Any]
+FOLDING = "folding"
+"""Marks a hit that needs no more of its pass than the folds which most passes do."""
 NATIVE = "native"
 """The check of a finding that rests on native runs, and the field that tells of them."""
 

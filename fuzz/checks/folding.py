@@ -54,6 +54,12 @@ def compare_folded(target: Target, reports: Sequence[Report], timeout: float) ->
             report.changed = not is_alike(before.text, after.text)
 
 
+def hangs_too(target: Target, program: str) -> bool:
+    """Such a hang would cost each pass that folds a triage of its own, at a timeout for each try."""
+    timeout = target.spec.screening / 4
+    return bool(target.available(FOLD_ONLY)) and target.run([program], FOLD_ONLY, timeout=timeout)[0].status == "hang"
+
+
 def is_alike(one: str, other: str) -> bool:
     """But for constants and the names of values."""
     return _ops(one) == _ops(other)

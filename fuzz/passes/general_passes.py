@@ -14,7 +14,7 @@ GENERAL_PASSES = [
             *("default", "vectors-shapes", "tensors-shapes", "scalars", "vectors-transfers", "graphs", "tensors-loops"),
             *("regions", "vectors", "tensors-padding", "scalars", "vectors-reductions", "linalg", "loops", "math"),
             *("tensors", "views", "vectors-masks", "tensors-slices", "memory", "linalg-bufferized"),
-            *("llvm-values", "llvm-lowered"),
+            *("llvm-values", "idioms", "llvm-lowered"),
         ],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
         weight=22,

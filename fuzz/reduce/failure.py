@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...oracle.execution.reference import QUICK
 from ...oracle.execution.registry import entry_of
+from ...oracle.execution.stops import DATA_RACE
 from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.checker import WITNESS
@@ -102,6 +103,13 @@ def _strays(finding: Finding) -> bool:
     return bool(finding.witness and finding.witness["actual"] == "ub")
 
 
+def _idle_racers(finding: Finding) -> int:
+    """Tensors that a parallel body makes and does not use. A race on those does no harm, and convinces nobody."""
+    bodies = (op for op in parse(finding.program).op.walk() if entry_of(op.name).parallel or entry_of(op.name).moves)
+    made = {result for body in bodies for op in body.walk()[1:] for result in op.results}
+    return sum(result.type.startswith("tensor<") and not result.users for result in made)
+
+
 def _essence(finding: Finding) -> tuple[object, ...]:
     """An input within a pass's contract must stay within it, and a regression must stay one."""
     is_outside = "contract" in finding.extra or (finding.check == NATIVE and not finding.extra[NATIVE]["defined"])
@@ -154,6 +162,8 @@ class _Failure:
         if self.best.call and not self.effort.inputs:
             expansion = functions_in(parse(self.best.output).op.walk())
             alike = (found for found in alike if functions_in(parse(found.output).op.walk()) <= expansion)
+        if self.best.signature.text == DATA_RACE:
+            alike = (found for found in alike if _idle_racers(found) <= _idle_racers(self.best))
         if self.has_lanes and not _strays(self.best):
             alike = (found for found in alike if not _strays(found))
         return next((found for found in alike if _diverges(self.best) or not _diverges(found)), None)

@@ -106,5 +106,10 @@ def _carries(op: Op) -> bool:
 
 
 def carriers_in(ops: Sequence[Op]) -> set[str]:
-    """Where bufferization goes wrong, it is across one of these, and any write and any read will do."""
-    return {op.name for op in ops if _carries(op)}
+    """Where bufferization goes wrong, it is across one of these, and any write and any read will do.
+
+    A loop around a parallel one only gives that a tensor which it may write to.
+    """
+    carriers = [op for op in ops if _carries(op)]
+    parallel = [op for op in carriers if entry_of(op.name).parallel or entry_of(op.name).moves]
+    return {op.name for op in parallel or carriers}

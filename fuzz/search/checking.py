@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..checks import Case, Checker, Report, folding
 from ..checks.baseline import AgainstBaseline, checker_for, why_dropped
 from ..checks.checker import ON_REQUEST, WITNESS
-from ..checks.findings import Finding
+from ..checks.findings import FOLDING, Finding
 from ..checks.tally import Tally
 from ..passes.catalogue import lowers
 from ..passes.patterns import switched_off
@@ -157,6 +157,8 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
     findings = _behind_known_patterns(result, checker, [each for each in findings if not why_dropped(each)])
     for finding in findings:
         slim = replace(finding, output="", detail="")
+        if finding.kind == "hang" and finding.pipeline and folding.hangs_too(checker.target, finding.program):
+            slim.extra = {**slim.extra, FOLDING: True}
         result.hits.append(Hit(slim, marks_of(finding), checker.checks))
 
 

@@ -13,7 +13,7 @@ from ...oracle.execution.reference import QUICK
 from ...oracle.ir import parse
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS
-from ..checks.findings import Finding, Json, Precision
+from ..checks.findings import Finding, Json
 from ..passes.catalogue import CANONICALIZE, CATALOGUE, kin_of, lowers
 from ..passes.patterns import short_name, switched_off
 from ..passes.pipeline import Pass
@@ -111,7 +111,7 @@ def blame(checker: Checker, finding: Finding) -> Blamed:
     # A crash can turn up under any check. The tool that the experiments run on may not be able to make that one.
     checks = [name if name not in ON_REQUEST else "verify" for name in checker.checks]
     plain = Checker(checker.target, checks, timeout=checker.timeout)
-    finding = _guilty_pass(plain.with_timeout(_timeout(plain, finding)), finding)
+    finding = _guilty_pass(plain.with_timeout(timeout_for(plain, finding)), finding)
     for _ in range(_MOST_STEPS):
         result = _Experiments(plain, opt, finding).run() if opt and len(finding.pipeline) == 1 else None
         if not isinstance(result, Finding):
@@ -120,7 +120,7 @@ def blame(checker: Checker, finding: Finding) -> Blamed:
     return Blamed(finding, whole_pass(finding))
 
 
-def _timeout(checker: Checker, finding: Finding) -> float:
+def timeout_for(checker: Checker, finding: Finding) -> float:
     return min(checker.timeout, _HANG) if finding.kind == "hang" else checker.timeout
 
 
@@ -162,7 +162,7 @@ class _Experiments:
     """On a finding of one pass."""
 
     def __init__(self, checker: Checker, opt: Executable, finding: Finding) -> None:
-        self.checks, self.timeout = checker.checks, _timeout(checker, finding)
+        self.checks, self.timeout = checker.checks, timeout_for(checker, finding)
         self.opt, self.finding = opt, finding
         (self.guilty,) = finding.pipeline
         self.is_canonicalize = self.guilty.name == CANONICALIZE.name
@@ -224,7 +224,7 @@ class _Experiments:
         """Folds follow each attempt, and may be the guilty ones. Only `canonicalize` can stop short of them."""
         wrong, sound = self._try(self.opt, self._with(_ONE_REWRITE), self._case(culprit.before))
         if wrong:
-            damage = wrong if wrong.kind == "invalid-ir" and wrong.signature.precision is Precision.EXACT else None
+            damage = wrong if wrong.kind == "invalid-ir" and not wrong.scattered else None
             return replace(culprit, after=wrong.output, is_isolated=True, damage=damage)
         later = self._try(self.opt, self.guilty, self._case(sound.texts[1]))[0] if sound.texts else None
         return later or replace(culprit, is_isolated=True)

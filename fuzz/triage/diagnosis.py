@@ -13,7 +13,7 @@ from ..passes.catalogue import CANONICALIZE, CATALOGUE
 from ..reduce import reduce_finding
 from ..targets import Target
 from .changes import Change
-from .culprit import Blamed, Culprit, Step, blame, whole_pass
+from .culprit import Blamed, Culprit, Step, blame, timeout_for, whole_pass
 from .identity import Identity, former_id, group_of, identify, own_key
 from .names import family, written_ops
 from .needs import essential_needs_of
@@ -21,8 +21,9 @@ from .needs import essential_needs_of
 _SEARCH = 20
 """Seconds for the reduction of a finding whose culprit or key is open without one."""
 _FEW_LINES = 60
+_BOTTOM_UP = CANONICALIZE._replace(options="top-down=false")
 # The patterns of `canonicalize` may go on from a wrong fold to another error. It alone starts from the top.
-_MORE_LIKE_OTHER_PASSES = {"invalid-ir": [FOLD_ONLY], "hang": [(CANONICALIZE._replace(options="top-down=false"),)]}
+_MORE_LIKE_OTHER_PASSES = {"invalid-ir": [FOLD_ONLY], "hang": [(_BOTTOM_UP,), FOLD_ONLY]}
 
 
 class Diagnosis(NamedTuple):
@@ -43,6 +44,8 @@ def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = Non
     if finding.check == NATIVE:  # no experiment says more than the two pipelines do
         return undiagnosed(finding)
 
+    quick = checker.with_timeout(timeout_for(checker, finding))
+
     def examine(each: Finding) -> Blamed:
         blamed = blame(checker, each)
         if deadline is not None and blamed.finding.passes != each.passes:
@@ -50,15 +53,15 @@ def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = Non
         return _pinned(checker, blamed) if deadline is None else blamed
 
     def reduced(each: Finding) -> Finding:
-        marked = checker.again(each)  # beside a baseline, with `inherited`
+        marked = quick.again(each)  # beside a baseline, with `inherited`
         if deadline is None or not marked or marked.inherited != finding.inherited:
             return each
-        return reduce_finding(checker, replace(marked, flaky=each.flaky), deadline=deadline).finding
+        return reduce_finding(quick, replace(marked, flaky=each.flaky), deadline=deadline).finding
 
     origin, culprit = examine(finding)
     is_inner = origin.passes != finding.passes and origin.inherited == finding.inherited
     best, former, identity = origin if is_inner else finding, former_id(finding), identify(origin, culprit)
-    if twin := _as_canonicalization(checker, finding):
+    if twin := _as_canonicalization(quick, finding):
         twin = reduced(twin)
         former = former_id(twin) if finding.passes in CATALOGUE else former
         shared = examine(twin) if origin.passes != CANONICALIZE.name else None

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.ir import Op, parse
-from ..checks.findings import Finding, Precision, stable_id
+from ..checks.findings import FOLDING, Finding, Precision, stable_id
 from ..passes.catalogue import CANONICALIZE, lowers, runs_schedule
 from ..passes.patterns import has_switches
 from ..reduce import Subject, llvm_oddities, tensor_oddities
-from ..reduce.rarities import functions_in, is_masked, lane_traits, rare_types_in, without_filler
+from ..reduce.rarities import SPARSE, functions_in, is_masked, lane_traits, rare_types_in, without_filler
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
 from .names import family
@@ -59,6 +59,8 @@ def _site(finding: Finding) -> str | None:
 
 def group_of(finding: Finding) -> str:
     """Findings that agree in this may well be one bug. Until one is reduced, it is also that one's key."""
+    if finding.extra.get(FOLDING):
+        return f"{finding.kind} in folding"
     return _site(finding) or finding.group + " behind known patterns" * has_switches(finding.pipeline)
 
 
@@ -116,6 +118,8 @@ def _symptom(finding: Finding, needs: Needs) -> str:
     if unlowered := re.match(r"('llvm\.[\w.]+') op (operand|result) #_ must be", finding.signature.text):
         name = re.sub(r"(?<=reduce)\.\w+", "", unlowered[1])  # one pattern serves each kind
         return f"{finding.kind} {name} op has another type than it takes"
+    if "requires the same shape for all" in finding.signature.text:  # one helper makes the operands of many ops
+        return f"{finding.kind} an op's operands and results differ in shape"
     if finding.check == "semantics" or _is_from_a_schedule(finding):
         return finding.kind
     return f"{finding.kind} {finding.signature.text}".strip()
@@ -150,7 +154,9 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
     if finding.check == "semantics" and (lowers(finding.pipeline) or finding.passes == "lower-affine"):
         facts.update(fact for op in roots for fact in llvm_oddities.of_lowered(op, subject))
         made = {name for name in made if not name.startswith("builtin.")}
-    made, facts = without_filler(made, subject.ops), facts | rare_types_in(subject.ops)
+    rare = rare_types_in(subject.ops)
+    rare = {"(small float)"} if rare - {SPARSE} and functions_in(roots) else rare  # math has no code for each
+    made, facts = without_filler(made, subject.ops), facts | rare
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
     return Needs(listed, frozenset(needed) - {"", "nan"})
 

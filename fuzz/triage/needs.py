@@ -86,7 +86,8 @@ def essential_needs_of(finding: Finding) -> Needs:
     if SPARSE in rare_types_in(ops):  # wherever its value goes
         return Needs([SPARSE], frozenset())
     is_parallel = any(entry_of(op.name).parallel for op in named)
-    spare = {family(op.name) for op in named if _is_only_an_effect(op)} if len(_families(named)) > 1 else set[str]()
+    has_more = len(_families(named)) > 1 or bool(subject.graphs)
+    spare = {family(op.name) for op in named if has_more and _is_only_an_effect(op)}
     spare |= {op.name for op in named if is_parallel and op.regions and not entry_of(op.name).parallel}
     wrappers = {op.name for op in named if entry_of(op.name).role in (Role.WRAPPER, Role.PLAINEST_WRAPPER)} - spare
     facts = {*needs.facts, *["(region)"] * bool(wrappers)} - spare - wrappers

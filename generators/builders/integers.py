@@ -150,6 +150,12 @@ _INDEX_BINARY = ("add", "sub", "mul", "sub", "and", "or", "xor", "mins", "maxs",
 _INDEX_DIVISIONS = ("divs", "divu", "rems", "remu", "ceildivs", "ceildivu", "floordivs")
 
 
+def compare_indices(ctx: Context, a: Value, b: Value) -> None:
+    form = "#index.cmp_predicate<{}>" if ctx.unit.release >= 24 else "#index<cmp_predicate {}>"
+    props = {"pred": form.format(ctx.choices.pick(PREDICATES))}
+    ctx.emit("index.cmp", [a, b][:: ctx.choices.pick((1, 1, -1))], ("i1",), props)
+
+
 @builder("index", needs="index")
 def index(ctx: Context) -> None:
     choices = ctx.choices
@@ -161,9 +167,7 @@ def index(ctx: Context) -> None:
         if kind < 6 or not ctx.unit.release:
             ctx.emit(f"index.{choices.pick(_INDEX_BINARY)}", (a, b), ("index",))
         else:
-            form = "#index.cmp_predicate<{}>" if ctx.unit.release >= 24 else "#index<cmp_predicate {}>"
-            props = {"pred": form.format(choices.pick(PREDICATES))}
-            ctx.emit("index.cmp", [a, b][:: choices.pick((1, 1, -1))], ("i1",), props)
+            compare_indices(ctx, a, b)
     elif kind < 12:
         ctx.emit(f"index.{choices.pick(_INDEX_DIVISIONS)}", (a, _divisor(ctx, a)), ("index",))
     elif kind < 13:

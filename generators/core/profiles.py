@@ -65,6 +65,7 @@ _SCALARS = {
     **{"constant-chain": 3, "division": 2, "shift": 2, "compare": 3, "select": 3, "logic": 2, "casts": 3},
     **{"extended": 1, "bounded": 2, "index": 5, "poison": 1, "float": 5},
 }
+_IDIOMS = {"extended-operands": 2, "negated-operands": 3, "cast-of-cast": 3, "half-used": 2, "index-chain": 2}
 _REGIONS = {"if": 3, "for": 2, "while": 1, "index-switch": 1, "execute-region": 1}
 _MEMORY = {"alloca": 1, "alloc": 1, "load": 2, "store": 2, "reload": 1}
 _VIEWS = {"view": 3, "copy": 1, "global": 1, "alloca-scope": 1}
@@ -154,6 +155,7 @@ PROFILES = {
         {"graphs": 0.5, "cycles": 0.8, "graph-regions": 0.2, "memref-arguments": 0.5, "spin-loops": 0.0},
     ),
     "scalars": Profile({"binary": 3}, _SCALARS | {"twin": 1}, {"graphs": 0.0, "flags": 0.5}, 10),
+    "idioms": Profile(times(10, _IDIOMS), {"constant-chain": 30}, {"graphs": 0.0, "flags": 0.5, "dead-values": 0.0}, 2),
     "division": Profile({"division": 4, "binary": 2}, _SCALARS, {"graphs": 0.0}, 6),
     "ranges": Profile(
         _RANGED,

@@ -15,7 +15,7 @@ from ..execution.heap import MemRef, defined, row_major
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Effect, Structure, entry_of, is_pure
-from ..execution.stops import Inconclusive, Limit, Misfit, Undefined, unknown_type
+from ..execution.stops import DATA_RACE, Inconclusive, Limit, Misfit, Undefined, unknown_type
 from ..execution.values import POISON, Datum, Open, Operands, Shaped
 from ..ir import Op, Region, Value
 from ..ir.affine import AffineMap, Input, evaluate
@@ -132,7 +132,7 @@ def _by_value(
     for output in (outputs[slot] for slot in shared if outputs[slot].is_read):
         threads = set(zip(output.positions, (_thread(structure, point) for point in space), strict=True))
         if len(threads) > len(set(output.positions)):
-            raise Undefined("data race")
+            raise Undefined(DATA_RACE)
     combined = {slot: _combined(body, structure.inputs, slot) for slot in shared}
     terms: defaultdict[tuple[int, int], list[Datum]] = defaultdict(list)
     floats = [(slot, found[1]) for slot, found in combined.items() if found and float_width(found[1].type)]

@@ -10,7 +10,7 @@ from ..execution.floats import format_of
 from ..execution.heap import Accesses
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.stops import Inconclusive, Undefined
+from ..execution.stops import DATA_RACE, Inconclusive, Undefined
 from ..execution.values import Operands
 from ..ir import Op
 
@@ -34,7 +34,7 @@ def racing(machine: Machine, op: Op, iterations: Iterable[T], *, is_watched: boo
         del heap.watchers[len(heap.watchers) - is_watched :]
         heap.unwind(depth, op)
         if mine.races_with(earlier):
-            raise Undefined("data race")
+            raise Undefined(DATA_RACE)
         if any(
             cell in earlier.updates and (not how or earlier.updates[cell] != how) for cell, how in mine.updates.items()
         ):

@@ -4,6 +4,8 @@ from ..ir import Op
 from ..ir.types import family_of
 from .reasons import Reason, Why
 
+DATA_RACE = "data race"
+
 
 class Stop(Exception):
     """The run cannot go on. The machine fills in the op."""

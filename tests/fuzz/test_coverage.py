@@ -5,25 +5,28 @@ import hashlib
 import json
 import random
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 from support import cli, cli_json, load, wrapper
 
 from mlirfuzz.fuzz.campaign.jobs import Setup
+from mlirfuzz.fuzz.campaign.settings import Settings
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.search.batches import MUTANTS, Batch, BatchResult, Parent
 from mlirfuzz.fuzz.search.coverage import BlockMap, Coverage, Reach
 from mlirfuzz.fuzz.search.guidance import Guidance
-from mlirfuzz.fuzz.search.measuring import Novelty, measurable
+from mlirfuzz.fuzz.search.measuring import Allowance, Novelty, measurable
 from mlirfuzz.fuzz.search.plan import Plan
 from mlirfuzz.fuzz.search.shrinking import Shrinking
 from mlirfuzz.fuzz.search.tasks import task_of
-from mlirfuzz.fuzz.targets import executable_of
+from mlirfuzz.fuzz.targets import TargetSpec, executable_of
 from mlirfuzz.fuzz.targets.coverage.blocks import files_of
 from mlirfuzz.fuzz.targets.coverage.meter import BlockMeter
 from mlirfuzz.fuzz.targets.coverage.patterns import PatternMeter
+from mlirfuzz.fuzz.targets.coverage.watch import BlockWatch
 from mlirfuzz.generators.programs import Limits
 
 CANONICALIZE = (Pass("canonicalize", "", ()),)
@@ -58,6 +61,33 @@ def test_new_blocks_go_to_the_program_that_first_runs_them(any_mlir, meter):
     assert len(without) < len(second) / 4 and min(len(once), len(again)) > 0.8 * len(second)
     names, dialects = meter.dialects()
     assert "arith" in [names[each] for each, _ in Counter(dialects[second]).most_common(2)]
+
+
+def test_the_start_that_gives_the_outcomes_also_tells_whose_blocks_are_new(mlir22):
+    plain, two_adds = generic(mlir22, PLAIN, TWO_ADDS)
+    untouched = mlir22.run([plain, two_adds, plain], CANONICALIZE)
+    with contextlib.closing(BlockMeter(mlir22)) as meter:
+        for programs in [[plain] * 3] * 3 + [[plain, two_adds, plain]]:
+            watch = BlockWatch(meter, CANONICALIZE, wants_progress=True)
+            with watch.watching():
+                outcomes = mlir22.run(programs, CANONICALIZE)
+                mlir22.run([two_adds] * 2, (Pass("sccp", "", ()),))  # is not watched
+        first, second = watch.of_each([plain, two_adds])
+    assert [each.text for each in outcomes] == [each.text for each in untouched]
+    assert len(first) < 50 and len(watch.reached) - 100 < len(second) > 300 and not mlir22.launcher.watch
+
+
+def test_an_allowance_is_its_share_of_the_time(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("time.monotonic", lambda: now[0])
+    allowance, spent = Allowance(0.5, 0.05), [0, 0]
+    while now[0] < 660:
+        if allowance:
+            spent[now[0] > 60] += 0.25
+            with allowance.spending():
+                now[0] += 0.25
+        now[0] += 0.125
+    assert spent == pytest.approx([30, 30], abs=2.5)
 
 
 def test_no_installed_file_changes(mlir22):
@@ -141,3 +171,37 @@ def test_blocks_that_another_worker_has_reached_keep_no_program():
     guidance.learn(BatchResult(batch, novel=novel), coverage)
     assert list(guidance.parents["a"]) == [Parent("1")]
     assert guidance.pick(random.Random(0), "a", [1, 2], ["", "untried"]) == 2
+
+
+def test_guided_is_the_default_but_for_a_number_of_programs():
+    def engine(**more):
+        return Settings(TargetSpec(), Path(), 0, 1, **more).usable_engine()
+
+    assert (engine(), engine(seconds=5), engine(programs=5)) == ("guided", "guided", "random")
+    assert engine(programs=5, engine="guided") == "guided"
+
+
+def test_a_cluster_keeps_the_programs_that_reach_new_code(tmp_path, mlir22):
+    from distributed import LocalCluster
+
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    run = ["run", "--target", "mlir-opt-22", "--pipeline", "sccp", "--programs", 96, "--seed", 1, "--no-reduce"]
+    with LocalCluster(local_directory=str(tmp_path), **options) as cluster:
+        flags = ["--engine", "guided", "--coverage", "--out", "out", "--scheduler", cluster.scheduler_address]
+        _, result = cli_json(*run, *flags, cwd=tmp_path)
+    assert result["coverage"]["blocks"] > 20_000 and list(tmp_path.glob("out/kept/*/*.json"))
+
+
+def test_passes_that_take_the_same_programs_share_them_and_each_learns_from_its_own(mlir22):
+    names = ("sccp", "int-range-optimizations", "cse")
+    plan = Plan([task_of(name, [(Pass(name, "", ()),)], ["scalars"]) for name in names], 0, 10**4, 32)
+    for task in plan.tasks.values():
+        task.backoff.recent = 0
+    batch = plan.next()
+    assert [guest.task for guest in batch.guests] == [names[1]]  # CSE's programs are made in another way
+    with contextlib.closing(Worker(Setup(mlir22.spec, "random", 0, Limits(22)))) as worker:
+        shared, alone = worker.do(batch), worker.do(batch.guests[0])
+    assert shared.tallies[names[1]] == alone.tallies[names[1]] and shared.tallies["sccp"].ran == 32
+    plan.note(shared)
+    plan.finish()
+    assert [task.backoff.programs for task in plan.tasks.values()] == [32, 32, 0]

@@ -90,15 +90,45 @@ def test_what_cannot_be_forked_is_started(tmp_path, server, monkeypatch):
     assert not is_forked(run(ForkServer(server.path, TargetSpec()), "exit"))
 
 
-def test_a_repeat_is_an_ordinary_start(tmp_path):
+def test_a_repeat_is_an_ordinary_start_unless_it_only_explores(tmp_path):
     with open_target(TargetSpec("conda:19")) as target:
         target.launcher.path = target.launcher.server.path = build(tmp_path / "program")
         starts = [target.launcher.start([word], "", 20) for word in ("one", "other", "one")]
-    assert list(map(is_forked, starts)) == [True, True, False]
+        with target.exploring():
+            starts += [target.launcher.start(["one"], "", 20, is_retry=retry) for retry in (False, True)]
+    assert list(map(is_forked, starts)) == [True, True, False, True, False]
+
+
+@pytest.mark.parametrize("args", [["--help"], ["--print-op-stats", "--view-op-graph"], ["--cse", "--no-such-flag"]])
+def test_a_fork_that_has_its_passes_registered_says_what_a_start_says(mlir22, args):
+    server = ForkServer(mlir22.path, mlir22.spec)
+    command, data = [mlir22.path, *args], b"func.func private @f()"
+    assert run_process(command, data, 20, 0, fork=server.fork) == run_process(command, data, 20, 0)
+    server.close()
+
+
+def test_a_program_that_parses_other_arguments_than_its_own_is_forked_before_main(tmp_path):
+    parse = "_ZN4llvm2cl23ParseCommandLineOptionsEiPKPKcNS_9StringRefEPNS_11raw_ostreamEPKcb"
+    library = tmp_path / "libparse.so"
+    source = f'#include <stdio.h>\nvoid {parse}(int n, char **words) {{ printf("%s;", words[n - 1]); }}'
+    subprocess.run(["cc", "-xc", "-", "-shared", "-fPIC", "-o", library], input=source, text=True, check=True)
+    for words, said in (("words", "two;"), ("(char *[]){words[0], words[1], words[1]}", "one;")):
+        body = PROGRAM.replace(
+            "  for (int c;", f"  void {parse}(int, char **); {parse}(count, {words});\n  for (int c;"
+        )
+        command = ["cc", "-xc", "-", "-DSTATUS=0", "-xnone", library, "-o", tmp_path / said]
+        subprocess.run(command, input=body.replace('words[1], "', 'words[0], "'), text=True, check=True)
+        server = ForkServer(str(tmp_path / said), TargetSpec())
+        finished = run(server, "one", "two")
+        assert finished.text.startswith(said) and is_forked(finished)
+        server.close()
 
 
 def test_a_crash_has_the_same_site_either_way(mlir22):
     text = (CORPUS / "vector-canon-extract-of-0d-shuffle.mlir").read_text()
     with open_target(TargetSpec(shutil.which("mlir-opt-22"))) as target:
+        report_on(
+            target, text + "\nfunc.func private @other()", "canonicalize"
+        )  # whose frames the next fork finds named
         forked, started = (report_on(target, text, "canonicalize").findings[0] for _ in range(2))
     assert forked.kind == "crash" and forked.signature == started.signature and "fold" in forked.signature.text

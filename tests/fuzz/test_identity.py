@@ -7,6 +7,7 @@ from planted import CANONICALIZE_FAULTS, Planted, miscanonicalizing
 from support import CORPUS, diagnosis_of, known_as
 
 from mlirfuzz.fuzz.checks.findings import stable_id
+from mlirfuzz.fuzz.checks.folding import hangs_too
 from mlirfuzz.fuzz.targets import TargetSpec, executable_of, open_target
 from mlirfuzz.fuzz.triage.identity import Identity
 from mlirfuzz.fuzz.triage.known import Known
@@ -26,6 +27,21 @@ EMPTY_LOOP = """func.func @main(%a: index, %b: index) -> index {
     scf.yield %t : index
   }
   return %r : index
+}"""
+SPLIT = """func.func @main(%a: tensor<3xi32>) -> tensor<3xi32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 - i)>],
+                       iterator_types = ["parallel"]} ins(%a : tensor<3xi32>) outs(%a : tensor<3xi32>) {
+  ^bb0(%in: i32, %out: i32):
+    linalg.yield %in : i32
+  } -> tensor<3xi32>
+  return %r : tensor<3xi32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %0 = transform.structured.match ops{["linalg.generic"]} in %root : (!transform.any_op) -> !transform.any_op
+    %1 = transform.structured.split %0 after 1 {dimension = 0 : i64} : !transform.any_op
+    transform.yield
+  }
 }"""
 
 
@@ -143,3 +159,24 @@ def test_an_old_id_that_corpus_lacks_goes_to_the_first_bug_that_would_have_had_i
 def test_a_stored_bug_keeps_its_id_and_gains_the_new_one():
     key = "v2 miscompile | mine One"
     assert Naming("19").name(Identity(key), [Named("00000001", key)]) == Named("00000001", key, [stable_id(key)])
+
+
+def test_a_wrong_fold_has_one_key_also_in_a_pass_without_a_row(mlir22):
+    text = """func.func @main(%m: memref<1xi8>, %v: vector<1xi8>) {
+      %far = arith.constant 9223372036854775807 : index
+      vector.transfer_write %v, %m[%far] : vector<1xi8>, memref<1xi8>
+      return }"""
+    assert key_of(mlir22, text, "tosa-arith-const-to-tosa-const") == key_of(mlir22, text, "canonicalize")
+
+
+def test_invalid_ir_from_a_schedule_goes_by_its_steps_and_not_by_the_message(mlir22):
+    tiled = (CORPUS / "tile-reversed-map.mlir").read_text()
+    one, other = (diagnosis_of(mlir22, text, "transform-interpreter") for text in (tiled, SPLIT))
+    assert one.finding.signature != other.finding.signature and one.identity.key == other.identity.key
+
+
+def test_a_fold_that_never_ends_is_one_bug_under_every_conversion():
+    text = "func.func @main(%m: vector<1xi1>) {\nvector.mask %m { vector.yield } : vector<1xi1>\nreturn }"
+    with open_target(TargetSpec("mlir-opt-22", timeout=0.3)) as target:
+        keys = {key_of(target, text, name) for name in ("convert-ub-to-llvm", "convert-arith-to-llvm")}
+        assert len(keys) == 1 and hangs_too(target, text) and not hangs_too(target, ROUND_TRIP)

@@ -114,3 +114,23 @@ def test_a_resource_keeps_its_key_however_often_it_is_parsed(mlir):
     text = """"x.y"() {a = dense_resource<blob> : tensor<1xi32>} : () -> ()
     {-# dialect_resources: { builtin: { blob: "0x0400000001000000" } } #-}"""
     assert ["dense_resource<blob>" in outcome.text for outcome in mlir.run([text] * 3, ())] == [True] * 3
+
+
+@pytest.mark.parametrize("wants_invalid", [False, True])
+def test_a_sieve_tells_the_failures_of_a_nested_batch_apart(mlir22, wants_invalid):
+    def function(type):
+        body = f"%c = arith.constant 1 : {type}\n%a, %b = arith.mulsi_extended %x, %c : {type}\nreturn %b : {type}"
+        return mlir22.run_one(f"func.func @f(%x: {type}) -> {type} {{\n{body} }}").text
+
+    sound, breaking = function("i8"), function("index")
+    programs = [sound, sound.replace("-> i8,", "-> i16,"), breaking, sound, breaking]
+    pipeline = mlir22.resolve(parse_pipeline("canonicalize"))
+    alone = [mlir22.run_one(each, pipeline) for each in programs]
+    assert [each.status for each in alone] == ["ok", "rejected", "invalid-ir", "ok", "invalid-ir"]
+    sifted = mlir22.sift(programs, pipeline, 5, wants_invalid=wants_invalid)
+    for ours, theirs in zip(sifted, alone, strict=True):
+        if wants_invalid:
+            assert (ours.status == "invalid-ir") == (theirs.status == "invalid-ir")
+            assert ours.status != "invalid-ir" or ours.first_error() == theirs.first_error()
+        else:
+            assert (ours.status == "ok") == (theirs.status == "ok")

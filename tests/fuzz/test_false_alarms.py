@@ -1,0 +1,63 @@
+"""What a campaign once reported, or would have, and no maintainer would fix."""
+
+import pytest
+from support import doubts, load, report_on
+
+from mlirfuzz.fuzz.checks import Case, Checker
+from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.generators.core.choices import seeded_bytes
+from mlirfuzz.generators.mutation.mutators import mutate
+from mlirfuzz.oracle.ir import parse
+
+
+def test_an_access_at_a_poison_place_may_be_hoisted_as_one_out_of_bounds_may(mlir22):
+    text = """func.func @main(%t: tensor<1xindex>, %a: index) -> index {
+      %p = ub.poison : index
+      %r = affine.for %i = 0 to 0 iter_args(%s = %a) -> index {
+        %e = tensor.extract %t[%p] : tensor<1xindex>
+        affine.yield %e : index
+      }
+      return %r : index }"""
+    report = report_on(mlir22, text, "loop-invariant-code-motion")
+    assert not report.findings and "may have been moved" in doubts(report)[0]
+
+
+def test_the_emulation_of_wide_memrefs_may_take_an_index_for_narrow(mlir22):
+    text = """func.func @main(%a: index) -> index {
+      %b = arith.index_cast %a : index to i64
+      %c = arith.index_castui %b : i64 to index
+      return %c : index }"""
+    report = report_on(mlir22, text, "memref-emulate-wide-int")
+    assert not report.findings and "narrow" in doubts(report)[0]
+
+
+@pytest.mark.parametrize(("step", "is_undefined"), [(0, True), (1, False)])
+def test_a_step_of_zero_is_no_input_to_report_even_if_the_loop_is_empty(ir, step, is_undefined):
+    text = """func.func @main(%a: index) {
+      %step = arith.constant 1 : index
+      scf.for %i = %a to %a step %step {}
+      return }"""
+    assert Case(None, text=str(ir(text)).replace("1 : index", f"{step} : index")).is_undefined() == is_undefined
+
+
+def test_a_mutant_keeps_the_step_of_an_affine_loop_positive(ir):
+    seed = ir("func.func @main() {\naffine.for %i = 0 to 4 {}\nreturn }")
+    steps = {op.get("step") for n in range(400) for op in mutate(seeded_bytes(n), [seed]).op.walk()}
+    assert "2 : index" in steps and not any(each and each[0] in "-0" for each in steps)
+
+
+def test_a_reduced_race_still_has_a_reader(mlir22):
+    text = """func.func @main(%t: tensor<index>, %m: memref<4xindex>, %v: index) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c4 = arith.constant 4 : index
+      scf.parallel (%i) = (%c0) to (%c4) step (%c1) {
+        %u = tensor.insert %i into %t[] : tensor<index>
+        %e = tensor.extract %u[] : tensor<index>
+        memref.store %e, %m[%i] : memref<4xindex>
+      }
+      return }"""
+    (finding,) = report_on(mlir22, text, "one-shot-bufferize{bufferize-function-boundaries}").findings
+    reduced = parse(reduce_finding(Checker(mlir22), finding).finding.program)
+    (insert,) = (op for op in reduced.op.walk() if op.name == "tensor.insert")
+    assert "race" in finding.message and insert.is_used() and reduced.size() < load(mlir22, text).size()
