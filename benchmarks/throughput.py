@@ -75,9 +75,11 @@ def our_turn(options, name, seed):
 
 
 def main():
-    options = arguments(__doc__.partition("\n")[0], programs=20_000, turns=1, cores=1, flags="")
+    options = arguments(
+        __doc__.partition("\n")[0], programs=20_000, turns=1, cores=1, passes=" ".join(SCALAR), flags=""
+    )
     with target_named(options.target, timeout=0.5) as target:
-        for name in SCALAR:
+        for name in options.passes.split():
             pipeline = target.resolve(parse_pipeline(name))
             turns = [(our_turn(options, name, n), *bare_turn(target, pipeline, n)) for n in range(options.turns)]
             ours, bare, fresh, ops = map(harmonic_mean, zip(*turns, strict=True))

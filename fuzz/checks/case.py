@@ -12,7 +12,8 @@ from ...oracle.execution.reasons import Reason
 from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.registry import entry_of, is_constant
-from ...oracle.execution.stops import Undefined
+from ...oracle.execution.runs import Run
+from ...oracle.execution.stops import Limit, Undefined
 from ...oracle.ir import Module, Op, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -82,10 +83,11 @@ class Case:
         return self._references[key]
 
     def is_undefined(self) -> bool:
-        """Some function has undefined behaviour on every input that we try, or a loop that plainly cannot advance."""
+        """Some function is undefined on some input that we try and defined on none, or has a loop of step zero."""
         reference = self.reference()
+        tried = ([run for _, run in reference.runs(name)] for name in reference.functions)
         return any(map(_stands_still, self.module.op.walk())) or any(
-            all(isinstance(run.stop, Undefined) for _, run in reference.runs(name)) for name in reference.functions
+            any(isinstance(run.stop, Undefined) for run in runs) and all(map(_may_be_undefined, runs)) for runs in tried
         )
 
     def _first(self) -> dict[str, Any]:
@@ -93,6 +95,12 @@ class Case:
             with contextlib.suppress(ValueError):  # a hint that does not fit is only a hint
                 return {self.call[0]: [parse_arguments(self.call[1], argument_types(function))]}
         return {}
+
+
+def _may_be_undefined(run: Run) -> bool:
+    """An op that we do not know is no reason to think so. A size beyond our limits is how some inputs avoid a fault."""
+    is_large = isinstance(run.stop, Limit)
+    return is_large or isinstance(run.stop, Undefined) or bool(run.maybe_undefined)
 
 
 def _stands_still(op: Op) -> bool:

@@ -13,6 +13,8 @@ from ..targets import Target
 from .case import Report
 
 FOLD_ONLY = (Pass("canonicalize", "enable-patterns=no-such-pattern region-simplify=aggressive", ()),)
+FOLDS_AS_CONVERSION = (Pass("convert-ub-to-llvm", "", ()),)
+"""The conversion that does least beside folding, which its driver does in another way than the greedy one."""
 _FOLDABLE = """func.func @f(%a: i32) -> i32 {
   %zero = arith.constant 0 : i32
   %same = arith.addi %a, %zero : i32
@@ -56,8 +58,8 @@ def compare_folded(target: Target, reports: Sequence[Report], timeout: float) ->
 
 def hangs_too(target: Target, program: str) -> bool:
     """Such a hang would cost each pass that folds a triage of its own, at a timeout for each try."""
-    timeout = target.spec.screening / 4
-    return bool(target.available(FOLD_ONLY)) and target.run([program], FOLD_ONLY, timeout=timeout)[0].status == "hang"
+    folders = (each for each in (FOLDS_AS_CONVERSION, FOLD_ONLY) if target.available(each))
+    return any(target.run([program], each, timeout=target.spec.screening / 4)[0].status == "hang" for each in folders)
 
 
 def is_alike(one: str, other: str) -> bool:

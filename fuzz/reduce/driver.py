@@ -8,6 +8,7 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 
+from ...oracle.ir.core import MissingAttribute
 from . import details, dimensions, functions, graphs, maps, nests, ops, regions, schedules, shapes, structured
 from .subject import Draft, Edit, Impossible, ReductionPass, Subject
 
@@ -108,7 +109,7 @@ class Reducer:
 
     def candidate(self, edit: Edit) -> Subject | None:
         draft = Draft(self.best)
-        with contextlib.suppress(Impossible):
+        with contextlib.suppress(Impossible, MissingAttribute):  # an edit may have dropped one that its op needs
             edit(draft)
             candidate = draft.finish()
             is_new = candidate.size < self.best.size and _fingerprint(candidate) not in self.tried

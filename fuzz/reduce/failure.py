@@ -104,9 +104,9 @@ def _strays(finding: Finding) -> bool:
 
 
 def _idle_racers(finding: Finding) -> int:
-    """Tensors that a parallel body makes and does not use. A race on those does no harm, and convinces nobody."""
+    """Tensors that a parallel op or its body makes and nothing uses. A race on those convinces nobody."""
     bodies = (op for op in parse(finding.program).op.walk() if entry_of(op.name).parallel or entry_of(op.name).moves)
-    made = {result for body in bodies for op in body.walk()[1:] for result in op.results}
+    made = {result for body in bodies for op in body.walk() for result in op.results}
     return sum(result.type.startswith("tensor<") and not result.users for result in made)
 
 

@@ -13,8 +13,10 @@ from .shrinking import Shrinking
 
 T = TypeVar("T")
 GENERATED, CHOICES = "generated", "choices"
-WAYS = {GENERATED: 3, CHOICES: 1, MUTANTS: 1}
+WAYS = {GENERATED: 6, CHOICES: 1, MUTANTS: 3}
 """To make a batch, with their shares where they yield alike."""
+_WIDEST_WAY = 1.5
+"""Mutants reach few new blocks, and yet show as many new bugs, which no builder could."""
 _MOST_PARENTS = 200
 """Of one task."""
 _PARENTS_OF_A_BATCH = 12
@@ -73,11 +75,11 @@ class Guidance:
     def note_bug(self, task: str) -> None:
         self.yields.setdefault(task, Yield()).gain += _BUG
 
-    def boost(self, name: str, among: str = _ALL) -> float:
+    def boost(self, name: str, among: str = _ALL, widest: float = _WIDEST) -> float:
         """Its yield against that of the whole. What has not been tried is taken to be average."""
         own, whole = self.yields.get(name, Yield()), self.yields.get(among, Yield())
         average = (whole.gain + 1) / (whole.programs + _TRUST)
-        return min(_WIDEST, max(1 / _WIDEST, (own.gain / average + _TRUST) / (own.programs + _TRUST)))
+        return min(widest, max(1 / widest, (own.gain / average + _TRUST) / (own.programs + _TRUST)))
 
     def pick(self, rng: Random, task: str, sources: Sequence[T], names: Sequence[str]) -> T:
         """Each that has never been tried comes first."""
@@ -94,7 +96,7 @@ class Guidance:
             return replace(batch, parents=[*batch.parents, *sample(rng, own)])
         pools = {GENERATED: [], CHOICES: [each for each in own if each.choices], MUTANTS: own if mutates_ir else []}
         ways = [way for way, pool in pools.items() if pool or way == GENERATED]
-        (way,) = rng.choices(ways, [WAYS[way] * self.boost(f": {way}") for way in ways])
+        (way,) = rng.choices(ways, [WAYS[way] * self.boost(f": {way}", widest=_WIDEST_WAY) for way in ways])
         return replace(batch, profile=MUTANTS if way == MUTANTS else batch.profile, parents=sample(rng, pools[way]))
 
     def to_shrink(self) -> Shrinking | None:

@@ -1,6 +1,7 @@
 """An `mlir-opt` that is set up for one pipeline, and what it makes of a program that has a start to itself."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -117,9 +118,13 @@ class Opt:
 
 
 def pass_failure(diagnostics: str, unverified_output: str, unverified_diagnostics: str) -> Outcome:
-    """A refusal and an invalid result both exit with 1. Only a refusal recurs without the verifier."""
+    """A refusal and an invalid result both exit with 1. Only a refusal recurs without the verifier.
+
+    It may then name other types, since a conversion complains of whichever value its hash table has first.
+    """
     outcome = Outcome("invalid-ir", unverified_output, diagnostics)
     again = Outcome("refused", "", unverified_diagnostics)
-    if not unverified_output.strip() and again.first_error() == outcome.first_error():
+    first, second = (re.sub(r"\('.*?'\)", "", each.first_error()) for each in (outcome, again))
+    if not unverified_output.strip() and first == second:
         return outcome._replace(status="refused", text="")
     return outcome

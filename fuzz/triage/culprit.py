@@ -13,7 +13,8 @@ from ...oracle.execution.reference import QUICK
 from ...oracle.ir import parse
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS
-from ..checks.findings import Finding, Json
+from ..checks.findings import Finding, Json, Precision
+from ..checks.folding import FOLDS_AS_CONVERSION
 from ..passes.catalogue import CANONICALIZE, CATALOGUE, kin_of, lowers
 from ..passes.patterns import short_name, switched_off
 from ..passes.pipeline import Pass
@@ -129,11 +130,12 @@ def _guilty_pass(checker: Checker, finding: Finding) -> Finding:
 
     A registered pipeline is taken apart, and so is a pass that ends by canonicalizing.
     """
-    for each in checker.target.available(kin_of(finding.pipeline)):
+    folding = FOLDS_AS_CONVERSION if finding.kind == "hang" and len(finding.pipeline) == 1 else ()
+    for each in checker.target.available([*folding, *kin_of(finding.pipeline)]):
         found = checker.again(replace(finding, pipeline=(each,)))
         if not found or (found.signature, found.witness) != (finding.signature, finding.witness):
             continue
-        if finding.passes in CATALOGUE or found.output == finding.output != "":
+        if finding.passes in CATALOGUE or each in folding or found.output == finding.output != "":
             return replace(found, flaky=finding.flaky)
     parts: list[Pass] = []
     opt = executable_of(checker.target)
@@ -224,7 +226,9 @@ class _Experiments:
         """Folds follow each attempt, and may be the guilty ones. Only `canonicalize` can stop short of them."""
         wrong, sound = self._try(self.opt, self._with(_ONE_REWRITE), self._case(culprit.before))
         if wrong:
-            damage = wrong if wrong.kind == "invalid-ir" and not wrong.scattered else None
+            # A crash with a site would go by that site, which for damaged IR is whichever op is folded next.
+            is_clear = Precision.EXACT in (wrong.signature.precision, self.finding.signature.precision)
+            damage = wrong if wrong.kind == "invalid-ir" and is_clear and not wrong.scattered else None
             return replace(culprit, after=wrong.output, is_isolated=True, damage=damage)
         later = self._try(self.opt, self.guilty, self._case(sound.texts[1]))[0] if sound.texts else None
         return later or replace(culprit, is_isolated=True)

@@ -19,7 +19,7 @@ from ..reduce.rarities import SPARSE, functions_in, is_masked, lane_traits, rare
 from .changes import Change, is_bystander
 from .culprit import Culprit, Step
 from .names import family
-from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of, rare_marks_of
+from .needs import Needs, essential_needs_of, has_flags, loop_traits, needs_of, needs_of_schedule, rare_marks_of
 
 _VERSION, _SEPARATOR = "v2", " | "
 
@@ -88,6 +88,8 @@ def identify(finding: Finding, culprit: Culprit) -> Identity:
         return Identity(f"{_VERSION} invalid-ir in a mask region{_SEPARATOR}{finding.modes}")
     if own_key(finding):
         needs = Needs([], frozenset())
+    elif _is_from_a_schedule(finding):
+        needs = needs_of_schedule(finding)
     elif culprit.op and not culprit.takes_any_op:
         needs = _rewrite(finding, culprit, culprit.op)
     else:
@@ -155,7 +157,7 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
         facts.update(fact for op in roots for fact in llvm_oddities.of_lowered(op, subject))
         made = {name for name in made if not name.startswith("builtin.")}
     rare = rare_types_in(subject.ops)
-    rare = {"(small float)"} if rare - {SPARSE} and functions_in(roots) else rare  # math has no code for each
+    rare &= {SPARSE} if functions_in(roots) else rare  # math has no code of its own for a small float
     made, facts = without_filler(made, subject.ops), facts | rare
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
     return Needs(listed, frozenset(needed) - {"", "nan"})

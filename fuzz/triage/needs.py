@@ -117,6 +117,16 @@ def _on_tensors(finding: Finding, subject: Subject, needs: Needs) -> Needs:
     )
 
 
+def needs_of_schedule(finding: Finding) -> Needs:
+    """For invalid IR: its steps, an odd map, and the op that is made wrong, unless any structured op would do."""
+    ops = parse(finding.program).op.walk()
+    steps = tensor_oddities.steps_in(ops)
+    odd = [name for name in tensor_oddities.found_in(ops) if name.endswith("map)") and name != "(permuted map)"][:1]
+    faulty = re.findall(r"^'([\w.]+)' op", finding.signature.text)
+    made = [f">{name}" for name in faulty if not (odd or entry_of(name).structure)]
+    return Needs([*sorted([*steps, *odd]), *made], frozenset())
+
+
 def oddity_of(finding: Finding) -> Needs:
     """Where a pass has made a buffer too small, or left part of it uninitialised, any shape of loop may show that."""
     subject = Subject(parse(finding.program), finding.call)

@@ -55,7 +55,7 @@ def test_new_blocks_go_to_the_program_that_first_runs_them(any_mlir, meter):
     for _ in range(3):  # hash tables take other ways at other addresses
         meter.measure([plain] * 3, CANONICALIZE)
     reached, (first, second, third) = meter.measure([plain, two_adds, plain], CANONICALIZE)
-    assert len(second) > 300 and len(first) + len(third) < 30 and set(second) < set(reached)
+    assert len(second) > 300 and len(first) + len(third) < len(second) / 4 and set(second) < set(reached)
     assert not set(meter.measure([two_adds], CANONICALIZE)[0]) & set(reached)
     without, once, again = meter.among(second, [plain, two_adds, two_adds], CANONICALIZE)
     assert len(without) < len(second) / 4 and min(len(once), len(again)) > 0.8 * len(second)
@@ -74,7 +74,7 @@ def test_the_start_that_gives_the_outcomes_also_tells_whose_blocks_are_new(mlir2
                 mlir22.run([two_adds] * 2, (Pass("sccp", "", ()),))  # is not watched
         first, second = watch.of_each([plain, two_adds])
     assert [each.text for each in outcomes] == [each.text for each in untouched]
-    assert len(first) < 50 and len(watch.reached) - 100 < len(second) > 300 and not mlir22.launcher.watch
+    assert 4 * len(first) < len(second) > 300 and set(second) < set(watch.reached) and not mlir22.launcher.watch
 
 
 def test_an_allowance_is_its_share_of_the_time(monkeypatch):

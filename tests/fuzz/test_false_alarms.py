@@ -5,6 +5,7 @@ from support import doubts, load, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.targets.opt import pass_failure
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.oracle.ir import parse
@@ -38,6 +39,21 @@ def test_a_step_of_zero_is_no_input_to_report_even_if_the_loop_is_empty(ir, step
       scf.for %i = %a to %a step %step {}
       return }"""
     assert Case(None, text=str(ir(text)).replace("1 : index", f"{step} : index")).is_undefined() == is_undefined
+
+
+def test_a_program_that_is_undefined_wherever_we_can_follow_it_is_no_input_to_report(ir):
+    text = """func.func @main(%n: index) {
+      %zero = arith.constant 0 : index
+      scf.forall (%i) = (0) to (%n) step (%zero) {}
+      return }"""
+    assert Case(ir(text)).is_undefined() and not Case(ir(text.replace("constant 0", "constant 1"))).is_undefined()
+
+
+def test_a_refusal_that_names_other_types_each_time_is_still_one():
+    said = "<stdin>:1:1: error: failed to legalize unresolved materialization from ('{}') to ('{}')"
+    one, other = said.format("i64", "vector<2xi32>"), said.format("vector<2xi32>", "i64")
+    assert pass_failure(one, "", other).status == "refused"
+    assert pass_failure("<stdin>:1:1: error: 'a.b' op is wrong", "", other).status == "invalid-ir"
 
 
 def test_a_mutant_keeps_the_step_of_an_affine_loop_positive(ir):

@@ -127,8 +127,6 @@ def test_a_program_that_parses_other_arguments_than_its_own_is_forked_before_mai
 def test_a_crash_has_the_same_site_either_way(mlir22):
     text = (CORPUS / "vector-canon-extract-of-0d-shuffle.mlir").read_text()
     with open_target(TargetSpec(shutil.which("mlir-opt-22"))) as target:
-        report_on(
-            target, text + "\nfunc.func private @other()", "canonicalize"
-        )  # whose frames the next fork finds named
+        report_on(target, text + "\nfunc.func private @other()", "canonicalize")  # it names the frames
         forked, started = (report_on(target, text, "canonicalize").findings[0] for _ in range(2))
     assert forked.kind == "crash" and forked.signature == started.signature and "fold" in forked.signature.text
