@@ -23,7 +23,7 @@ from ..oracle.execution.values import POISON, unsigned, wrap
 from ..oracle.ir import Module, Op
 from ..oracle.ir.types import int_width
 from . import targets
-from .checks import properties
+from .checks import Checker, findings, properties
 from .checks.inspection import Inspected, Request, inspect
 from .errors import UserError
 from .inputs.pipelines import read_pipeline
@@ -34,6 +34,9 @@ from .passes.catalogue import avoided_by, profiles_for
 from .passes.pipeline import pipeline_text
 from .reduce import reduce_finding
 from .targets import Target
+from .triage.diagnosis import diagnose
+from .triage.identity import Identity, own_key
+from .triage.naming import Naming
 from .triage.reproducer import readable, reproducer_text
 from .wording.reasons import words
 
@@ -143,24 +146,38 @@ def _inspect(target: Target, program: Module | str, pipeline: str | None, checks
 def check(target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()) -> Result:
     """As `mlirfuzz check` does for one chunk. Without a pipeline, the text's own is used."""
     reports = [each.report for each in _inspect(target, program, pipeline, checks)]
-    findings = [
+    plain = [
         Finding(found.kind, found.check, pipeline_text(found.pipeline), found.message, found.witness)
         for report in reports
         for found in report.findings
     ]
     reasons = [words(reason) for report in reports for reason in report.inconclusive]
-    return Result(
-        findings, reasons, any(report.refused for report in reports), all(report.judged for report in reports)
-    )
+    return Result(plain, reasons, any(report.refused for report in reports), all(report.judged for report in reports))
+
+
+def _is_known(checker: Checker, finding: findings.Finding) -> bool:
+    naming = Naming(checker.target.release)
+    key = own_key(finding)
+    return bool(naming.known(naming.name(Identity(key) if key else diagnose(checker, finding).identity)))
 
 
 def assert_passes(
-    target: Target, program: Module | str, pipeline: str | None = None, *, checks: Sequence[str] = ()
+    target: Target,
+    program: Module | str,
+    pipeline: str | None = None,
+    *,
+    checks: Sequence[str] = (),
+    ignore_known: bool = False,
 ) -> None:
-    """Raise AssertionError, with a reduced reproducer, if a check finds something."""
+    """Raise AssertionError, with a reduced reproducer, if a check finds something.
+
+    With `ignore_known`, a bug that upstream is known to have is no failure. Without, a new one still goes first.
+    """
     __tracebackhide__ = True
     for checker, _, _, report in _inspect(target, program, pipeline, checks):
-        for finding in report.findings:
+        is_choice = ignore_known or len(report.findings) > 1
+        new = [each for each in report.findings if not (is_choice and _is_known(checker, each))]
+        for finding in new if ignore_known else new or report.findings:
             # While Hypothesis shrinks, only the verdict counts.
             if not hypothesis.currently_in_test_context() or current_build_context().is_final:
                 finding = reduce_finding(checker, finding).finding

@@ -20,6 +20,7 @@ from ..search.seeds import Reading, Seeds, files_in
 from ..search.survey import Surveyor, unlisted_passes
 from ..search.tasks import Task, keep_to, largest_batch, tasks_for, with_profiles
 from ..targets import Target, open_target
+from ..targets.probe import probe_of
 from ..triage import known
 from ..triage.naming import Naming
 from .jobs import Setup
@@ -60,7 +61,8 @@ def prepare(settings: Settings, on_note: Callable[[str], None]) -> Prepared:
             keep_to(baseline, tasks)
         limits = limits_for([target, baseline] if baseline else [target])
         progress.coverage = coverage = measurable(target, progress.skipped) if settings.coverage else Coverage()
-        is_narrowed = settings.pipelines or settings.checks or settings.profiles or baseline
+        is_narrowed = settings.pipelines or settings.checks not in ((), ("listener",)) or settings.profiles or baseline
+        is_narrowed = is_narrowed or (settings.checks and not probe_of(target).sees_into_passes)
         surveyor = None if is_narrowed else Surveyor(unlisted_passes(planner.help), settings.seed)
         started = time.monotonic()
         seeds = _seeds(settings, planner, settings.corpus, progress.skipped) if settings.corpus else None
@@ -80,7 +82,7 @@ def prepare(settings: Settings, on_note: Callable[[str], None]) -> Prepared:
     backoffs = store.recall(memory, BACKOFFS)
     plan = Plan(tasks, settings.seed, settings.programs, largest, coverage, knowledge.guidance, backoffs)
     if surveyor:
-        plan.survey(surveyor)
+        plan.survey(surveyor, settings.checks)
     if seeds:
         plan.read(*seeds)
     corpus = store.corpus() if engine == "atheris" else ()

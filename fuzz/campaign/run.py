@@ -62,8 +62,8 @@ class Campaign:
         self.kept: list[bytes] = []
 
     def _on_bug(self, entry: Json) -> None:
-        if self.knowledge.guidance and entry["culprit"]:
-            self.knowledge.guidance.note_bug(entry["culprit"]["pass"])
+        if self.knowledge.guidance and (guilty := entry["culprit"] and entry["culprit"]["pass"]):
+            self.knowledge.guidance.note_bug(f"listener: {guilty}" if entry["check"] == "listener" else guilty)
         self.on_bug(entry)
 
     def run(self) -> Progress:

@@ -1,18 +1,29 @@
-"""The `listener` check: the drivers inside a pass tell their listener the truth."""
+"""The `listener` check: the drivers inside a pass tell their listener the truth, and its patterns their driver."""
 
 from collections.abc import Sequence
 
+from ...oracle.execution.reasons import Reason
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.stops import Inconclusive
 from ...oracle.ir import Module
-from ...oracle.listener import INVARIANTS, Event, Violation, check_session, erasures_outside_root, sessions
+from ...oracle.listener import (
+    INVARIANTS,
+    Event,
+    Violation,
+    check_contract,
+    check_session,
+    erasures_outside_root,
+    sessions,
+)
 from ...oracle.listener.prediction import unexpected_cse_events
+from ...oracle.listener.trace import FOLD
 from ..passes.patterns import short_name
 from ..passes.pipeline import Pipeline
 from ..targets import Target
-from ..targets.probe import NoProbe, probe_of
+from ..targets.probe import NoProbe, Recording, probe_of
 from ..wording.reasons import Obstacle
 from .case import Case, Report
+from .close_looks import closely, is_blurred
 from .findings import Finding, Signature
 from .variants import anchors, unregistered_in, variant_of
 
@@ -21,7 +32,7 @@ def violations_in(events: Sequence[Event], erasure_rule: str | None = None) -> l
     """The erasure rule is the walk driver's own. Another driver is held to it only if one is named."""
     found: list[Violation] = []
     for session in sessions(events):
-        found += check_session(session)
+        found += check_session(session) + check_contract(session)
         if erasure_rule or session.driver == "walk":
             found += erasures_outside_root(session, erasure_rule or "current")
     return sorted(found, key=lambda violation: violation.position)
@@ -46,6 +57,11 @@ def _kind_of(name: str) -> str:
     return "a branch" if entry.branch else "a block" if name == "block" else "an op"
 
 
+def _culprit(violation: Violation) -> str:
+    names = sorted({short_name(each) for each in (violation.pattern or "", *violation.partners)})
+    return " and ".join(name if name.startswith(FOLD) else f"the pattern {name}" for name in names)
+
+
 def findings_of(
     events: Sequence[Event], violations: Sequence[Violation], pipeline: Pipeline, program: str
 ) -> list[Finding]:
@@ -53,16 +69,33 @@ def findings_of(
     found: dict[str, Finding] = {}
     for violation in violations:
         driver = next(e["driver"] for e in reversed(events[: violation.position + 1]) if e["event"] == "begin")
-        culprit = f"the pattern {short_name(violation.pattern)}" if violation.pattern else f"the {driver} driver"
+        culprit = _culprit(violation) if violation.pattern else f"the {driver} driver"
         # Outside any pattern, the kind of op is all that tells the driver's helpers apart.
         victim = "" if violation.pattern or driver == "cse" else f" of {_kind_of(violation.name)}"
         signature = f"{violation.invariant}{victim} by {culprit}"
         message = f"{violation.invariant}: {INVARIANTS[violation.invariant]} Here it is {violation.name}, by {culprit}"
+        message += f": {violation.detail}" * bool(violation.detail)
         extra = {"invariant": violation.invariant, "pattern": violation.pattern, "driver": driver}
         found.setdefault(
             signature, Finding("listener", "listener", pipeline, program, message, Signature(signature), extra=extra)
         )
     return list(found.values())
+
+
+def judged(recording: Recording, doubts: list[Reason], erasure_rule: str | None = None) -> list[Violation]:
+    """Those of a live pass. `doubts` gains what the recording leaves open."""
+    outcome, events = recording
+    found = violations_in(events, erasure_rule)
+    if outcome.status != "ok" and (invalid := [each for each in found if each.invariant == "invalid-after-rewrite"]):
+        found.remove(invalid[-1])  # nothing has repaired it, so `verify` has it
+    if outcome.status in ("crash", "hang") or any(event["event"] == "truncated" for event in events):
+        doubts.append(Obstacle.TRACE_CUT_SHORT.about())
+    if any(event.get("large") for event in events):
+        doubts += [Obstacle.LARGE_TRACE.about()] * any(event.get("driver") == "greedy" for event in events)
+        # What is pinned on a pattern in one place is not the driver's in those that nobody has looked at closely.
+        pinned = {each.invariant for each in found if each.pattern}
+        found = [each for each in found if not (each.invariant in pinned and is_blurred(each, events))]
+    return found
 
 
 def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Sequence[Report], timeout: float) -> None:
@@ -72,14 +105,15 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
             f"{target.name} is linked statically, so only CSE can be traced.\nTry the default target, or conda:21"
         )
     recordings = probe.record([case.text for case in cases], pipeline, timeout)
-    for case, (outcome, events), report in zip(cases, recordings, reports, strict=True):
+    for case, recording, report in zip(cases, recordings, reports, strict=True):
+        outcome, events = recording = closely(probe, case.text, pipeline, recording, violations_in, timeout)
         if outcome.status == "rejected":
             report.rejected = outcome.diagnostics
             continue
         if outcome.status == "lost":
             report.inconclusive.append(Obstacle.LOST.about(outcome.diagnostics))
             continue
-        violations = violations_in(events)
+        violations = judged(recording, report.inconclusive)
         try:
             violations += against_model(target, case.module, pipeline, events)
         except Inconclusive as raised:

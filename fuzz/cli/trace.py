@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...oracle.execution.reasons import Reason
 from ...oracle.execution.stops import Inconclusive
 from ...oracle.listener import RULES, Event, TraceError, Violation
+from ...oracle.listener.trace import ENDS
 from ..checks import listener, verify
 from ..checks.case import Case, Trial
+from ..checks.close_looks import closely
 from ..checks.findings import Finding, Json, stable_id
 from ..checks.inspection import load
 from ..errors import UserError
@@ -131,8 +134,10 @@ def _live(planner: Planner, chunk: Chunk, driver: str | None, text: str | None, 
         return
     module, generic = load(target, chunk, read)
     probe = probe_of(target)
-    outcome, events = probe.record([generic], pipeline)[0]
-    violations = listener.violations_in(events, result.rule)
+    (first,), doubts = probe.record([generic], pipeline), list[Reason]()
+    outcome, events = recording = closely(probe, generic, pipeline, first, listener.violations_in, target.spec.timeout)
+    violations = listener.judged(recording, doubts, result.rule)
+    result.inconclusive.update(map(words, doubts))
     try:
         violations += listener.against_model(target, module, pipeline, events)
     except Inconclusive as doubt:
@@ -160,7 +165,12 @@ def _lines(events: Sequence[Json]) -> list[str]:
         elif kind == "pattern-begin":
             lines.append(f"{'  ' * depth}{short_name(event.get('pattern') or 'a pattern')} on {subject}")
             depth += 1
-        elif kind == "pattern-end":
+        elif kind == "fold-begin":
+            lines.append(f"{'  ' * depth}the fold of {subject}")
+            depth += 1
+        elif kind == "invalid":
+            lines.append(f"{'  ' * depth}the IR does not verify: {event.get('error')}")
+        elif kind in ENDS:
             depth = max(depth - 1, 1)
         elif kind == "end" and "changed" in event:
             stale = f", {counted(event['stale'], 'erased region')} still in DominanceInfo" if event.get("stale") else ""

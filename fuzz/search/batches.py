@@ -64,6 +64,8 @@ class BatchResult:
     closed_forms: int = 0
     seconds: float = 0
     """Of its checks."""
+    has_no_driver: bool = False
+    """It was traced, and no program gave an event."""
     differs: bool = False
     """The target and its baseline did not treat all programs alike."""
     reached: dict[str, Reach] = field(default_factory=dict[str, Reach])

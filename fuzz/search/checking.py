@@ -21,7 +21,7 @@ from ..triage.needs import marks_of
 from ..wording.reasons import Obstacle
 from .batches import MUTANTS, Batch, BatchResult, Parent
 from .drawing import Sample
-from .excuses import excuse_for
+from .excuses import excused
 from .faults import Lost, guarded_reports
 from .measuring import Meters
 
@@ -82,13 +82,13 @@ def _run(
     with watch.watching() if watch else contextlib.nullcontext():
         for (case, features, _), report in zip(samples, _reports(checker, cases, pipeline), strict=True):
             result.costs.add(features, _cost(report))
-            if report.findings and (excuse := excuse_for(checker.target, batch, case, report.findings[0])):
-                report = Report(inconclusive=[excuse])
+            report = excused(checker.target, batch, case, report) if report.findings else report
             if observe and report.output:
                 observe(len(reports), report)
             reports.append(report.without_output())
             if frees:
                 case.dispose()
+    result.has_no_driver = all(Obstacle.NO_DRIVER.about() in each.inconclusive for each in reports)
     is_beside = isinstance(checker, AgainstBaseline)
     result.differs = is_beside and any(report.judged or _has_regression(report) for report in reports)
     if meters:

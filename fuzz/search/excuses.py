@@ -3,7 +3,7 @@
 import re
 
 from ...oracle.execution.reasons import Reason, Why
-from ..checks import Case
+from ..checks import Case, Report
 from ..checks.findings import Finding
 from ..passes.catalogue import runs_schedule
 from ..targets import Target
@@ -14,8 +14,17 @@ from .batches import MUTANTS, Batch
 _CONVERSION = re.compile(r"(^|-)(convert|lower|legalize|to)-")
 
 
-def excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> Reason | None:
-    if batch.is_surveyed and finding.kind == "invalid-ir" and _CONVERSION.search(batch.task):
+def excused(target: Target, batch: Batch, case: Case, report: Report) -> Report:
+    excuses = [_excuse_for(target, batch, case, finding) for finding in report.findings]
+    if not any(excuses):
+        return report
+    left = [finding for finding, excuse in zip(report.findings, excuses, strict=True) if not excuse]
+    return Report(left, [next(filter(None, excuses))])
+
+
+def _excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> Reason | None:
+    is_invalid = finding.kind == "invalid-ir" or finding.extra.get("invariant") == "invalid-after-rewrite"
+    if batch.is_surveyed and is_invalid and _CONVERSION.search(finding.passes):
         return Obstacle.PARTIAL_CONVERSION.about()
     if batch.profile != MUTANTS:
         return None

@@ -29,6 +29,8 @@ _SURVEYED_WEIGHT = 0.12
 _SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
 _AMONG_MANY = 48
+_WHEN_IDLE = 30
+"""A traced batch in which no driver ran counts so many times."""
 _MOST_GUESTS, _AHEAD, _AS_GUEST = 3, 64, 0.5
 """A guest is up to so many programs ahead of its share, and each of its programs counts for this part of one."""
 
@@ -75,14 +77,11 @@ class Plan:
 
     # What joins while the campaign runs
 
-    def survey(self, surveyor: Surveyor) -> None:
+    def survey(self, surveyor: Surveyor, checks: tuple[str, ...] = ()) -> None:
         def add(name: str, acts: Acts) -> None:
             variants = [(each,) for each in (*acts.variants, *[acts.variants[0]] * (len(acts.variants) // 2))]
-            self._add(
-                Task(
-                    name, _SURVEYED_WEIGHT, variants=variants, sources=list(acts.sources), largest=64, is_surveyed=True
-                )
-            )
+            task = Task(name, _SURVEYED_WEIGHT, variants=variants, sources=list(acts.sources), checks=checks)
+            self._add(replace(task, name=": ".join([*checks, name]), largest=64, is_surveyed=True))
 
         def take(survey: Survey, acts: Acts) -> None:
             if surveyor.take(survey, acts):
@@ -109,7 +108,7 @@ class Plan:
             self._add(self.suite)
 
     def _add(self, task: Task) -> None:
-        task.turn, self.tasks[task.name] = self.now, task
+        task.turn, self.tasks[task.name] = self.now + task.turn, task
         task.backoff = self.backoffs.setdefault(task.name, task.backoff)
 
     # Learning
@@ -143,6 +142,7 @@ class Plan:
         task = self.tasks[result.batch.task]
         if result.differs:
             task.differ()
+        task.spend(_WHEN_IDLE * result.batch.count * result.has_no_driver)
         task.backoff.learn(result.costs)
         task.spend(sum(result.costs.per_program) / self._boost(task))
         if self.guidance:

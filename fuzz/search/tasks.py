@@ -10,7 +10,7 @@ from ...oracle.models import contracts
 from ..checks import cse, dynamic
 from ..checks.checker import NEEDS_NO_PIPELINE, ON_REQUEST
 from ..errors import UserError
-from ..passes.catalogue import CATALOGUE, avoided_by, profiles_for
+from ..passes.catalogue import CANONICALIZE, CATALOGUE, avoided_by, profiles_for
 from ..passes.entry import FUNCTION
 from ..passes.lowering_passes import WHOLE_PROFILES, whole_lowering
 from ..passes.pipeline import Pass, Pipeline, pipeline_text
@@ -24,6 +24,7 @@ _WHERE_BUILDS_DIFFER = 50
 _CALM = 0.2
 """A cost of failures per program."""
 _MOST_WEIGHED = 100
+_RARELY = 0.02
 _LOWERINGS = 64
 """Mixes of optional passes."""
 
@@ -132,8 +133,7 @@ def tasks_for(
             skipped["the dominance check beyond the verifier"] = str(error).replace("\n", " ")
             skipped.update({"the listener check": "it needs the same"} if everything else {})
         if traces_passes is not None and not pipelines and (everything or "listener" in checks):
-            passes = target.available(CATALOGUE[name].variants()[0] for name in _TRACED[: None if traces_passes else 1])
-            tasks += [replace(_pipeline_task((p,), ("listener",)), name=f"listener: {p}", weight=0.15) for p in passes]
+            tasks += _listener_tasks(target, traces_passes, is_among_others=everything)
     if everything or "dominance" in checks:
         tasks.append(task_of("dominance", [()], ["placed-uses"], ("dominance",), 0.2))
     if everything or "dynamic" in checks:
@@ -160,6 +160,21 @@ def tasks_for(
     if not tasks:
         raise UserError(f"{target} has none of the passes that we know. Name one with --pipeline")
     return tasks
+
+
+def _listener_tasks(target: Target, traces_passes: bool, *, is_among_others: bool) -> list[Task]:
+    """Among other checks, a pass of each driver comes early and often, and the others once there is time."""
+    tasks = [task for task in _catalogue_tasks(target, ("listener",)) if traces_passes or task.name == "cse"]
+    for task in tasks:
+        if is_among_others and task.name in _TRACED:
+            task.weight = 0.15
+        elif is_among_others:
+            task.weight = min(task.weight, 1) * _RARELY
+            task.spend(32)
+        elif task.name == CANONICALIZE.name:
+            task.sources += [Source(name) for name in PROFILES if name not in task.profiles]
+        task.name = f"listener: {task.name}"
+    return sorted(tasks, key=lambda task: -task.weight)
 
 
 def _pipeline_task(pipeline: Pipeline, checks: tuple[str, ...]) -> Task:

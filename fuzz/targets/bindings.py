@@ -40,6 +40,7 @@ class Bindings(Target):
         *,
         ours: bool = False,
         preload: Sequence[Path] = (),
+        plugins: Sequence[str] = (),
     ) -> None:
         """`ours` is an environment that we installed, which the user's PYTHONPATH must not reach into."""
         super().__init__(spec)
@@ -52,6 +53,7 @@ class Bindings(Target):
         self.tool = "iree-opt" if package.startswith("iree") else "mlir-opt"
         self.python = Path(path).absolute()
         self.command = [str(self.python), *["-I"] * ours, str(_WORKER), package]
+        self.plugins = plugins
         self.ours, self.preload = ours, preload
         self.process: subprocess.Popen[bytes] | None = None
         self.location = Path()
@@ -62,7 +64,7 @@ class Bindings(Target):
         with tempfile.TemporaryFile() as errors:
             env = _ENVIRONMENT | (preloading(*self.preload) | {"MLIRFUZZ_PROBED": "1"} if self.preload else {})
             try:
-                process = self.process = spawn(self.command, self.spec.memory, stderr=errors, env=env)
+                process = self.process = spawn([*self.command, *self.plugins], self.spec.memory, stderr=errors, env=env)
             except OSError as error:
                 raise Unusable(f"cannot start {self.python}: {error.strerror}") from None
             assert process.stdout
@@ -79,12 +81,11 @@ class Bindings(Target):
             "Name their package with: --target python:EXE:PACKAGE"
         )
 
-    def with_probe(self, library: Path) -> Target:
+    def with_probe(self, library: Path, plugins: Sequence[str] = ()) -> Target:
         """The bindings' library holds an MLIR of its own, and must be there when the probe is loaded."""
-        host = list((self.location.parent / "_mlir_libs").glob("lib*CAPI.so"))
-        other = Bindings(
-            self.spec, str(self.python), self.command[-1], self.name, ours=self.ours, preload=[library, *host]
-        )
+        preload = [library, *(self.location.parent / "_mlir_libs").glob("lib*CAPI.so")]
+        python, package = str(self.python), self.command[-1]
+        other = Bindings(self.spec, python, package, self.name, ours=self.ours, preload=preload, plugins=plugins)
         self.dependents.append(other)
         return other
 

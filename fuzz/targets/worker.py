@@ -26,6 +26,15 @@ _RETIRED = 75
 """The exit status of a fork that wants another to go on with its batch."""
 
 
+class PluginInfo(ctypes.Structure):
+    _fields_ = (
+        ("api", ctypes.c_uint32),
+        ("name", ctypes.c_char_p),
+        ("version", ctypes.c_char_p),
+        ("register", ctypes.CFUNCTYPE(None)),
+    )
+
+
 class Worker:
     def __init__(self, package: str) -> None:
         self.ir: Any = importlib.import_module(f"{package}.ir")
@@ -33,6 +42,10 @@ class Worker:
         self.probed = "MLIRFUZZ_PROBED" in os.environ
         if self.probed:
             ctypes.CDLL(None).mlirfuzzRegisterPasses()
+            for path in sys.argv[2:]:
+                describe = ctypes.CDLL(path, os.RTLD_LAZY).mlirGetPassPluginInfo
+                describe.restype = PluginInfo
+                describe().register()
         self.context = self.ir.Context()
         self.context.allow_unregistered_dialects = True
         self.context.enable_multithreading(False)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...oracle.execution.reference import QUICK
 from ...oracle.ir import parse
+from ...oracle.listener.trace import FOLD
 from ..checks import Case, Checker, Report
 from ..checks.checker import ON_REQUEST, WITNESS
 from ..checks.findings import Finding, Json, Precision
@@ -101,6 +102,8 @@ class Blamed(NamedTuple):
 def whole_pass(finding: Finding) -> Culprit:
     """What is known without an experiment."""
     if label := finding.extra.get("pattern"):  # the probe has seen it at work
+        if label.startswith(FOLD):
+            return Culprit(Step.FOLD, finding.passes, "", "", op=label.removeprefix(FOLD))
         return Culprit(Step.PATTERN, finding.passes, "", "", short_name(label))
     return Culprit(Step.PASS, finding.passes, finding.program * bool(finding.output), finding.output)
 

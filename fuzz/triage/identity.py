@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.ir import Op, parse
+from ...oracle.listener.trace import UNNAMED
 from ..checks.findings import FOLDING, Finding, Precision, stable_id
 from ..passes.catalogue import CANONICALIZE, lowers, runs_schedule
 from ..passes.patterns import has_switches
@@ -66,7 +67,7 @@ def group_of(finding: Finding) -> str:
 
 def former_id(finding: Finding) -> str:
     if key := _clear_key(finding):
-        return stable_id(key)
+        return stable_id(re.sub(f"({UNNAMED}) of .*", r"\1", key))
     if finding.is_on_reading:
         head = " ".join(finding.group.split())
     elif finding.scattered or finding.check == "semantics":

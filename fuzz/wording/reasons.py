@@ -17,6 +17,8 @@ class Obstacle(Enum):
     NOT_REPEATED = "a failure did not repeat alone"
     POSTPONED = "a failure was left for the next run to confirm"
     OUT_OF_CONTRACT = "the input is outside the pass's contract"
+    TRACE_CUT_SHORT = "the trace ends before the pass does"
+    LARGE_TRACE = "IR of over 1,000 ops is not verified after each rewrite"
     NO_CUSTOM_FORM = "a mutant verifies, but is not read back from its custom form"
     FOREIGN_SCHEDULE = "a seed's schedule may assume more than its program shows"
     PARTIAL_CONVERSION = "a conversion that has no row in the catalogue may assume that others have run"

@@ -3,7 +3,7 @@
 The driver holds on to the op that comes next, so a pattern may erase only its root and what is under it.
 """
 
-from .trace import Session, Violation
+from .trace import Session, Violation, rewrite_in
 
 RULES = {
     "legacy": "An erased op, or an erased block's parent, is the root or lies under it.",
@@ -18,7 +18,7 @@ def erasures_outside_root(session: Session, rule: str) -> list[Violation]:
     for position, event in enumerate(session.events, session.start):
         kind = event["event"]
         if kind == "pattern-begin":
-            visits.append((event.get("pattern") or "an unnamed pattern", event["op"], set()))
+            visits.append((rewrite_in(event), event["op"], set()))
         elif not visits:
             continue
         elif kind == "pattern-end":

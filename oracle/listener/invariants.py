@@ -6,7 +6,7 @@ violation, and the belief is then put right, so that each silent change is repor
 
 from collections.abc import Iterable
 
-from .trace import Event, Session, Violation
+from .trace import Event, Session, Violation, rewrite_in
 
 INVARIANTS = {
     "event-after-erasure": "An event names an op or a block that was already announced as erased.",
@@ -24,6 +24,10 @@ INVARIANTS = {
     "wrong-changed-flag": "CSE's `changed` flag does not say whether the IR changed.",
     "unexpected-cse-events": "CSE's events are not those that the model predicts.",
     "erased-outside-root": "A pattern erases an op or a block that is not under the op it was applied to.",
+    "failure-but-changed": "A pattern or a fold reports failure, and has changed the IR.",
+    "success-but-unchanged": "A pattern or a fold reports success, and has changed nothing.",
+    "invalid-after-rewrite": "The IR does not verify after a pattern or a fold.",
+    "never-settles": "Rewrites undo each other, so that the greedy driver never reaches a fixed point.",
 }
 # The conversion driver with rollback reports after the fact, and promises nothing of the IR meanwhile.
 # It also swaps a block for another to change its signature, which is no rewrite of the pattern's.
@@ -132,7 +136,7 @@ class _Replay:
         self.unlink(subject)
 
     def pattern_begin(self, event: Event) -> None:
-        self.patterns.append(event.get("pattern") or "an unnamed pattern")
+        self.patterns.append(rewrite_in(event))
         self.subject(event)
 
     def pattern_end(self, event: Event) -> None:
@@ -204,6 +208,8 @@ _HANDLERS = {
     "block-erased": _Replay.on_erased,
     "pattern-begin": _Replay.pattern_begin,
     "pattern-end": _Replay.pattern_end,
+    "fold-begin": _Replay.pattern_begin,
+    "fold-end": _Replay.pattern_end,
     "snapshot": _Replay.snapshot,
     "end": _Replay.end,
 }

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 Event = dict[str, Any]
-FORMAT = 1
+FORMAT = 2
+FOLD, UNNAMED = "the fold of ", "an unnamed pattern"
+BEGINS, ENDS = ("pattern-begin", "fold-begin"), ("pattern-end", "fold-end")
 
 
 class TraceError(ValueError):
@@ -35,7 +37,17 @@ class Violation(NamedTuple):
     name: str
     """The op's, or `block`."""
     pattern: str | None
-    """The one that was being applied, if any was."""
+    """The one that was being applied, or the fold, if any was."""
+    partners: tuple[str, ...] = ()
+    """The others that it takes."""
+    detail: str = ""
+
+
+def rewrite_in(begin: Event) -> str:
+    """The name of the pattern or the fold. An op's own `canonicalize` method goes by the op."""
+    if begin["event"] == "fold-begin":
+        return FOLD + begin.get("name", "an op")
+    return begin.get("pattern") or (f"{UNNAMED} of {begin['name']}" if "name" in begin else UNNAMED)
 
 
 def sessions(events: Sequence[Event]) -> list[Session]:

@@ -158,6 +158,7 @@ def test_time_goes_to_the_pass_that_still_reaches_new_code_and_its_programs_are_
         if batch.task == "b":
             result.reached["b"] = Reach(blocks)
             result.novel = [(Parent(str(batch.number), (), batch.source, b"x"), Novelty(blocks, frozenset()))]
+            plan.guidance.note_bug("b")
         plan.note(result)
     turns = Counter(batch.task for batch in batches)
     assert turns["b"] > 3 * turns["a"] > 0

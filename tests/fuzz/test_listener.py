@@ -123,6 +123,10 @@ CORRUPTIONS = {
     "wrong-changed-flag": (PLAIN, edit("end", changed=False)),
     "unexpected-cse-events": (PLAIN, edit("replaced", by=1)),
     "erased-outside-root": (INLINED, edit("pattern-begin", op=10**6)),
+    "failure-but-changed": (INLINED, edit("pattern-end", success=False)),
+    "success-but-unchanged": (INLINED, edit("pattern-end", changed=False)),
+    "invalid-after-rewrite": (INLINED, edit("pattern-end", event="invalid")),
+    "never-settles": (INLINED, lambda events: [*events[:-1], *events[2:-1] * 2, {"event": "end", "settled": False}]),
 }
 
 

@@ -7,6 +7,7 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -22,6 +23,7 @@
 #define APPLY_TO_OPS applyOpPatternsAndFold
 #endif
 
+#include <cstring>
 #include <dlfcn.h>
 
 using namespace mlir;
@@ -70,7 +72,7 @@ static LogicalResult recordGreedy(Operation *root, GreedyRewriteConfig config,
   config.listener = &recorder;
 #endif
   LogicalResult result = run(config);
-  recorder.finish();
+  recorder.finish([&](Json &json) { json.attribute("settled", succeeded(result) && !recorder.isStopped); });
   return result;
 }
 
@@ -138,6 +140,32 @@ void mlir::walkAndApplyPatterns(Operation *op, Patterns patterns, RewriterBase::
   recordWalk(op, listener, [&](auto *ours) { real(op, patterns, ours); });
 }
 #endif
+
+// What the drivers call for each op
+
+template <typename Result, typename Class, typename... Arguments>
+static auto hidden(Result (Class::*ours)(Arguments...)) {
+  Result (*address)(Class *, Arguments...); // the first word of a pointer to a member that is not virtual
+  std::memcpy(&address, &ours, sizeof address);
+  return hidden(address);
+}
+
+LogicalResult Operation::fold(SmallVectorImpl<OpFoldResult> &results) {
+  using Fold = LogicalResult (Operation::*)(SmallVectorImpl<OpFoldResult> &);
+  static auto real = hidden(static_cast<Fold>(&Operation::fold));
+  auto run = [&] { return real(this, results); };
+  return Recorder::active ? Recorder::active->fold(this, results, run) : run();
+}
+
+LogicalResult PatternApplicator::matchAndRewrite(Operation *op, PatternRewriter &rewriter,
+                                                 function_ref<bool(const Pattern &)> canApply,
+                                                 function_ref<void(const Pattern &)> onFailure,
+                                                 function_ref<LogicalResult(const Pattern &)> onSuccess) {
+  static auto real = hidden(&PatternApplicator::matchAndRewrite);
+  auto run = [&](auto &&...callbacks) { return real(this, op, rewriter, callbacks...); };
+  std::optional<LogicalResult> ours = Recorder::active ? Recorder::active->applyPatterns(op, run) : std::nullopt;
+  return ours ? *ours : run(canApply, onFailure, onSuccess);
+}
 
 // Our own passes
 

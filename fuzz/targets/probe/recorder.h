@@ -2,7 +2,10 @@
 // It judges nothing. docs/listeners.md describes the format.
 #pragma once
 
+#include "looks.h"
+
 #include "mlir/IR/Action.h"
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/PatternMatch.h"
 #include "llvm/Support/JSON.h"
 
@@ -43,31 +46,76 @@ struct Quarantine {
 
 class Recorder : public RewriterBase::ForwardingListener {
 public:
-  static inline bool active = false;
+  static inline Recorder *active = nullptr;
 
   /// A `delayed` driver reports after the fact, when only the name of an op is safe to read.
   Recorder(StringRef driver, Operation *root, OpBuilder::Listener *next, bool delayed = false)
-      : ForwardingListener(next ? next : &nobody), root(root), delayed(delayed) {
-    active = true;
+      : ForwardingListener(next ? next : &nobody), root(root), delayed(delayed), isGreedy(driver == "greedy"),
+        isWalk(driver == "walk") {
+    active = this;
+    size_t size = 0;
+    root->walk([&](Operation *op) { size += 1 + op->getNumRegions(); });
+    isLarge = size > mostWatched && driver != "cse";
+    stride = size / 50;
+    for (Operation *op = root; op; op = op->getParentOp())
+      if (auto given = op->getAttrOfType<DenseI64ArrayAttr>("mlirfuzz.watch"))
+        watchedSteps = given.asArrayRef();
     emit("begin", [&](Json &json) {
-      json.attribute("version", 1);
+      json.attribute("version", 2);
       json.attribute("driver", driver);
       json.attribute("delayed", delayed);
       json.attribute("root", id(root));
+      if (isLarge && !delayed)
+        json.attribute("large", true);
     });
-    snapshot();
-    watchesPatterns = !delayed && digests.size() <= 1000; // each look takes a walk of the IR
-    if (driver == "walk")
+    look();
+    if (isWalk)
       watchActions();
   }
 
-  ~Recorder() override { active = false; }
+  ~Recorder() override { active = nullptr; }
 
   void finish(function_ref<void(Json &)> fields = [](Json &) {}) {
-    if (handlesActions)
+    if (isWalk)
       root->getContext()->registerActionHandler(nullptr);
-    snapshot();
+    abandonFold();
+    look();
     emit("end", fields);
+  }
+
+  /// The driver goes round in circles, and gets no more rewrites.
+  bool isStopped = false;
+
+  /// Around each call of an op's folder. Only the greedy driver's own are steps.
+  LogicalResult fold(Operation *op, SmallVectorImpl<OpFoldResult> &results, function_ref<LogicalResult()> run) {
+    if (isGreedy && !isInFolder)
+      abandonFold();
+    if (!isGreedy || !open.empty())
+      return run();
+    if (isStopped)
+      return failure();
+    begin(Attempt{"", op, op->getName().getStringRef(), /*isFold=*/true});
+    isInFolder = true;
+    LogicalResult result = run();
+    isInFolder = false;
+    if (failed(result))
+      end(false);
+    else // it is whole once the driver has announced the change, or has replaced the op
+      folded = op, isFoldedInPlace = results.empty();
+    return result;
+  }
+
+  /// Around each search for a pattern. The walk driver announces none, and only here does their result show.
+  template <typename Run> std::optional<LogicalResult> applyPatterns(Operation *op, Run run) {
+    if (isStopped && open.empty())
+      return failure();
+    seesSearches = true;
+    if (!hasFoldFailed)
+      failedOn = nullptr;
+    if (!isWalk || !open.empty())
+      return std::nullopt;
+    return run([&](const Pattern &pattern) { return beginPattern(pattern.getDebugName(), op), true; },
+               [&](const Pattern &) { end(false); }, [&](const Pattern &) { return end(true), success(); });
   }
 
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint previous) override {
@@ -101,6 +149,8 @@ public:
       if (!delayed)
         write(json, Contents{{op}, {}});
     });
+    if (op == folded && isFoldedInPlace)
+      end(true);
     ForwardingListener::notifyOperationModified(op);
   }
 
@@ -118,6 +168,8 @@ public:
   }
 
   void notifyOperationErased(Operation *op) override {
+    if (op == folded && !isFoldedInPlace)
+      end(true, /*leaving=*/op);
     opEvent("erased", op, [&](Json &json) {
       if (delayed)
         return;
@@ -150,7 +202,7 @@ public:
   }
 
   void notifyPatternEnd(const Pattern &pattern, LogicalResult status) override {
-    endPattern(succeeded(status));
+    end(succeeded(status));
     ForwardingListener::notifyPatternEnd(pattern, status);
   }
 
@@ -176,6 +228,13 @@ private:
     std::string pattern;
     Operation *root;
     StringRef rootName;
+    bool isFold = false;
+  };
+
+  /// An attempt that has begun. A conversion makes some within others.
+  struct Open {
+    bool isFold;
+    std::optional<uint64_t> before; // the fingerprint, if it is watched
   };
 
   /// From 1, in order of first mention; 0 for null.
@@ -256,6 +315,8 @@ private:
       return;
     event("snapshot", [&](Json &json) {
       write(json, changed);
+      if (isLarge)
+        json.attributeArray("steps", [&] { json.value(lookedAt), json.value(step); });
       json.attributeArray("gone", [&] {
         for (const void *each : gone) {
           json.value(id(each));
@@ -265,38 +326,126 @@ private:
     });
   }
 
-  /// Most attempts fail and do nothing, so a pattern's begin is written only once something follows it.
-  void beginPattern(StringRef name, Operation *op) {
-    writeAttempt();
-    if (watchesPatterns && !depth)
+  /// A snapshot, if anything has changed.
+  void look() {
+    uint64_t now = fingerprintOf(root);
+    if (std::exchange(seen, now) != now)
       snapshot();
-    attempt = Attempt{name.str(), op, op->getName().getStringRef()};
-    ++depth;
+    lookedAt = step;
   }
 
-  void endPattern(std::optional<bool> success) {
-    if (--depth == 0 && watchesPatterns && (!attempt || success != false))
-      snapshot();
-    if (attempt && success != true)
-      attempt.reset();
-    else
-      event("pattern-end", [&](Json &json) { json.attribute("success", success.value_or(true)); });
+  /// Each look takes a walk of the IR. Large IR gets one now and then, and at each step that is asked for.
+  bool isWatched() const {
+    bool isAsked = false;
+    for (size_t i = 0; i + 1 < watchedSteps.size(); i += 2)
+      isAsked |= watchedSteps[i] <= step && step <= watchedSteps[i + 1];
+    return !delayed && (!isLarge || isAsked);
+  }
+
+  /// Gives the error, if the IR was valid when it was last verified and no longer is.
+  std::optional<std::string> newError(uint64_t fingerprint) {
+    if (!isGreedy || std::exchange(verified, fingerprint) == fingerprint)
+      return std::nullopt;
+    std::optional<std::string> error = errorIn(root);
+    return std::exchange(isValid, !error) ? error : std::nullopt;
+  }
+
+  void beginPattern(StringRef name, Operation *op) {
+    abandonFold();
+    begin(Attempt{name.str(), op, op->getName().getStringRef()});
+  }
+
+  /// Most attempts fail and do nothing, so a begin is written only once something follows it.
+  void begin(Attempt next) {
+    writeAttempt();
+    bool isOutermost = open.empty();
+    step += isOutermost;
+    std::optional<uint64_t> before;
+    if (isWatched() && isOutermost) {
+      // Between its attempts on one op, a driver does nothing.
+      if (next.isFold || !seesSearches || next.root != failedOn || count != countAtFailure)
+        look();
+      before = seen;
+      newError(seen);
+    } else if (isWatched()) {
+      before = fingerprintOf(root);
+    } else if (isOutermost && !delayed && step >= lookedAt + stride) {
+      look();
+    }
+    failedOn = nullptr;
+    open.push_back({next.isFold, before});
+    attempt = std::move(next);
+  }
+
+  /// An op that is `leaving` is replaced already, and is about to be erased.
+  void end(std::optional<bool> success, Operation *leaving = nullptr) {
+    if (open.empty())
+      return event("pattern-end", [&](Json &json) { json.attribute("success", success.value_or(true)); });
+    auto [isFold, before] = open.back();
+    bool isOutermost = open.size() == 1;
+    if (before && isOutermost)
+      look();
+    bool changed = before && (leaving || *before != (isOutermost ? seen : fingerprintOf(root)));
+    open.pop_back();
+    folded = nullptr;
+    if (attempt && success != true && !changed) {
+      failedOn = before && isOutermost ? attempt->root : nullptr;
+      countAtFailure = count, hasFoldFailed = isFold;
+      return attempt.reset();
+    }
+    std::optional<uint64_t> state;
+    if (isGreedy && success == true) {
+      Block *block = leaving ? leaving->getBlock() : nullptr;
+      Block::iterator place = block ? std::next(leaving->getIterator()) : Block::iterator();
+      if (block)
+        leaving->remove();
+      writeAttempt(); // the verifier may crash
+      if (std::optional<std::string> error = before ? newError(block ? fingerprintOf(root) : seen) : std::nullopt)
+        event("invalid", [&](Json &json) { json.attribute("error", llvm::json::fixUTF8(*error)); });
+      state = countState(before && !changed);
+      if (block)
+        block->getOperations().insert(place, leaving);
+    }
+    event(isFold ? "fold-end" : "pattern-end", [&](Json &json) {
+      json.attribute("success", success.value_or(true));
+      if (before && success)
+        json.attribute("changed", changed);
+      if (state)
+        json.attribute("state", int64_t(*state));
+      if (isLarge)
+        json.attribute("step", step);
+    });
+  }
+
+  /// The driver could not make a constant of what the folder gave, and has gone on.
+  void abandonFold() {
+    if (folded)
+      end(std::nullopt);
+  }
+
+  /// A rewrite that does nothing may come once for each op and iteration. One that does something has to get further.
+  std::optional<uint64_t> countState(bool isIdle) {
+    if (isLarge && ++rewrites < 5 * digests.size())
+      return std::nullopt;
+    uint64_t state = stateOf(root);
+    isStopped |= (visits[state] += isIdle ? 1.0 / digests.size() : 1) > mostVisits;
+    return state;
   }
 
   void writeAttempt() {
     if (std::optional<Attempt> pending = std::exchange(attempt, std::nullopt))
-      emit("pattern-begin", [&](Json &json) {
-        json.attribute("pattern", pending->pattern);
+      emit(pending->isFold ? "fold-begin" : "pattern-begin", [&](Json &json) {
+        if (!pending->isFold)
+          json.attribute("pattern", pending->pattern);
         json.attribute("op", id(pending->root));
         json.attribute("name", pending->rootName);
       });
   }
 
-  /// The walk driver does not announce its patterns, but it applies each as an action.
+  /// Where a tool's calls do not reach `applyPatterns`, the walk driver still applies each pattern as an action.
   void watchActions() {
-    handlesActions = true;
     root->getContext()->registerActionHandler([this](function_ref<void()> run, const tracing::Action &action) {
-      if (action.getTag() != "apply-pattern")
+      if (seesSearches || action.getTag() != "apply-pattern")
         return run();
       std::string text;
       llvm::raw_string_ostream stream(text);
@@ -304,7 +453,7 @@ private:
       beginPattern(StringRef(text).split("pattern: ").second.rtrim('`'),
                    llvm::cast<Operation *>(action.getContextIRUnits().front()));
       run();
-      endPattern(std::nullopt);
+      end(std::nullopt);
     });
   }
 
@@ -326,13 +475,19 @@ private:
     });
   }
 
-  static constexpr size_t maxEvents = 200000;
+  static constexpr size_t maxEvents = 200000, mostWatched = 1000, mostVisits = 24;
   static inline RewriterBase::Listener nobody;
   Quarantine quarantine;
-  Operation *root;
-  bool delayed, watchesPatterns = false, handlesActions = false;
-  size_t count = 0, generation = 0, depth = 0;
+  Operation *root, *folded = nullptr, *failedOn = nullptr;
+  bool delayed, isGreedy, isWalk, isLarge;
+  bool isInFolder = false, hasFoldFailed = false, isFoldedInPlace = false, seesSearches = false, isValid = false;
+  size_t count = 0, countAtFailure = 0, generation = 0, rewrites = 0;
+  int64_t step = 0, lookedAt = 0, stride; // a step is an attempt that lies within no other
+  uint64_t seen = 0, verified = 0;        // fingerprints
+  ArrayRef<int64_t> watchedSteps;         // the first and the last of each range
   std::optional<Attempt> attempt;
+  std::vector<Open> open;
+  llvm::DenseMap<uint64_t, double> visits;
   llvm::DenseMap<const void *, int64_t> ids;
   llvm::DenseMap<const void *, std::pair<uint64_t, size_t>> digests;
 };
