@@ -13,6 +13,7 @@ from ..triage.groups import Group, Groups
 from ..triage.identity import own_key
 from ..triage.jobs import LONGEST_REDUCTION, Bug, Hit, Triage, Triaged
 from ..triage.naming import Named, Naming
+from ..triage.shipped import cause_of
 from ..triage.states import TriageState
 from ..wording.reasons import Obstacle
 from .learned import GROUPS, UNFINISHED, Unfinished
@@ -30,12 +31,16 @@ class Ledger:
         *,
         reducing: bool,
         backlog: int,
+        version: str = "unknown",
     ) -> None:
         self.store, self.run, self.target, self.naming, self.on_bug = store, run, target, naming, on_bug
         self.bugs = {bug.id: bug for bug in store.bugs()}
+        self.fixed = {id for id, bug in self.bugs.items() if bug.history.is_fixed_by(version, bug.fields["version"])}
+        """On this version. They explain no hit, so that one which is back is reduced and seen to be."""
+        self.returned: set[str] = set()
         groups = store.recall(target, GROUPS)
         for group in groups.values():
-            group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs}
+            group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs.keys() - self.fixed}
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self._note_patterns()
         self.counts: Counter[str] = Counter()
@@ -109,6 +114,10 @@ class Ledger:
         resembles = self.naming.resembles(bug.identity, named, stored)
         self.store.add_bug(named, replace(bug, fields=bug.fields | {"resembles": resembles}), self.run, replaces)
         is_first = named.id not in self.bugs
+        if is_back := named.id in self.fixed and bool(bug.files):
+            self.store.renew(self.bugs[named.id], bug)
+            self.fixed.remove(named.id)
+            self.returned.add(named.id)
         self.bugs = {each.id: each for each in self.store.bugs()}
         self._note_patterns()
         self._amend(self.bugs[named.id], {"aliases": list(named.aliases)})
@@ -117,8 +126,12 @@ class Ledger:
             self.counts[named.id] += self.counts.pop(replaces, 0) + self.groups.counts.pop(replaces, 0)
         self.groups.settle(hit, named.id, sorted(bug.identity.trigger))
         self.save()
-        if is_first:
+        if is_first or is_back:
             self.on_bug(self.entry(self.bugs[named.id]))
+
+    def written_up(self) -> frozenset[str]:
+        causes = (bug.key for bug in self.bugs.values() if bug.finished and bug.id not in self.fixed)
+        return frozenset(cause_of(key, self.naming.release) for key in causes)
 
     def _amend(self, bug: StoredBug, fields: Json) -> None:
         if any(bug.fields.get(name) != value for name, value in fields.items()):
@@ -172,7 +185,9 @@ class Ledger:
     def entry(self, bug: StoredBug) -> Json:
         self._amend(bug, self.naming.label(bug.named))
         count = max(1, self.counts[bug.id] + self.groups.counts[bug.id])
-        return bug.to_json() | {"count": count, "new": bug.first_run == self.run}
+        marked = bug.history.marked
+        entry = bug.to_json() | {"count": count, "new": bug.first_run == self.run, "mark": marked and marked.mark}
+        return entry | ({"new": True, "known": None, "mark": None, "back": True} if bug.id in self.returned else {})
 
     def entries(self) -> list[Json]:
         """All that this run met."""

@@ -12,9 +12,9 @@ from dataclasses import replace
 from ..targets import Target
 from ..triage.diagnosis import diagnose
 from ..triage.faults import reason_for
+from ..triage.issue import title
 from ..triage.jobs import LONGEST_REDUCTION
 from ..triage.naming import Naming
-from ..triage.reproducer import title
 from .rerun import rerun
 from .store import Store, StoredBug
 

@@ -16,6 +16,7 @@ from ..errors import UserError
 from ..passes.pipeline import Pipeline, parse_pipeline
 from ..system.files import write_atomically
 from ..triage.identity import own_key
+from ..triage.issue import UNREDUCED
 from ..triage.shipped import release_of, shipped
 from . import database
 from .database import DATABASE, JOURNAL, Damaged
@@ -90,7 +91,7 @@ def _fields(bug: Path) -> Json:
         bug.name,
         title=title,
         ops=_size(generic),
-        reduced=(bug / "original.mlir").exists() and not is_provisional,
+        reduced=(bug / "original.mlir").exists() and not is_provisional and UNREDUCED not in report,
         version=version,
         signature=signature,
         known=label and label.name,

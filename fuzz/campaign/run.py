@@ -51,6 +51,7 @@ class Campaign:
             self._on_bug,
             reducing=settings.reduce,
             backlog=6 if settings.seconds else 200,
+            version=self.progress.target["version"],
         )
         self.stopping = False
         self.reserve = 0.0
@@ -152,7 +153,8 @@ class Campaign:
             job = replace(job, wrong_patterns=self.ledger.wrong_patterns())
         if not job and (hit := hit or groups.next()):
             # Half of what is left, so that a reduction that is cut short still has the time to report.
-            return Triage(hit, min(LONGEST_REDUCTION, left / 2) if self.settings.reduce else 0)
+            seconds = min(LONGEST_REDUCTION, left / 2) if self.settings.reduce else 0
+            return Triage(hit, seconds, self.ledger.written_up())
         return job
 
     def _take(self, result: BatchResult) -> None:
@@ -179,9 +181,9 @@ class Campaign:
 
     def _checkpoint(self) -> None:
         progress = self.progress
-        self.store.checkpoint(
-            self.run_id, progress.seconds, progress.programs, progress.tallies, self.ledger.take_counts()
-        )
+        # The report also lists the passes that never ran.
+        tallies = {name: Tally() for name in (*self.plan.tasks, *progress.idle)} | progress.tallies
+        self.store.checkpoint(self.run_id, progress.seconds, progress.programs, tallies, self.ledger.take_counts())
         self.store.remember(self.knowledge.target, BACKOFFS.row(self.plan.backoffs))
         self.ledger.save()
         self.store.extend_corpus(self.kept)

@@ -20,10 +20,13 @@ from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
 from ..system.files import write_atomically
+from ..triage.issue import with_versions
 from ..triage.jobs import Bug
 from ..triage.naming import Named
+from ..triage.states import ReplayState
 from . import database
 from .database import Damaged
+from .history import History, read_history, write_history
 from .learned import BACKOFFS, COVERAGE, GROUPS, SURVEYS, UNFINISHED, YIELDS, Learned
 
 T = TypeVar("T")
@@ -61,6 +64,10 @@ class StoredBug:
 
     def read(self, name: str) -> str:
         return read_file(self.folder / name)
+
+    @property
+    def history(self) -> History:
+        return read_history(self.folder)
 
     @property
     def named(self) -> Named:
@@ -198,8 +205,44 @@ class Store:
                 fields = bug.fields | {"id": named.id, "aliases": list(named.aliases)}
                 row = named.id, named.key, json.dumps(fields), bug.finished, found, first_run, run, count
                 self.db.execute(database.ADD_BUG, row)
+            if old and replaces and replaces != named.id and (earlier := read_history(self.folder / replaces)).marked:
+                history = read_history(self.folder / named.id)
+                history.merge(History(earlier.marked))
+                write_history(self.folder / named.id, history)
         if old and replaces and replaces != named.id:
             shutil.rmtree(self.folder / replaces, ignore_errors=True)
+
+    def bug_called(self, id: str) -> StoredBug:
+        """By any of its ids, or by the start of one."""
+        wanted, bugs = id.strip().lower(), self.bugs()
+        found = [bug for bug in bugs if bug.id == wanted]
+        found = found or [bug for bug in bugs if wanted and any(each.startswith(wanted) for each in bug.named.ids)]
+        if len(found) != 1:
+            problem = f"several bugs whose ids start with '{id}'" if found else f"no bug '{id}'"
+            raise UserError(f"{self.folder} has {problem}.\nIts ids are in: mlirfuzz report {self.folder}")
+        return found[0]
+
+    @contextmanager
+    def history_of(self, bug: StoredBug) -> Generator[History]:
+        """To edit, while no other process does. The bug's report follows its replays."""
+        with self._transaction():
+            history = bug.history
+            replays = {**history.replays}
+            yield history
+            write_history(bug.folder, history)
+            if history.replays != replays and (report := bug.read("report.md")):
+                tried = history.tried([bug.fields["version"]])
+                write_atomically(bug.folder / "report.md", with_versions(report, tried))
+
+    def renew(self, stored: StoredBug, bug: Bug) -> None:
+        """It is back after a fix, perhaps on another input than the stored one."""
+        with self._errors():
+            for name, text in bug.files.items():
+                write_atomically(stored.folder / name, text)
+        stored.fields |= bug.fields | {"id": stored.id, "version": stored.fields["version"]}
+        self.update(stored)
+        with self.history_of(stored) as history:
+            history.note(bug.fields["version"], ReplayState.BACK)
 
     def update(self, bug: StoredBug) -> None:
         """Its key and its fields."""

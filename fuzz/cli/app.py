@@ -20,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_TARGET_HELP = "An mlir-opt-like program, conda:21, or python:EXE[:PACKAGE]. Default: MLIR 19's bindings."
+_TARGET_HELP = "An mlir-opt-like program, conda:21, iree, or python:EXE[:PACKAGE]. Default: MLIR 19's bindings."
 _PIPELINE_HELP = "'cse,canonicalize', 'builtin.module(...)' or mlir-opt's flags."
 _CHECKS_HELP = "verify, semantics, cse, buffers, dominance, listener, threads or dynamic. Repeatable."
 TargetName = Annotated[list[str] | None, Option("--target", metavar="T", help=_TARGET_HELP)]
@@ -47,6 +47,7 @@ Suspects = Annotated[
     list[str] | None, Option("--suspect", metavar="PASS", help="Run natively with and without it. Repeatable.")
 ]
 Reference = Annotated[str | None, Option(metavar="P", help="Run natively under this pipeline too, which is right.")]
+KnownBugs = Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")]
 Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")]
 
 
@@ -135,7 +136,7 @@ def run(
     reduce: Annotated[bool, Option(help="Reduce what is found.")] = True,
     exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 even if something new is found.")] = False,
     strict: Strict = False,
-    known_bugs: Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")] = None,
+    known_bugs: KnownBugs = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")] = None,
     timeout: Timeout = 3,
     memory: Memory = 4096,
@@ -331,12 +332,51 @@ def replay(
 def report(
     folders: Annotated[list[Path], Argument(metavar="DIR", help="Campaign folders, which are merged.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: 'report' in the first folder.")] = None,
+    since: Annotated[
+        str | None, Option(metavar="WHEN", help="A date, or 24h. What was found earlier is no news, even if unmarked.")
+    ] = None,
+    known_bugs: KnownBugs = None,
 ) -> None:
     """Write one HTML page, JUnit XML and a Markdown summary of campaigns."""
     from ..report import write_report
+    from ..triage.known import listed_in
+    from .output import moment
 
-    for path in write_report(folders, out or folders[0] / "report"):
+    start, listed = 0 if since is None else moment(since), listed_in(known_bugs) if known_bugs else {}
+    for path in write_report(folders, out or folders[0] / "report", start, listed):
         print(path)
+
+
+@app.command()
+def mark(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A campaign folder.")],
+    words: Annotated[
+        list[str], Argument(metavar="STATE ID...", help="filed, duplicate, wontfix, seen or open, and the bugs' ids.")
+    ],
+    link: Annotated[str | None, Option(metavar="URL", help="The issue, or what it is a duplicate of.")] = None,
+) -> None:
+    """Note what has become of bugs, so that they are no longer news."""
+    from . import mark as command
+
+    command.run(folder, words, link)
+
+
+@app.command()
+def export(
+    path: Annotated[Path, Argument(metavar="PATH", help="A reproducer, a bug's folder, or a campaign folder.")],
+    id: Annotated[str | None, Argument(metavar="ID", help="A bug of that campaign.")] = None,
+    target: TargetName = None,
+    pipeline: OwnPipeline = None,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Default: standard output.")] = None,
+    timeout: Timeout = 10,
+    memory: Memory = 4096,
+    target_arg: TargetArgs = None,
+    plugin: Plugins = None,
+) -> None:
+    """Write a lit test for a bug, with FileCheck lines from a target that has fixed it."""
+    from . import export as command
+
+    command.run(path, id, _spec(target, target_arg, timeout, memory, plugin), pipeline, output)
 
 
 @app.command()

@@ -1,27 +1,41 @@
 """What the commands read and print alike."""
 
+import contextlib
 import json
 import os
 import re
 import sys
 import textwrap
+import time
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
 from ..triage.naming import resemblance
+from ..wording.results import results_of
 
 _BASELINE = {True: "inherited from the baseline", False: "not in the baseline", None: "the baseline cannot run it"}
 _CONFIRMED = {True: ". Without that step, it passes", False: ". Without that step, it still fails", None: ""}
 
 
 def duration(text: str) -> float:
-    parts = re.findall(r"(\d+\.?\d*) *([smh]?)", text)
-    seconds = sum(float(number) * {"m": 60, "h": 3600}.get(unit, 1) for number, unit in parts)
-    if not re.fullmatch(r"(\d+\.?\d* *[smh] *)+|\d+\.?\d*", text.strip()) or not seconds:
+    parts = re.findall(r"(\d+\.?\d*) *([smhd]?)", text)
+    seconds = sum(float(number) * {"m": 60, "h": 3600, "d": 86400}.get(unit, 1) for number, unit in parts)
+    if not re.fullmatch(r"(\d+\.?\d* *[smhd] *)+|\d+\.?\d*", text.strip()) or not seconds:
         raise UserError(f"'{text}' is no length of time. Try: --time 90s, 20m or 1h30m")
     return seconds
+
+
+def moment(text: str) -> float:
+    """From a date, which is in UTC unless it says otherwise, or from how long ago it was."""
+    with contextlib.suppress(ValueError):
+        given = datetime.fromisoformat(text)
+        return given.replace(tzinfo=given.tzinfo or UTC).timestamp()
+    with contextlib.suppress(UserError):
+        return time.time() - duration(text)
+    raise UserError(f"'{text}' is neither a date nor a length of time. Try: --since 2026-03-01, 24h or 7d")
 
 
 def cores() -> int:
@@ -64,6 +78,8 @@ def finding_text(finding: Json, place: str) -> str:
     labels = ["flaky"] * bool(finding.get("flaky"))
     if finding["known"]:
         labels.append(" ".join(dict.fromkeys(filter(None, ("known:", finding["known"], finding.get("link"))))))
+    elif finding.get("back") or finding.get("mark") not in (None, "open"):
+        labels.append("back again" if finding.get("back") else finding["mark"])
     elif finding.get("new") is False:
         labels.append("seen before")
     if "inherited" in finding:
@@ -74,8 +90,15 @@ def finding_text(finding: Json, place: str) -> str:
         labels.append("the JIT confirms it")
     under = f" under {finding['pipeline']}" if finding["pipeline"] != "builtin.module()" else ""
     head = f"{place}: {finding['kind']}{under}" + (f" ({'; '.join(labels)})" if labels else "")
-    lines = [finding["message"][:1000], _culprit_text(finding), resemblance(finding)]
+    lines = [finding["message"][:1000], _results_text(finding), _culprit_text(finding), resemblance(finding)]
     return "\n".join([head, *(textwrap.indent(line, "    ") for line in lines if line)])
+
+
+def _results_text(finding: Json) -> str:
+    if "expected" not in (finding.get("witness") or {}) or finding["check"] != "semantics":
+        return ""
+    results = results_of(finding["witness"], finding["message"])
+    return f"Right: it {results.right[:300]}. Wrong: it {results.wrong[:300]}"
 
 
 def _culprit_text(finding: Json) -> str:

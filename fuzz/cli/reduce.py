@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ...oracle.ir import parse
+from ..checks.demonstration import demonstration
 from ..checks.findings import Finding, Json, stable_id
 from ..checks.inspection import Inspected, NoSuchFunction, Request, Unreadable, inspect, load
 from ..checks.jit import second_opinion
@@ -20,7 +21,8 @@ from ..system.files import fitted_name, write_atomically
 from ..targets import Target, TargetSpec, open_target
 from ..triage.diagnosis import diagnose
 from ..triage.identity import group_of
-from ..triage.reproducer import fenced, issue_text, reproducer_text
+from ..triage.issue import issue_text
+from ..triage.reproducer import fenced, reproducer_text
 from ..wording.reasons import words
 from .findings import placed
 from .interrupts import interruptible
@@ -145,7 +147,7 @@ class _Session:
 
         def leave(finding: Finding, text: str, size: int) -> None:
             self.save(text, size)
-            write_atomically(self.report, issue_text(target, finding))
+            write_atomically(self.report, issue_text(target, finding, is_fuzzed=False))
             id = stable_id(group_of(finding))  # as in a campaign, for one that is not reduced
             self.findings = [finding.to_json(id, reproducer=str(self.output), reduced=False)]
 
@@ -161,7 +163,9 @@ class _Session:
             best = replace(best, extra=best.extra | {"jit": native})
         self.save(reproducer_text(target, best), self.after)
         diagnosis = diagnose(checker, best, deadline=float("inf"))
-        write_atomically(self.report, issue_text(target, best, diagnosis.culprit))
+        shown = demonstration(target, best) if native and native["confirms"] else None
+        text = issue_text(target, best, diagnosis.culprit, is_fuzzed=False, is_reduced=True, shown=shown)
+        write_atomically(self.report, text)
         self.findings = [placed(best, diagnosis, target.release, reproducer=str(self.output))]
 
     def by_script(self, target: Target, chunks: list[Chunk], command: str, jobs: int) -> None:

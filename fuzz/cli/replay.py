@@ -1,12 +1,12 @@
 """`mlirfuzz replay`."""
 
 import contextlib
-import re
 import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..campaign.history import version_order
 from ..campaign.rerun import rerun
 from ..campaign.store import ReadOnly, Store, StoredBug, short_title
 from ..checks.findings import Json
@@ -16,13 +16,11 @@ from ..triage.states import ReplayState
 from .output import counted, note, print_json, summary
 
 
-def _order(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)] or [10**6]
-
-
 def _record(store: Store, bug: StoredBug, target: Target, state: ReplayState) -> bool:
     try:
-        store.record_replay(bug.id, target.name, state is ReplayState.ALIVE)
+        store.record_replay(bug.id, target.name, state.fails)
+        with store.history_of(bug) as history:
+            history.note(target.version, state)
     except ReadOnly:
         note(f"{store.folder} is read-only, so these states are not noted in it")
         return False
@@ -33,7 +31,9 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
     started, unchecked, rows = time.monotonic(), Counter[str](), list[Json]()
     with contextlib.ExitStack() as stack:
         store = stack.enter_context(contextlib.closing(Store(folder)))
-        targets = sorted((stack.enter_context(open_target(spec)) for spec in specs), key=lambda t: _order(t.version))
+        targets = sorted(
+            (stack.enter_context(open_target(spec)) for spec in specs), key=lambda t: version_order(t.version)
+        )
         is_writable = True
         for bug in store.bugs():
             states: dict[str, ReplayState] = {}
@@ -42,16 +42,18 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
                 state, reason, _ = rerun(target, bug)
                 unchecked.update([reason] if reason else [])
                 fixed_here = store.was_fixed(bug.id, target.name)
-                if state is not ReplayState.UNCHECKED and is_writable:
-                    is_writable = _record(store, bug, target, state)
+                fixed_here |= bug.history.is_fixed_by(target.version, bug.fields["version"])
                 # A version from before the bug was there has not fixed it.
-                is_later = _order(target.version) > _order(bug.fields["version"])
+                is_later = version_order(target.version) > version_order(bug.fields["version"])
                 was_there = is_later or ReplayState.ALIVE in states.values()
                 was_fixed |= state is ReplayState.FIXED and was_there
                 is_back = state is ReplayState.ALIVE and (was_fixed or fixed_here)
                 states[target.name] = ReplayState.BACK if is_back else state
+                if state is not ReplayState.UNCHECKED and is_writable:
+                    is_writable = _record(store, bug, target, states[target.name])
             rows.append(bug.to_json() | {"count": bug.count, "states": states})
         about = [{"name": target.name, "version": target.version} for target in targets]
+    rows.sort(key=lambda row: not row["states"][about[-1]["name"]].fails)
     failing = [row for row in rows if any(state.fails for state in row["states"].values())]
     checks = len(rows) * len(about) - unchecked.total()
     if rows and not checks:

@@ -1,6 +1,7 @@
 """`mlirfuzz run`."""
 
 import secrets
+import shlex
 import time
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from ..campaign.run import Campaign
 from ..campaign.settings import Progress, Settings
 from ..campaign.store import short_title
 from ..checks.findings import Json
+from ..targets import iree
 from .output import conclude, counted, finding_text, note, summary_of
 from .status import StatusLine
 
@@ -65,6 +67,9 @@ def run(settings: Settings, as_json: bool, *, strict: bool, exit_zero: bool) -> 
         error = total.emptiness() if total.ran else "nothing could be checked: the time was too short"
     addendum = f"; {len(new)} new" if progress.findings else ""
     falls_short = conclude(total, document, error, as_json=as_json, strict=strict, addendum=addendum)
+    if new and not progress.baseline and settings.target.name != iree.NAME:
+        replay = shlex.join(["mlirfuzz", "replay", str(settings.out), "--target", iree.NAME])
+        note(f"A newer MLIR may have fixed {'them' if new[1:] else 'it'}. Before you file, try: {replay}")
     return 2 if error else 1 if new and not exit_zero else 2 if falls_short else 0
 
 

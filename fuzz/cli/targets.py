@@ -8,7 +8,7 @@ from ..checks.findings import Json
 from ..checks.variants import variant_of
 from ..errors import UserError
 from ..passes.catalogue import CATALOGUE
-from ..targets import TargetSpec, conda, open_target
+from ..targets import TargetSpec, conda, iree, open_target
 from ..targets.probe.build import can_build
 from ..targets.runner import runner_of
 from .output import print_json
@@ -38,6 +38,7 @@ def _describe(name: str) -> Json:
 
 def run(as_json: bool) -> None:
     managed = {"default": conda.DEFAULT} | {f"conda:{n}": conda.release_environment(n) for n in conda.releases()}
+    managed[iree.NAME] = iree.NAME
     found: list[Json] = [
         _describe(name) if conda.installed(env) else {"name": name, "installed": False} for name, env in managed.items()
     ]

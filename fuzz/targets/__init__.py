@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UserError
-from . import conda
+from . import conda, iree
 from .base import Outcome, Target, TargetSpec, Unusable
 from .bindings import Bindings
 from .executable import Executable
@@ -45,6 +45,8 @@ def open_target(spec: TargetSpec) -> Target:
         if not re.fullmatch(r"19|[2-9][0-9]", release):
             raise UserError(f"'{name}' names no supported release of MLIR. Try: --target conda:21")
         target = kind(spec, str(conda.ensure(conda.release_environment(release)) / "bin" / "mlir-opt"), name)
+    elif name == iree.NAME:
+        target = Executable(spec, str(iree.ensure()), name)
     else:
         target = Executable(spec, name)
     target.make_sure()

@@ -8,7 +8,7 @@ from ...oracle.execution.registry import entry_of
 from ...oracle.ir import Module, Op, parse
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.symbols import is_schedule
-from ..passes.pipeline import Pass
+from ..passes.pipeline import Pass, Pipeline
 from .base import Target
 
 _OPTIONS = (
@@ -47,3 +47,16 @@ def on_buffers(target: Target, module: Module) -> Module:
     # Without it, a call crashes, and a transfer loses what it does not overwrite.
     needs_analysis = any(entry_of(op.name).call or entry_of(op.name).masked for op in ops)
     return _after(target, module, "one-shot-bufferize", _OPTIONS + " copy-before-write" * (not needs_analysis))
+
+
+def bufferizations(target: Target, text: str) -> list[Pipeline]:
+    """Ways to do the same as `on_buffers` in one pipeline, for a command that others run. The safest comes first."""
+    erasing = [Pass("test-transform-dialect-erase-schedule", "", ())] * ('"transform.' in text)
+    if "tensor<" not in text:
+        return [tuple(target.available(erasing))]
+    first = [
+        *erasing,
+        *[Pass("convert-elementwise-to-linalg", "", ())] * bool(re.search(r'"(arith|math)\..*\(tensor<', text)),
+    ]
+    last = (Pass("one-shot-bufferize", _OPTIONS + more, ()) for more in (" copy-before-write", ""))
+    return [tuple(target.available([*first, each])) for each in last]

@@ -18,7 +18,7 @@ ENVIRONMENTS = {
     "mlir-21": ["mlir=21.1.8"],
 }
 # Written last, so an install that was cut off is never taken for a whole one.
-_COMPLETE = ".mlirfuzz-complete"
+COMPLETE = ".mlirfuzz-complete"
 
 
 def cache_dir() -> Path:
@@ -32,13 +32,13 @@ def release_environment(release: str) -> str:
 
 def releases() -> list[str]:
     """Those that are pinned, and any other that has been installed."""
-    others = (path.parent.name for path in cache_dir().glob(f"envs/mlir-*/{_COMPLETE}"))
+    others = (path.parent.name for path in cache_dir().glob(f"envs/mlir-*/{COMPLETE}"))
     return sorted({"19", *(name.removeprefix("mlir-") for name in (*ENVIRONMENTS, *others) if name != DEFAULT)})
 
 
 def installed(name: str) -> Path | None:
     prefix = cache_dir() / "envs" / name
-    return prefix if (prefix / _COMPLETE).exists() else None
+    return prefix if (prefix / COMPLETE).exists() else None
 
 
 def ensure(name: str) -> Path:
@@ -57,7 +57,7 @@ def ensure(name: str) -> Path:
             if not installed(name):
                 shutil.rmtree(prefix, ignore_errors=True)
                 _install(specs, prefix)
-                (prefix / _COMPLETE).touch()
+                (prefix / COMPLETE).touch()
     except unsolvable as error:
         raise UserError(
             f"conda-forge has no build of {specs[0]} that can be installed here: {str(error).strip()}\n"

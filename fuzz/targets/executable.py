@@ -37,7 +37,7 @@ class Executable(Target):
             raise Unusable(f"the target '{program}' {problem}.\nSee what is here with: mlirfuzz targets")
         self.path = str(Path(path).absolute())
         self.name = name or program
-        self.tool = "mlir-opt" if name or Path(program).name.startswith("mlir-opt") else Path(program).name
+        self.tool = "mlir-opt" if Path(program).name.startswith("mlir-opt") else Path(program).name
         self.launcher = self._launcher()
         self._failures: dict[Pipeline, float] = {}
         """Per batch, of late."""

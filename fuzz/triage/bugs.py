@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..checks import Checker
 from ..checks.baseline import checker_for, why_dropped
+from ..checks.demonstration import demonstration
 from ..checks.findings import Finding, stable_id
 from ..checks.jit import second_opinion
 from ..reduce import count_ops, reduce_finding
@@ -13,8 +14,10 @@ from ..wording.reasons import words
 from .diagnosis import Diagnosis, diagnose, undiagnosed
 from .faults import reason_for
 from .identity import Identity, group_of, own_key
+from .issue import issue_text, title
 from .jobs import Bug, Triage, Triaged
-from .reproducer import issue_text, readable, reproducer_text, title
+from .reproducer import readable, reproducer_text
+from .shipped import cause_of
 
 _TELLING = 12
 """Ops. Few reduced cases have more."""
@@ -48,6 +51,8 @@ def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -
     finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
     is_telling = finished or bool(own_key(finding)) or count_ops(finding.program) <= _TELLING
     diagnosis = diagnose(checker, finding, deadline=deadline) if is_telling else undiagnosed(finding)
+    if finished and cause_of(diagnosis.identity.key, checker.target.release) in job.stored:
+        return Triaged(job, replace(_bug(checker.target, diagnosis, {}, reduced=True), finished=True))
     if finished:
         return Triaged(job, _write_up(checker.target, diagnosis, original, finished))
     is_clear = finding.kind == "invalid-ir" and own_key(finding)
@@ -61,7 +66,9 @@ def _write_up(target: Target, diagnosis: Diagnosis, original: Finding, finished:
     if native := second_opinion(target, finding):
         finding.extra["jit"] = native
     with target.exploring():
-        files = {"repro.mlir": reproducer_text(target, finding), "report.md": issue_text(target, finding, culprit)}
+        shown = demonstration(target, finding) if finished and native and native["confirms"] else None
+        report = issue_text(target, finding, culprit, is_reduced=finished, shown=shown)
+        files = {"repro.mlir": reproducer_text(target, finding), "report.md": report}
         if finding.output:
             files["output.mlir"] = readable(target, finding.output)
         if finding.program != original.program:

@@ -32,6 +32,8 @@ class Triage:
 
     hit: Hit
     seconds: float
+    stored: frozenset[str] = frozenset()
+    """The causes that have their files already, and so need no write-up."""
 
 
 @dataclass

@@ -32,9 +32,30 @@ class ReplayState(StrEnum):
         return self in (ReplayState.ALIVE, ReplayState.BACK)
 
 
-class ReportState(StrEnum):
-    """In the order in which a report lists them."""
+class Mark(StrEnum):
+    """What somebody has said of a bug."""
 
+    FILED = "filed"
+    DUPLICATE = "duplicate"
+    WONT_FIX = "won't fix"
+    SEEN = "seen"
+    OPEN = "open"
+    """Takes back any of the others."""
+
+
+class ReportState(StrEnum):
+    """In the order in which a report lists them. A mark has the state of its name."""
+
+    BACK = "back again"
     NEW = "new"
     OLD = "old"
+    """Nobody has marked it, but it is older than the news."""
+    SEEN = "seen"
+    FILED = "filed"
     KNOWN = "known"
+    DUPLICATE = "duplicate"
+    WONT_FIX = "won't fix"
+
+    @property
+    def is_news(self) -> bool:
+        return self in (ReportState.BACK, ReportState.NEW)

@@ -12,7 +12,8 @@ from mlirfuzz.fuzz.reduce import count_ops, reduce_finding
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.triage.culprit import whole_pass
 from mlirfuzz.fuzz.triage.identity import identify
-from mlirfuzz.fuzz.triage.reproducer import issue_text, reproducer_text
+from mlirfuzz.fuzz.triage.issue import issue_text
+from mlirfuzz.fuzz.triage.reproducer import reproducer_text
 
 # MLIR 19's verifier crashes on a contraction that yields a block argument.
 BAD_DOT = """func.func @inner(%x: memref<3xi32>, %sum: memref<i32>) {

@@ -1,0 +1,182 @@
+"""A miscompile as a program that shows it under `mlir-runner`, so that a maintainer need not trust our interpreter.
+
+Its entry point calls the function on the witness, and returns one number that comes out wrong, which the runner prints.
+"""
+
+import contextlib
+import itertools
+import re
+import struct
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...generators.builders.harness import Unavailable
+from ...oracle.dialects.arith import constant_op
+from ...oracle.dialects.func import function_op
+from ...oracle.execution.arguments import parse_arguments
+from ...oracle.execution.interpreter import Interpreter
+from ...oracle.execution.reference import THOROUGH
+from ...oracle.execution.runs import Alias, Argument, Run
+from ...oracle.execution.values import POISON, Shaped, points
+from ...oracle.ir import Attributes, Block, Op, Region, Value, attributes, parse
+from ...oracle.ir.core import NO_ATTRIBUTES
+from ...oracle.ir.symbols import argument_types, entry_points
+from ...oracle.ir.syntax import scan_function_type
+from ...oracle.ir.types import element_of, float_width, int_width, is_memref, is_scalar, memref_type, shaped_type
+from ..passes.pipeline import Pipeline
+from ..targets import Target
+from ..targets.bufferizing import bufferizations
+from ..targets.native import lowering
+from ..targets.runner import Launch, execute, runner_of
+from .findings import Finding
+
+ENTRY = "entry"
+_TRIES = 3
+
+
+class Demonstration(NamedTuple):
+    program: str
+    lowering: Pipeline
+    result: str
+    """The type that the entry point returns."""
+    what: str
+    """Which number that is."""
+    right: str
+    wrong: str
+    needs_library: bool
+
+
+class _Place(NamedTuple):
+    name: str
+    """`result0` or `arg1`."""
+    point: tuple[int, ...]
+    value: float
+
+
+def _places(run: Run) -> Iterator[_Place]:
+    held = {f"result{position}": each for position, each in enumerate(run.results)} | {**run.buffers}
+    for name, each in held.items():
+        lanes = zip(points(each.sizes), each.elements, strict=True) if isinstance(each, Shaped) else [((), each)]
+        yield from (_Place(name, point, lane) for point, lane in lanes if isinstance(lane, int | float))
+
+
+class _Entry:
+    def __init__(self) -> None:
+        self.block = Block()
+
+    def emit(self, name: str, operands: Sequence[Value], type: str, props: Attributes = NO_ATTRIBUTES) -> Value:
+        return self.block.append(Op(name, operands, [type], props)).result
+
+    def constant(self, value: float | Shaped, type: str) -> Value:
+        return self.block.append(constant_op(value, type)).result
+
+    def indices(self, point: Sequence[int]) -> list[Value]:
+        return [self.constant(each, "index") for each in point]
+
+    def argument(self, given: object, type: str, earlier: Sequence[Value]) -> Value:
+        if isinstance(given, Alias) and not given.shift and given.position < len(earlier):
+            return earlier[given.position]
+        if isinstance(given, int | float):
+            return self.constant(given, type)
+        holder = memref_type(type) or shaped_type(type)
+        if not isinstance(given, Shaped) or not holder or POISON in given.elements:
+            raise Unavailable
+        kind, element = type.partition("<")[0], holder.element
+        static = f"{kind}<{'x'.join([*map(str, given.sizes), element])}>"
+        if is_memref(type):
+            value = self.emit("memref.alloc", (), static, attributes.segment_sizes([], []))
+            for point, lane in zip(points(given.sizes), given.elements, strict=True):
+                self.block.append(Op("memref.store", [self.argument(lane, element, ()), value, *self.indices(point)]))
+        else:
+            value = self.constant(given, static)
+        return value if static == type else self.emit(f"{kind}.cast", [value], type)
+
+    def element(self, value: Value, point: Sequence[int]) -> Value:
+        if is_scalar(value.type):
+            return value
+        if not (holder := memref_type(value.type) or shaped_type(value.type)):
+            raise Unavailable
+        element = holder.element
+        if value.type.startswith("vector"):
+            return self.emit(
+                "vector.extract", [value], element, {"static_position": attributes.array_text(point, "i64")}
+            )
+        return self.emit(
+            "memref.load" if is_memref(value.type) else "tensor.extract", [value, *self.indices(point)], element
+        )
+
+    def printable(self, value: Value) -> Value:
+        """The runner prints an `i64` or an `f32`."""
+        if 0 < float_width(value.type) <= 32:
+            return value if value.type == "f32" else self.emit("arith.extf", [value], "f32")
+        name = "bitcast" if value.type == "f64" else "index_cast" if value.type == "index" else "extsi"
+        name = "extui" if value.type == "i1" else "trunci" if int_width(value.type) > 64 else name
+        return value if value.type == "i64" else self.emit(f"arith.{name}", [value], "i64")
+
+
+def _with_entry(finding: Finding, name: str, args: Sequence[Argument], place: _Place) -> tuple[str, str, str]:
+    """The program, the type of its result, and that of the number."""
+    module, entry = parse(finding.program), _Entry()
+    inputs, results, _ = scan_function_type(entry_points(module)[name]["function_type"])
+    operands: list[Value] = []
+    for given, type in zip(args, inputs, strict=True):
+        operands.append(entry.argument(given, type, operands))
+    call = entry.block.append(Op("func.call", operands, results, {"callee": f"@{name}"}))
+    kind, position = re.findall(r"[a-z]+|\d+", place.name)
+    number = entry.element((call.results if kind == "result" else operands)[int(position)], place.point)
+    printed = entry.printable(number)
+    entry.block.append(Op("func.return", [printed]))
+    module.body.append(function_op(ENTRY, [], [printed.type], Region(entry.block), public=True))
+    return str(module), printed.type, element_of(number.type)
+
+
+def demonstration(target: Target, finding: Finding) -> Demonstration | None:
+    """For a finding that the JIT has confirmed. None unless its commands have shown the difference here."""
+    runner, source, output = runner_of(target), parse(finding.program), parse(finding.output)
+    if not (runner and finding.call) or ENTRY in entry_points(source):
+        return None
+    name = finding.call[0]
+    args = parse_arguments(finding.call[1], argument_types(entry_points(source)[name]))
+    if entry_points(source)[name]["function_type"].count("(") > 2 or name not in entry_points(output):
+        return None
+    right = list(_places(Interpreter(source).run(entry_points(source)[name], args, THOROUGH.fuel)))
+    wrong = set[str]()
+    if len(argument_types(entry_points(output)[name])) == len(args):
+        wrong = set(map(repr, _places(Interpreter(output).run(entry_points(output)[name], args, THOROUGH.fuel))))
+    differing = (place for place in right if repr(place) not in wrong and not place.name.startswith("@"))
+    for place in itertools.islice(differing, _TRIES):
+        with contextlib.suppress(Unavailable):
+            if shown := _shown(target, finding, place, *_with_entry(finding, name, args, place)):
+                return shown
+    return None
+
+
+def _shown(
+    target: Target, finding: Finding, place: _Place, program: str, result: str, type: str
+) -> Demonstration | None:
+    runner, miscompiled = runner_of(target), target.run_one(program, finding.pipeline)
+    if not runner or miscompiled.status != "ok":
+        return None
+    both = program + miscompiled.text
+    for before in bufferizations(target, both):
+        pipeline = (*before, *lowering(target, both + '"linalg. _shape' * bool(before)))
+        lowered = target.run([program, miscompiled.text], pipeline)
+        if any(each.status != "ok" for each in lowered):
+            continue
+        runs = [execute(target, runner, each.text, Launch(ENTRY), result) for each in lowered]
+        right, wrong = (each.text.strip() if each.code == 0 else "" for each in runs)
+        if right != wrong and wrong and _is_printed(place.value, type, right):
+            what = place.name + str(list(place.point)) * bool(place.point)
+            what = f"the bits of {what}" if type == "f64" else what
+            needs_library = any(re.search("@memrefCopy|@print|@_mlir_", each.text) for each in lowered)
+            return Demonstration(program, pipeline, result, what, right, wrong, needs_library)
+    return None
+
+
+def _is_printed(value: float, type: str, text: str) -> bool:
+    """The input must give natively what we say it does, or the lowering is what is wrong."""
+    last = text.rpartition("\n")[2]
+    if isinstance(value, float) and type != "f64":
+        return last.replace("-nan", "nan") == f"{value:e}"
+    number = int.from_bytes(struct.pack("<d", value), "little") if isinstance(value, float) else value
+    return bool(re.fullmatch(r"-?\d+", last)) and (int(last) - (abs(number) if type == "i1" else number)) % 2**64 == 0

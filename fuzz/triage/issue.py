@@ -1,0 +1,195 @@
+"""The text to file for a finding."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..checks.checker import ON_REQUEST
+from ..checks.demonstration import ENTRY, Demonstration
+from ..checks.findings import NATIVE, Finding
+from ..checks.native import reference_of
+from ..passes.patterns import switched_off
+from ..passes.pipeline import Pass, pipeline_text
+from ..targets import Target
+from ..wording.results import results_of
+from .culprit import Culprit, Step
+from .names import family, op_names
+from .reproducer import command, fenced, program_text, readable, runner_name
+
+UNREDUCED = "> **Not fully reduced.** Run `mlirfuzz reduce` on the input before you file this."
+_VERSIONS = re.compile(r"(?ms)^## Versions\n.*?(?=^## |\Z)")
+_LONGEST_SYMPTOM = 110
+
+
+class Tried(NamedTuple):
+    version: str
+    fails: bool
+
+
+def versions_text(tried: Sequence[Tried]) -> str:
+    """From the oldest to the newest."""
+    affected, spared = (", ".join(each.version for each in tried if each.fails is wanted) for wanted in (True, False))
+    lines = [f"- Affected: MLIR {affected}"] * bool(affected) + [f"- Not affected: MLIR {spared}"] * bool(spared)
+    if not tried[-1].fails:
+        lines += ["", f"> **Already fixed** in MLIR {tried[-1].version}, the newest that was tried."]
+    elif len(tried) == 1:
+        lines += ["- No other version has been tried"]
+    return "## Versions\n\n" + "\n".join(lines) + "\n"
+
+
+def with_versions(report: str, tried: Sequence[Tried]) -> str:
+    """In place of those that it has. One from the first release has none."""
+    if found := _VERSIONS.search(report):
+        return (
+            report[: found.start()] + versions_text(tried) + "\n" * bool(report[found.end() :]) + report[found.end() :]
+        )
+    return f"{report.rstrip()}\n\n{versions_text(tried)}"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_SYMPTOM else text[:_LONGEST_SYMPTOM].rpartition(" ")[0].rstrip(",;:") + " ..."
+
+
+def _subject(finding: Finding, culprit: Culprit | None) -> str:
+    """Without a pattern or a fold, the ops that it takes."""
+    if not culprit or culprit.summary:
+        return culprit.summary if culprit else ""
+    names = sorted(name for name in op_names(finding.program) if family(name) and not name.startswith("transform."))
+    return ", ".join(names) if len(names) <= 3 else ""
+
+
+def _symptom(finding: Finding) -> str:
+    if finding.kind == "invalid-ir":
+        return finding.message.partition("does not verify: ")[2].partition(". This is outside")[0]
+    if finding.kind == "crash":
+        said = re.search(r"Assertion [`'](.*)' failed|LLVM ERROR: (.*)", finding.detail)
+        site = finding.signature.text
+        return (said[1] or said[2]) if said and "_" in site else f"in {site.partition(' < ')[0]}" if site else ""
+    return "does not finish" if finding.kind == "hang" else finding.signature.text
+
+
+def title(finding: Finding, culprit: Culprit | None = None) -> str:
+    """The kind of failure, the pass, the culprit within it, and the symptom."""
+    what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
+    what = what or finding.kind.replace("-", " ").capitalize()
+    place = "the parser or verifier" if finding.is_on_reading else f"the {finding.check} check"
+    where = f"from `{finding.passes}`" if finding.pipeline else f"in {place}"
+    subject = "" if finding.check in ON_REQUEST or finding.is_on_reading else _subject(finding, culprit)
+    if finding.check in ON_REQUEST:
+        details = finding.signature.text
+    elif finding.witness and finding.call:
+        is_step = culprit and culprit.step is not Step.PASS
+        subject = subject if is_step else f"its rewrite of {subject}" if subject else "it"
+        details = f"{subject} {results_of(finding.witness, finding.message).symptom}"
+    else:
+        details = "; ".join(filter(None, [_short(_symptom(finding)), subject]))
+    return f"[mlir] {what} {where}" + f": {details}" * bool(details)
+
+
+def _results(finding: Finding) -> list[str]:
+    if not (finding.witness and finding.call):
+        return []
+    witness, results = finding.witness, results_of(finding.witness, finding.message)
+    last = f"{witness['function']}({str(witness['args'])[1:-1]})".replace("'", "")
+    calls = ", then ".join([*witness.get("after", ()), last]) + f" at vscale {witness.get('vscale')}" * (
+        "vscale" in witness
+    )
+    lines = [f"call:     {calls}", f"expected: {results.right}", f"actual:   {results.wrong}"]
+    lines += [f"path:     {' > '.join(witness['heap']['path'])}"] if "heap" in witness else []
+    explanation = (
+        "`expected` is right: it is what the input does, and the input has no undefined behaviour on this call. "
+        "`actual` is wrong: it is what the output does. Tensors, vectors and memrefs are given by their elements."
+    )
+    return ["## Right and wrong results", fenced("\n".join(lines)), explanation]
+
+
+def _native_runs(target: Target, finding: Finding) -> list[str]:
+    runs, right = finding.extra[NATIVE], replace(finding, pipeline=reference_of(finding))
+    parts = [
+        "## It prints",
+        fenced(runs["actual"]),
+        "## The reference",
+        fenced(command(target, right, "repro.mlir"), "sh"),
+    ]
+    return [*parts, "prints", fenced(runs["expected"]), "The addresses, offsets and strides of memrefs are left out."]
+
+
+def _demonstrated(target: Target, finding: Finding, shown: Demonstration) -> list[str]:
+    runner = runner_name(target)
+    lines = [f"lower={shlex.quote(pipeline_text(shown.lowering))}"]
+    run = f"{runner} -e {ENTRY} -entry-point-result={shown.result}"
+    if shown.needs_library:
+        folder = f'"$(dirname "$(readlink -f "$(command -v {runner})")")"/../lib'
+        lines.append(f"utils=$(ls {folder}/libmlir_c_runner_utils.so* | head -n 1)")
+        run += ' -shared-libs="$utils"'
+    lower = f'{target.tool} --pass-pipeline="$lower"'
+    right, wrong = (" ".join(each.split()) for each in (shown.right, shown.wrong))
+    lines.append(f"{lower} native.mlir | {run}  # right: {right}")
+    lines.append(f"{command(target, finding, 'native.mlir')} | {lower} | {run}  # wrong: {wrong}")
+    return [
+        "## Run it natively",
+        f"Save this as `native.mlir`. `@{ENTRY}` makes the call above, and returns {shown.what}.",
+        fenced(readable(target, shown.program), "mlir"),
+        fenced("\n".join(lines), "sh"),
+    ]
+
+
+def _guilty_rewrite(culprit: Culprit) -> list[str]:
+    if culprit.step is Step.PASS or not culprit.before:
+        return []
+    what = f"The culprit is {culprit.summary}, in `{culprit.passes}`."
+    if culprit.step is Step.REGIONS:
+        what += " With `region-simplify=disabled`, the failure goes away."
+    elif culprit.confirmed is not None:
+        switch = f"`{switched_off(Pass(culprit.passes), [culprit.label])}`"
+        what += f" Under {switch}, the failure {'goes away' if culprit.confirmed else 'stays, so more is wrong'}."
+    parts = ["## The guilty rewrite", what, "Just before it:", fenced(culprit.before, "mlir")]
+    if culprit.after:
+        parts += [
+            "Just after it:" if culprit.is_isolated else "After it, and any folds:",
+            fenced(culprit.after, "mlir"),
+        ]
+    return parts
+
+
+def _details(finding: Finding) -> list[str]:
+    """Without this machine's paths. The arguments are left out too, since the command says the same."""
+    lines = [line[:300] for line in finding.detail.splitlines() if "Program arguments:" not in line]
+    lines = [re.sub(r"(?<![\w.:])/[\w./+-]*/(?=[\w.+-]+)", "", line) for line in lines[:60]]
+    return ["## Details", fenced("\n".join(lines))] if lines else []
+
+
+def issue_text(
+    target: Target,
+    finding: Finding,
+    culprit: Culprit | None = None,
+    *,
+    is_fuzzed: bool = True,
+    is_reduced: bool = False,
+    shown: Demonstration | None = None,
+) -> str:
+    """Without a culprit it is written in haste: the programs stay in generic form, and nothing is parsed or run."""
+    origin = "Found by fuzzing with mlirfuzz" if is_fuzzed else "Reduced with mlirfuzz" if is_reduced else "Seen"
+    parts = [f"# {title(finding, culprit)}", *[UNREDUCED] * (not is_reduced)]
+    parts += [f"{origin}, on MLIR {target.version}." + " It does not happen on every run." * finding.flaky]
+    parts += [] if finding.witness and finding.call else [fenced(finding.message)]
+    program = program_text(target, finding) if culprit else finding.program
+    parts += ["## Input", "Save this as `repro.mlir`.", fenced(program, "mlir")]
+    parts += ["## Command", fenced(command(target, finding, "repro.mlir"), "sh")]
+    if finding.check == "listener":
+        pipeline = shlex.quote(pipeline_text(finding.pipeline))
+        trace = f"mlirfuzz trace repro.mlir --target {target.tool} --pipeline {pipeline}"
+        parts += ["Only a listener, or a build with expensive pattern checks, notices. This prints the events:"]
+        parts += [fenced(trace, "sh")]
+    parts += _native_runs(target, finding) if finding.check == NATIVE else []
+    if finding.output:
+        parts += ["## Wrong output", fenced(readable(target, finding.output) if culprit else finding.output, "mlir")]
+    parts += _results(finding)
+    if shown:
+        parts += _demonstrated(target, finding, shown)
+    elif (native := finding.extra.get("jit")) and native["confirms"]:
+        parts.append(f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}.")
+    parts += _guilty_rewrite(culprit) if culprit else []
+    return "\n\n".join([*parts, *_details(finding), versions_text([Tried(target.version, True)])])
