@@ -12,7 +12,7 @@ from ..search.coverage import Coverage
 from ..targets import TargetSpec
 from .jobs import STATELESS
 
-ENGINES = ("guided", "random", "atheris", "hypothesis")
+ENGINES = ("random", "guided", "atheris", "hypothesis")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Settings:
     checks: tuple[str, ...] = ()
     seconds: float | None = None
     programs: int | None = None
-    engine: str | None = None
+    engine: str = ENGINES[0]
     corpus: str | None = None
     reduce: bool = True
     known_bugs: Path | None = None
@@ -37,8 +37,7 @@ class Settings:
     merged: tuple[Path, ...] = ()
 
     def usable_engine(self) -> str:
-        """A run of a number of programs is to be repeatable, which a guided one is not."""
-        engine = self.engine if self.engine is not None else "random" if self.programs else ENGINES[0]
+        engine = self.engine
         if engine not in ENGINES:
             raise UserError(f"there is no engine '{engine}'. Choose from: {', '.join(ENGINES)}")
         if engine == "atheris" and not importlib.util.find_spec("atheris"):

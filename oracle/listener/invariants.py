@@ -6,7 +6,7 @@ violation, and the belief is then put right, so that each silent change is repor
 
 from collections.abc import Iterable
 
-from .trace import Event, Session, Violation, rewrite_in
+from .trace import FOLD, Event, Session, Violation, rewrite_in
 
 INVARIANTS = {
     "event-after-erasure": "An event names an op or a block that was already announced as erased.",
@@ -165,7 +165,9 @@ class _Replay:
         self.names |= new
         for op, _, digest in snapshot.get("ops", ()):
             # Finishing an op that was created since the last look needs no event; upstream's checks agree.
-            if op in self.real and self.digests[op] != digest:
+            # Nor does editing one that a fold has replaced, which is erased next.
+            is_leaving = op in self.replaced and any(each.startswith(FOLD) for each in self.patterns)
+            if op in self.real and self.digests[op] != digest and not is_leaving:
                 self.flag("silent-modification", op)
         for block, parent, ops in snapshot.get("blocks", ()):
             if parent in new:

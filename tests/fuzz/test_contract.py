@@ -77,6 +77,27 @@ def test_a_fold_is_held_to_the_rules_too(mlir22):
     assert "silent-move by the fold of vector.mask" in found(mlir22, "canonicalize", text)
 
 
+def test_a_fold_may_edit_the_op_that_it_replaces(mlir22):
+    text = """func.func @main() -> i8 {
+      %v = arith.constant dense<0> : vector<1xi8>
+      %i = arith.constant 0 : index
+      %e = vector.extract %v[%i] : i8 from vector<1xi8>
+      return %e : i8 }"""
+    assert not [each for each in found(mlir22, "canonicalize", text) if "fold" in each]
+
+
+def test_a_fold_that_gives_no_constant_is_not_blamed_for_what_the_driver_does_next(mlir22):
+    text = """func.func @main(%a: i8) -> index {
+      %zero = arith.constant 0 : index
+      %narrow = index.casts %zero : index to i8
+      %wide = index.casts %narrow : i8 to index
+      cf.br ^end(%a : i8)
+    ^end(%unused: i8):
+      return %wide : index }"""
+    name = "arith-int-range-narrowing"
+    assert found(mlir22, name, text) == ["silent-modification of a branch by the greedy driver"]
+
+
 @pytest.mark.parametrize("name", ["hide", "fail", "succeed", "circle"])
 def test_a_large_program_gets_its_pattern_named(on22, name):
     chain = [f"%v{n + 1} = arith.{'muli' if n == 700 else 'addi'} %v{n}, %b : i32" for n in range(1500)]

@@ -5,14 +5,12 @@ import hashlib
 import json
 import random
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
 from support import cli, cli_json, load, wrapper
 
 from mlirfuzz.fuzz.campaign.jobs import Setup
-from mlirfuzz.fuzz.campaign.settings import Settings
 from mlirfuzz.fuzz.campaign.worker import Worker
 from mlirfuzz.fuzz.passes.pipeline import Pass
 from mlirfuzz.fuzz.search.batches import MUTANTS, Batch, BatchResult, Parent
@@ -22,7 +20,7 @@ from mlirfuzz.fuzz.search.measuring import Allowance, Novelty, measurable
 from mlirfuzz.fuzz.search.plan import Plan
 from mlirfuzz.fuzz.search.shrinking import Shrinking
 from mlirfuzz.fuzz.search.tasks import task_of
-from mlirfuzz.fuzz.targets import TargetSpec, executable_of
+from mlirfuzz.fuzz.targets import executable_of
 from mlirfuzz.fuzz.targets.coverage.blocks import files_of
 from mlirfuzz.fuzz.targets.coverage.meter import BlockMeter
 from mlirfuzz.fuzz.targets.coverage.patterns import PatternMeter
@@ -172,14 +170,6 @@ def test_blocks_that_another_worker_has_reached_keep_no_program():
     guidance.learn(BatchResult(batch, novel=novel), coverage)
     assert list(guidance.parents["a"]) == [Parent("1")]
     assert guidance.pick(random.Random(0), "a", [1, 2], ["", "untried"]) == 2
-
-
-def test_guided_is_the_default_but_for_a_number_of_programs():
-    def engine(**more):
-        return Settings(TargetSpec(), Path(), 0, 1, **more).usable_engine()
-
-    assert (engine(), engine(seconds=5), engine(programs=5)) == ("guided", "guided", "random")
-    assert engine(programs=5, engine="guided") == "guided"
 
 
 def test_a_cluster_keeps_the_programs_that_reach_new_code(tmp_path, mlir22):

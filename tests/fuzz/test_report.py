@@ -134,7 +134,7 @@ def test_an_overview_of_a_thousand_bugs_filters_sorts_and_links(thousand, browse
         for name in ("kind", "state"):
             page.select_option(f"[name={name}]", "")
         for kind in ("miscompile", "leak"):
-            page.get_by_role("button", name="Severity").click()
+            page.locator("#overview th:nth-child(2) button").click()
             assert rows.first.get_attribute("data-kind") == kind
 
 

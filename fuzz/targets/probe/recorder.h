@@ -417,10 +417,12 @@ private:
     });
   }
 
-  /// The driver could not make a constant of what the folder gave, and has gone on.
+  /// The driver could not make a constant of what the folder gave, and has gone on. What has changed since is its own.
   void abandonFold() {
-    if (folded)
-      end(std::nullopt);
+    if (!folded)
+      return;
+    open.back().before.reset();
+    end(std::nullopt);
   }
 
   /// A rewrite that does nothing may come once for each op and iteration. One that does something has to get further.
