@@ -12,7 +12,7 @@ _NOISE = re.compile(r"llvm::|std::|__|gsignal|abort|raise|pthread|operator |c?fr
 _AFTERMATH = re.compile(r"^verify$|verifyInvariants|AsmPrinter")
 # Core IR falls over wherever it meets freed memory, and so does the tool on its way out. These scatter one bug.
 _CORE = re.compile(
-    r"PatternApplicator|RewriterBase|$|.*::~\w+ < MlirOptMain"
+    r"PatternApplicator|RewriterBase|$|.*::~\w+ < (MlirOptMain|splitAndProcessBuffer)"
     r"|(detail::)?(Op(eration|erandStorage|Builder|Result\w*)|Type|Value\w*|Block|Region)\w*::"
 )
 _PASS_MANAGER = "OpToOpPassAdaptor"

@@ -10,7 +10,7 @@ from ..checks.findings import Finding, stable_id
 from ..checks.jit import second_opinion
 from ..reduce import count_ops, reduce_finding
 from ..targets import Target
-from ..wording.reasons import words
+from ..wording.reasons import Obstacle, words
 from .diagnosis import Diagnosis, diagnose, undiagnosed
 from .faults import reason_for
 from .identity import Identity, group_of, own_key
@@ -31,6 +31,8 @@ def triage(target: Target, job: Triage, baseline: Target | None = None) -> Triag
         original = checker.confirm(job.hit.finding)
         if original and (reason := why_dropped(original)):
             return Triaged(job, None, fault=reason)
+        if original and "contract" in original.extra:  # that of the one pass to which its pipeline was cut down
+            return Triaged(job, None, fault=Obstacle.OUT_OF_CONTRACT.about())
         return _reduce(job, checker, original, deadline) if original else Triaged(job, None)
     except Exception as error:
         reason = reason_for(error)

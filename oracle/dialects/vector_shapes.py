@@ -60,6 +60,8 @@ def extract(machine: Machine, op: Op, operands: Operands) -> Operands:
 @on_shapes("vector.insert", axes=axes.position(1))
 def insert(machine: Machine, op: Op, operands: Operands) -> Operands:
     piece, target, start = operands[0], operands[1], _position(op, operands[2:])
+    if isinstance(piece, Shaped) and piece.sizes not in (target.sizes[len(start) :], ()):  # MLIR verifies only its rank
+        raise Undefined("a piece of another shape than its place")
     if _is_poison(start, target.sizes):
         return (made(machine, op.result, lambda _: POISON),)
 

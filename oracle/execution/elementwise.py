@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..ir import Op, Value
 from ..ir.types import element_of, shaped_type
 from . import shortcuts
-from .stops import Misfit
+from .stops import Misfit, MisfitChoice
 from .values import POISON, Open, Operands, Shaped
 
 Types = tuple[str, ...]
@@ -26,7 +26,8 @@ def lift(op: Op, operands: Operands, evaluate: Callable[[Op, Operands], Operands
     shapes = {datum.sizes for datum in operands if isinstance(datum, Shaped)}
     if len(shapes) > 1:
         pairs = zip(*list(shapes)[:2], strict=True)
-        raise Misfit("elementwise op on different shapes", *next(pair for pair in pairs if pair[0] != pair[1]))
+        misfit = Misfit if all(shaped_type(value.type) for value in op.operands) else MisfitChoice
+        raise misfit("elementwise op on different shapes", *next(pair for pair in pairs if pair[0] != pair[1]))
     on_elements = _on_elements(op)
     if not shapes:  # each is poison or open as a whole
         return evaluate(on_elements, operands)

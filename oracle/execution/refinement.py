@@ -22,7 +22,7 @@ from .reasons import Reason, Why
 from .reference import Reference, proves_nothing
 from .registry import OPS, Effect, entry_of, is_pure
 from .runs import Arguments, Run
-from .stops import Inconclusive, Limit, Misfit, OutOfFuel, PoisonPlace
+from .stops import Inconclusive, Limit, Misfit, MisfitChoice, OutOfFuel, PoisonPlace
 
 
 class Mismatch(NamedTuple):
@@ -185,6 +185,9 @@ class Judge:
                 return None, actual
         if _was_speculated(function, expected, actual):
             doubts.append(Reason(Why.SPECULATED_ACCESS))
+            return None, actual
+        if isinstance(actual.stop, MisfitChoice):
+            doubts.append(Reason(Why.GAP_IN_THE_DOCS, "a choice between tensors of two shapes"))
             return None, actual
         if kept := {name: each for name, each in read_only(function, args).items() if name in actual.buffers}:
             expected = copy.copy(expected)

@@ -46,6 +46,10 @@ class Misfit(OutOfBounds):
         self.sizes, self.causes, self.is_bound = (one, other), causes, is_bound
 
 
+class MisfitChoice(Misfit):
+    """One scalar chooses between values of two shapes. MLIR's docs both forbid that and say what it gives."""
+
+
 class _Explained(Exception):
     why = Why.UNSUPPORTED
 
