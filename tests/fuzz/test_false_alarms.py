@@ -6,6 +6,9 @@ from support import doubts, load, report_on
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.reduce import reduce_finding
 from mlirfuzz.fuzz.targets.opt import pass_failure
+from mlirfuzz.fuzz.triage.bugs import triage
+from mlirfuzz.fuzz.triage.jobs import Hit, Triage
+from mlirfuzz.fuzz.wording.reasons import Obstacle
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.oracle.ir import parse
@@ -77,3 +80,31 @@ def test_a_reduced_race_still_has_a_reader(mlir22):
     reduced = parse(reduce_finding(Checker(mlir22), finding).finding.program)
     (insert,) = (op for op in reduced.op.walk() if op.name == "tensor.insert")
     assert "race" in finding.message and insert.is_used() and reduced.size() < load(mlir22, text).size()
+
+
+def test_a_branch_between_tensors_of_two_sizes_may_become_a_select(mlir22):
+    text = """func.func @main(%c: i1, %v: i32) -> tensor<?xi32> {
+      %two = tensor.splat %v : tensor<2xi32>
+      %three = tensor.splat %v : tensor<3xi32>
+      %a = tensor.cast %two : tensor<2xi32> to tensor<?xi32>
+      %b = tensor.cast %three : tensor<3xi32> to tensor<?xi32>
+      %r = scf.if %c -> tensor<?xi32> { scf.yield %a : tensor<?xi32> } else { scf.yield %b : tensor<?xi32> }
+      return %r : tensor<?xi32> }"""
+    report = report_on(mlir22, text, "canonicalize")
+    assert not report.findings and "two shapes" in doubts(report)[0]
+
+
+def test_an_insertion_of_the_wrong_shape_is_no_fault_of_ours(mlir22):
+    text = """func.func @main(%a: vector<1x2xi32>, %b: vector<2x2x2xi32>) -> vector<2x2x2xi32> {
+      %r = vector.insert %a, %b[0] : vector<1x2xi32> into vector<2x2x2xi32>
+      return %r : vector<2x2x2xi32> }"""
+    assert Case(load(mlir22, text)).is_undefined()
+
+
+def test_triage_drops_what_turns_out_to_be_outside_a_contract(mlir22):
+    text = """func.func @main(%m: memref<2xi1>, %i: index) -> vector<2xi1> {
+      %r = vector.load %m[%i] : memref<2xi1>, vector<2xi1>
+      return %r : vector<2xi1> }"""
+    (finding,) = report_on(mlir22, text, "convert-vector-to-llvm").findings
+    triaged = triage(mlir22, Triage(Hit(finding, frozenset(), ()), 5))
+    assert not triaged.bug and triaged.fault == Obstacle.OUT_OF_CONTRACT.about()

@@ -47,12 +47,12 @@ def resume(folder, pipeline, programs):
 def test_the_report_has_every_bug_and_run(folder, tmp_path):
     assert cli("report", folder, "--out", tmp_path / "report").returncode == 0
     summary, page = ((tmp_path / "report" / name).read_text() for name in ("summary.md", "index.html"))
-    assert "1 new of 6 bugs" in summary and "172 programs in 5 runs" in summary
+    assert "5 new of 6 bugs" in summary and "172 programs in 5 runs" in summary
     assert all(f'id="{id}"' in page for id in KINDS)
     cases = ElementTree.parse(tmp_path / "report/junit.xml").findall(".//testcase[@classname='bugs']")
     said = {case.get("name").split()[0]: case[0] for case in cases}
     assert said.keys() == KINDS.keys() and said[CUT_OFF].tag == "failure"
-    assert said["87246306"].get("message") == "reported before"
+    assert said["87246306"].tag == "failure"  # an earlier run found it, but nobody has marked it
     assert said["818c4693"].get("message").endswith("/issues/106519")
 
 
