@@ -98,6 +98,15 @@ def test_a_fold_that_gives_no_constant_is_not_blamed_for_what_the_driver_does_ne
     assert found(mlir22, name, text) == ["silent-modification of a branch by the greedy driver"]
 
 
+def test_a_driver_that_is_given_ops_of_two_functions_is_watched_in_both(mlir22):
+    function = """func.func @{}(%a: i8) -> i8 {{
+      %r = scf.execute_region -> i8 {{ scf.yield %a : i8 }}
+      return %r : i8 }}
+"""
+    report = report_on(mlir22, function.format("main") + function.format("other"), "remove-dead-values", "listener")
+    assert report.changed and not report.findings
+
+
 @pytest.mark.parametrize("name", ["hide", "fail", "succeed", "circle"])
 def test_a_large_program_gets_its_pattern_named(on22, name):
     chain = [f"%v{n + 1} = arith.{'muli' if n == 700 else 'addi'} %v{n}, %b : i32" for n in range(1500)]

@@ -60,6 +60,15 @@ static Operation *scopeOf(Operation *op) {
   return op;
 }
 
+/// They may be in several functions.
+static Operation *parentOfAll(ArrayRef<Operation *> ops) {
+  Operation *parent = ops.empty() ? nullptr : ops.front()->getParentOp();
+  for (Operation *op : ops)
+    while (parent && !parent->isProperAncestor(op))
+      parent = parent->getParentOp();
+  return parent;
+}
+
 static LogicalResult recordGreedy(Operation *root, GreedyRewriteConfig config,
                                   function_ref<LogicalResult(GreedyRewriteConfig)> run) {
   if (Recorder::active || !root)
@@ -119,8 +128,7 @@ LogicalResult mlir::APPLY_GREEDILY(Region &region, Patterns patterns, GreedyRewr
 LogicalResult mlir::APPLY_TO_OPS(ArrayRef<Operation *> ops, Patterns patterns, GreedyRewriteConfig config,
                                  bool *changed, bool *erased) {
   static auto real = hidden(APPLY_TO_OPS);
-  return recordGreedy(ops.empty() ? nullptr : ops.front()->getParentOp(), config,
-                      [&](auto ours) { return real(ops, patterns, ours, changed, erased); });
+  return recordGreedy(parentOfAll(ops), config, [&](auto ours) { return real(ops, patterns, ours, changed, erased); });
 }
 
 #define RECORDED_CONVERSION(NAME, OPS, ROOT)                                                                 \
@@ -131,8 +139,8 @@ LogicalResult mlir::APPLY_TO_OPS(ArrayRef<Operation *> ops, Patterns patterns, G
   }
 RECORDED_CONVERSION(applyPartialConversion, Operation *, ops)
 RECORDED_CONVERSION(applyFullConversion, Operation *, ops)
-RECORDED_CONVERSION(applyPartialConversion, ArrayRef<Operation *>, ops.empty() ? nullptr : ops[0]->getParentOp())
-RECORDED_CONVERSION(applyFullConversion, ArrayRef<Operation *>, ops.empty() ? nullptr : ops[0]->getParentOp())
+RECORDED_CONVERSION(applyPartialConversion, ArrayRef<Operation *>, parentOfAll(ops))
+RECORDED_CONVERSION(applyFullConversion, ArrayRef<Operation *>, parentOfAll(ops))
 
 #if LLVM_VERSION_MAJOR >= 20
 void mlir::walkAndApplyPatterns(Operation *op, Patterns patterns, RewriterBase::Listener *listener) {
