@@ -1,24 +1,24 @@
-"""The engines on campaigns of equal length over five passes, on one core each."""
+"""The engines on default campaigns of equal length, from nothing, on one core each and on the same seeds.
 
-from common import arguments, cpu_seconds
+Entries stand in for root causes, of which one can have several.
+"""
+
+from common import arguments
 from discovery import campaign, generated
-
-PASSES = ("canonicalize", "int-range-optimizations", "remove-dead-values", "scf-for-loop-peeling", "arith-expand")
 
 
 def main():
-    options = arguments(__doc__, seconds=120, seed=1)
-    flags = ["--target", options.target, "--time", options.seconds, "--seed", options.seed, "-j", 1]
-    flags += [word for name in PASSES for word in ("--pipeline", name)]
-    for engine in ("random", "guided", "atheris", "hypothesis"):
-        start = cpu_seconds()
-        result = campaign(*flags, "--engine", engine)
-        hits = sum(finding["count"] for finding in result["findings"])
-        print(
-            f"{engine:11}{generated(result):7} programs, {hits:5} hits, {len(result['findings']):3} entries, "
-            f"{cpu_seconds() - start:.0f} CPU seconds",
-            flush=True,
-        )
+    options = arguments(__doc__.partition("\n")[0], time="20m", seeds="1 2 3", engines="random guided")
+    for seed in options.seeds.split():
+        for engine in options.engines.split():
+            flags = ("--target", options.target, "--time", options.time, "--seed", seed, "--engine", engine)
+            result = campaign(*flags, "-j", 1)
+            kinds = [finding["kind"] for finding in result["findings"]]
+            print(
+                f"seed {seed}, {engine:11}{generated(result):7} programs, {result['coverage']['blocks']} blocks, "
+                f"{len(kinds)} entries, {kinds.count('miscompile')} of wrong code",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
