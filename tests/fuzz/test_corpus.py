@@ -43,6 +43,8 @@ def test_known_bug(request, path, release):
     if "hang" in expected:
         target = open_target(TargetSpec(target.spec.name, timeout=1))
         request.addfinalizer(target.close)
-    report = next(inspect(target, Chunk(path.name, 1, text, text), Request())).report
-    kinds = {finding.kind for finding in report.findings} - {"oracle-mismatch"}
+    chunk = Chunk(path.name, 1, text, text)
+    report = next(inspect(target, chunk, Request())).report
+    wanted = chunk.header("invariant") or ""  # a program can break several
+    kinds = {finding.kind for finding in report.findings if wanted in finding.signature.text} - {"oracle-mismatch"}
     assert bool(kinds) == bool(expected) and kinds <= set(expected)  # a file lists two where the versions differ

@@ -122,7 +122,8 @@ def test_check_and_reduce_name_it(tmp_path, mlir):
     (finding,) = cli_json("reduce", "case.mlir", "--pipeline", "canonicalize", cwd=tmp_path)[1]["findings"]
     assert finding["culprit"] == {"pass": "canonicalize", "pattern": "IndexCastOfIndexCast", "op": "arith.index_cast"}
     title, *rest = (tmp_path / "case.reduced.md").read_text().split("\n## ")
-    assert "IndexCastOfIndexCast" in title.partition("\n")[0] and finding["rewrite"]["after"].strip() in rest[-1]
+    (rewrite,) = (each for each in rest if each.startswith("The guilty rewrite"))
+    assert "IndexCastOfIndexCast" in title.partition("\n")[0] and finding["rewrite"]["after"].strip() in rewrite
 
 
 @pytest.fixture

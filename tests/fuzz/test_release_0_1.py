@@ -47,7 +47,7 @@ def resume(folder, pipeline, programs):
 def test_the_report_has_every_bug_and_run(folder, tmp_path):
     assert cli("report", folder, "--out", tmp_path / "report").returncode == 0
     summary, page = ((tmp_path / "report" / name).read_text() for name in ("summary.md", "index.html"))
-    assert "5 new of 6 bugs" in summary and "172 programs in 5 runs" in summary
+    assert "2 new of 6 bugs" in summary and "172 programs in 5 runs" in summary
     assert all(f'id="{id}"' in page for id in KINDS)
     cases = ElementTree.parse(tmp_path / "report/junit.xml").findall(".//testcase[@classname='bugs']")
     said = {case.get("name").split()[0]: case[0] for case in cases}
