@@ -6,6 +6,7 @@
 // good:
 // source: found by mlirfuzz
 // matches: listener silent-move of a constant by the greedy driver
+// matches: listener silent-move of an op by the greedy driver
 // The folder moves a constant to the top of its block with no event.
 module {
   func.func @main(%arg0: i16) {

@@ -26,7 +26,7 @@ def watching(say: Callable[[str], None]) -> Generator[Tally]:
         tally.count(report)
         if time.monotonic() >= shown + SECONDS_BETWEEN_SIGNS:
             shown = time.monotonic()
-            doing = "shrinking a failure" if tally.failed else f"{tally.judged:,} judged"
+            doing = f"{tally.failed:,} with findings" if tally.failed else f"{tally.judged:,} judged"
             say(f"{tally.ran:,} checks in {shown - started:.0f} s, {doing}")
 
     _watchers.append(watch)
