@@ -23,7 +23,7 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
-# The scoreboard. It takes about 90 minutes, and needs Debian's mlir-22-tools.
+# The scoreboard. It takes some three and a half hours, and needs Debian's mlir-22-tools.
 # CAMPAIGNS=DIR keeps its campaign folders.
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/throughput.py --cores 2
@@ -35,5 +35,5 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/planted_canonicalize.py --target mlir-opt-22
 	$(BIN)/python benchmarks/reduction.py
 	$(BIN)/python benchmarks/large_reduction.py
-	$(BIN)/python benchmarks/engines.py
+	$(BIN)/python benchmarks/engines.py --target mlir-opt-22
 	$(BIN)/python benchmarks/rediscovery.py --out "$(CAMPAIGNS)"
