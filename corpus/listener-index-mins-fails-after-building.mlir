@@ -1,11 +1,11 @@
 // pipeline: builtin.module(func.func(canonicalize))
 // kind: listener
 // check: listener
-// invariant: failure-but-changed by the pattern an unnamed pattern of index.mins
+// invariant: failure-but-changed by an unnamed pattern of index.mins
 // bad: 20 21 22
 // good: 19
 // source: found by mlirfuzz
-// matches: listener failure-but-changed by the pattern an unnamed pattern of index.mins
+// matches: listener failure-but-changed by an unnamed pattern of index.mins
 // The pattern builds an op of the two constants, and fails with it in place if it does not fold.
 module {
   func.func @main(%arg0: index) -> index {

@@ -35,12 +35,14 @@ class Ledger:
     ) -> None:
         self.store, self.run, self.target, self.naming, self.on_bug = store, run, target, naming, on_bug
         self.bugs = {bug.id: bug for bug in store.bugs()}
-        self.fixed = {id for id, bug in self.bugs.items() if bug.history.is_fixed_by(version, bug.fields["version"])}
+        self.fixed = {
+            id for id, bug in self.bugs.items() if bug.read_history().is_fixed_by(version, bug.fields["version"])
+        }
         """On this version. They explain no hit, so that one which is back is reduced and seen to be."""
         self.returned: set[str] = set()
-        groups = store.recall(target, GROUPS)
+        groups, alive = store.recall(target, GROUPS), self.bugs.keys() - self.fixed
         for group in groups.values():
-            group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in self.bugs.keys() - self.fixed}
+            group.bugs = {id: trigger for id, trigger in group.bugs.items() if id in alive}
         self.groups = Groups(groups, reducing=reducing, backlog=backlog)
         self._note_patterns()
         self.counts: Counter[str] = Counter()
@@ -185,7 +187,7 @@ class Ledger:
     def entry(self, bug: StoredBug) -> Json:
         self._amend(bug, self.naming.label(bug.named))
         count = max(1, self.counts[bug.id] + self.groups.counts[bug.id])
-        marked = bug.history.marked
+        marked = bug.read_history().marked
         entry = bug.to_json() | {"count": count, "new": bug.first_run == self.run, "mark": marked and marked.mark}
         return entry | ({"new": True, "known": None, "mark": None, "back": True} if bug.id in self.returned else {})
 

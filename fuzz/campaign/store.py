@@ -65,8 +65,7 @@ class StoredBug:
     def read(self, name: str) -> str:
         return read_file(self.folder / name)
 
-    @property
-    def history(self) -> History:
+    def read_history(self) -> History:
         return read_history(self.folder)
 
     @property
@@ -226,7 +225,7 @@ class Store:
     def history_of(self, bug: StoredBug) -> Generator[History]:
         """To edit, while no other process does. The bug's report follows its replays."""
         with self._transaction():
-            history = bug.history
+            history = bug.read_history()
             replays = {**history.replays}
             yield history
             write_history(bug.folder, history)

@@ -8,6 +8,7 @@ import itertools
 import re
 import struct
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ...generators.builders.harness import Unavailable
@@ -133,33 +134,35 @@ def _with_entry(finding: Finding, name: str, args: Sequence[Argument], place: _P
 def demonstration(target: Target, finding: Finding) -> Demonstration | None:
     """For a finding that the JIT has confirmed. None unless its commands have shown the difference here."""
     runner, source, output = runner_of(target), parse(finding.program), parse(finding.output)
-    if not (runner and finding.call) or ENTRY in entry_points(source):
+    functions = entry_points(source)
+    if not (runner and finding.call) or ENTRY in functions:
         return None
     name = finding.call[0]
-    args = parse_arguments(finding.call[1], argument_types(entry_points(source)[name]))
-    if entry_points(source)[name]["function_type"].count("(") > 2 or name not in entry_points(output):
+    before, after = functions[name], entry_points(output).get(name)
+    if before["function_type"].count("(") > 2 or not after:
         return None
-    right = list(_places(Interpreter(source).run(entry_points(source)[name], args, THOROUGH.fuel)))
+    args = parse_arguments(finding.call[1], argument_types(before))
+    right = list(_places(Interpreter(source).run(before, args, THOROUGH.fuel)))
     wrong = set[str]()
-    if len(argument_types(entry_points(output)[name])) == len(args):
-        wrong = set(map(repr, _places(Interpreter(output).run(entry_points(output)[name], args, THOROUGH.fuel))))
+    if len(argument_types(after)) == len(args):
+        wrong = set(map(repr, _places(Interpreter(output).run(after, args, THOROUGH.fuel))))
     differing = (place for place in right if repr(place) not in wrong and not place.name.startswith("@"))
     for place in itertools.islice(differing, _TRIES):
         with contextlib.suppress(Unavailable):
-            if shown := _shown(target, finding, place, *_with_entry(finding, name, args, place)):
+            if shown := _shown(target, runner, finding, place, *_with_entry(finding, name, args, place)):
                 return shown
     return None
 
 
 def _shown(
-    target: Target, finding: Finding, place: _Place, program: str, result: str, type: str
+    target: Target, runner: Path, finding: Finding, place: _Place, program: str, result: str, type: str
 ) -> Demonstration | None:
-    runner, miscompiled = runner_of(target), target.run_one(program, finding.pipeline)
-    if not runner or miscompiled.status != "ok":
+    miscompiled = target.run_one(program, finding.pipeline)
+    if miscompiled.status != "ok":
         return None
     both = program + miscompiled.text
     for before in bufferizations(target, both):
-        pipeline = (*before, *lowering(target, both + '"linalg. _shape' * bool(before)))
+        pipeline = (*before, *lowering(target, both, after_bufferizing=bool(before)))
         lowered = target.run([program, miscompiled.text], pipeline)
         if any(each.status != "ok" for each in lowered):
             continue

@@ -16,7 +16,7 @@ from ...oracle.listener import (
     sessions,
 )
 from ...oracle.listener.prediction import unexpected_cse_events
-from ...oracle.listener.trace import FOLD
+from ...oracle.listener.trace import FOLD, UNNAMED
 from ..passes.patterns import short_name
 from ..passes.pipeline import Pipeline
 from ..targets import Target
@@ -59,7 +59,7 @@ def _kind_of(name: str) -> str:
 
 def _culprit(violation: Violation) -> str:
     names = sorted({short_name(each) for each in (violation.pattern or "", *violation.partners)})
-    return " and ".join(name if name.startswith(FOLD) else f"the pattern {name}" for name in names)
+    return " and ".join(name if name.startswith((FOLD, UNNAMED)) else f"the pattern {name}" for name in names)
 
 
 def findings_of(

@@ -43,6 +43,8 @@ class Tally:
         """The commonest reason why wrong code was not looked for."""
         reasons = self.inconclusive + Counter({"the pass refuses the program": self.refused})
         reasons += Counter({"the pass fails on the program": self.failed - self.judged})
+        if self.ran - self.judged > 2 * reasons.total():  # the rest have no reason of their own
+            reasons.clear()
         return reasons.most_common(1)[0][0] if reasons else "the semantics check was not asked for"
 
     def warning(self) -> str:

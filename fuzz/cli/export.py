@@ -5,14 +5,13 @@ import re
 from pathlib import Path
 
 from ..campaign.store import Store
-from ..checks.findings import Finding
 from ..checks.inspection import Inspected, Request, Unreadable, inspect
 from ..errors import UserError
 from ..inputs.sources import Chunk, read_chunks
 from ..report.lit_test import lit_test, refusal_test
 from ..system.files import write_atomically
 from ..targets import Target, TargetSpec, open_target
-from ..triage.reproducer import command, readable
+from ..triage.reproducer import opt_command, readable
 from ..wording.reasons import words
 
 
@@ -55,11 +54,9 @@ def run(path: Path, id: str | None, spec: TargetSpec, pipeline: str | None, outp
             reason = words(report.inconclusive[0]) if report.inconclusive else "it was not judged"
             raise UserError(f"cannot tell whether MLIR {target.version} has fixed the bug: {reason}")
         program = readable(target, case.text)
-        line = command(target, Finding("", "", passes, case.text, ""), "%s")
-        line = re.sub("^iree-opt", "mlir-opt", line)
+        line = re.sub("^iree-opt", "mlir-opt", opt_command(target, case.text, passes, "%s"))
         outcome = target.run_one(program, passes, custom=True)
-        comment = f"This once ended in a {kind}." if (kind := chunk.header("kind")) else "A regression test."
-        comment = comment.replace("a invalid-ir", "invalid IR")
+        comment = f"A regression test (was: {kind})." if (kind := chunk.header("kind")) else "A regression test."
         if outcome.status == "ok":
             text = lit_test(line, comment, program, outcome.text)
         else:

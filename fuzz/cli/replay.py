@@ -37,12 +37,12 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
         is_writable = True
         for bug in store.bugs():
             states: dict[str, ReplayState] = {}
-            was_fixed = False
+            was_fixed, history = False, bug.read_history()
             for target in targets:
                 state, reason, _ = rerun(target, bug)
                 unchecked.update([reason] if reason else [])
                 fixed_here = store.was_fixed(bug.id, target.name)
-                fixed_here |= bug.history.is_fixed_by(target.version, bug.fields["version"])
+                fixed_here |= history.is_fixed_by(target.version, bug.fields["version"])
                 # A version from before the bug was there has not fixed it.
                 is_later = version_order(target.version) > version_order(bug.fields["version"])
                 was_there = is_later or ReplayState.ALIVE in states.values()

@@ -23,7 +23,7 @@ class Entry:
 
     def add(self, bug: StoredBug) -> None:
         self.bugs.append(bug)
-        self.history.merge(bug.history)
+        self.history.merge(bug.read_history())
 
     @property
     def newest(self) -> list[StoredBug]:

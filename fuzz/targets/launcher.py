@@ -138,6 +138,9 @@ class Launcher:
                 return finished
             if screens and finished.code is not None and reports_crash(finished):
                 return crash(finished.code, finished.err)
+            is_wordless = finished.code == 1 and not self.own_failures  # a pass may fail so, and so may a wrapper
+            if is_wordless and tries < _TRIES and (screens or self._is_exploring):
+                return finished
             self.make_sure()
             code, tries = finished.code, tries - 1
             if code is None:

@@ -22,11 +22,12 @@ from .runner import Launch, execute, refusal_in, runner_of
 
 _FUNCTION = ("func.func",)
 _TO_LLVM = Pass("convert-vector-to-llvm", "force-32bit-vector-indices=false", ())
+_LINALG, _EXPANDED = r'"linalg\.', r"arith\.(ceildiv|floordiv|scaling)|affine|_shape"
 _SMALL_FLOAT = r"f[468]E\d"
 # Most of these also fold other ops, or have bugs of their own. So each runs only on a program that matches.
 _LOWERING = (
     ("", Pass("convert-bufferization-to-memref", "", ())),
-    (r'"linalg\.', Pass("convert-linalg-to-loops", "", ())),
+    (_LINALG, Pass("convert-linalg-to-loops", "", ())),
     (r"scf\.forall", Pass("scf-forall-to-for", "", ())),
     (r"vector\.scan", Pass("test-vector-scan-lowering", "", _FUNCTION)),
     (r'vector\.mask"', Pass("lower-vector-mask", "", _FUNCTION)),
@@ -35,7 +36,7 @@ _LOWERING = (
     (r"math\.[if]powi", Pass("convert-math-to-funcs", "", ())),
     *(("", Pass(name, "", ())) for name in ("affine-expand-index-ops", "expand-realloc", "memref-expand")),
     *(("", Pass(name, "", ())) for name in ("expand-strided-metadata", "lower-affine", "convert-scf-to-cf")),
-    (r"arith\.(ceildiv|floordiv|scaling)|affine|_shape", Pass("arith-expand", "", ())),
+    (_EXPANDED, Pass("arith-expand", "", ())),
     (_SMALL_FLOAT, Pass("convert-math-to-apfloat", "", ())),
     (_SMALL_FLOAT, Pass("convert-arith-to-apfloat", "", ())),
     (r"vector\.contract", Pass(_TO_LLVM.name, f"{_TO_LLVM.options} vector-contract-lowering=outerproduct", ())),
@@ -57,8 +58,11 @@ def _available(target: Target) -> set[Pass]:
     return set(target.available(dict.fromkeys(each for _, each in _LOWERING)))
 
 
-def lowering(target: Target, text: str) -> Pipeline:
-    return tuple(each for wanted, each in _LOWERING if each in _available(target) and re.search(wanted, text))
+def lowering(target: Target, text: str, *, after_bufferizing: bool = False) -> Pipeline:
+    """Bufferization brings in ops that the text does not show."""
+    brought = (_LINALG, _EXPANDED) * after_bufferizing
+    needed = (each for wanted, each in _LOWERING if wanted in brought or re.search(wanted, text))
+    return tuple(each for each in needed if each in _available(target))
 
 
 def run_natively(

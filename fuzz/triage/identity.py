@@ -67,7 +67,7 @@ def group_of(finding: Finding) -> str:
 
 def former_id(finding: Finding) -> str:
     if key := _clear_key(finding):
-        return stable_id(re.sub(f"({UNNAMED}) of .*", r"\1", key))
+        return stable_id(re.sub(f"({UNNAMED})( of .*|$)", r"the pattern \1", key))
     if finding.is_on_reading:
         head = " ".join(finding.group.split())
     elif finding.scattered or finding.check == "semantics":

@@ -2,13 +2,16 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ..checks.checker import ON_REQUEST
 from ..checks.findings import NATIVE, Finding
-from ..passes.pipeline import pipeline_text
+from ..passes.pipeline import Pipeline, pipeline_text
 from ..targets import Target
 from .names import op_names
+
+_UNREGISTERED = "--allow-unregistered-dialect"
 
 
 @lru_cache(maxsize=4)  # a write-up shows each program twice
@@ -41,17 +44,20 @@ def runner_name(target: Target) -> str:
     return "mlir-cpu-runner" if target.major < 20 else "mlir-runner"
 
 
+def opt_command(target: Target, program: str, pipeline: Pipeline, file: str, flags: Sequence[str] = ()) -> str:
+    unregistered = [_UNREGISTERED] * (_UNREGISTERED not in flags and bool(target.unregistered(op_names(program))))
+    words = [target.tool, file, *map(shlex.quote, (*target.spec.args, *unregistered, *flags))]
+    if pipeline:
+        words.append(f"--pass-pipeline={shlex.quote(pipeline_text(pipeline))}")
+    return _one_line(" ".join(words))
+
+
 def command(target: Target, finding: Finding, file: str) -> str:
-    flags = list(target.spec.args)
-    if finding.is_on_reading:  # just as it was seen: it may be the printer that fails
-        flags += ["--allow-unregistered-dialect", "--mlir-print-op-generic"]
-    elif target.unregistered(op_names(finding.program)):
-        flags.append("--allow-unregistered-dialect")
+    # Just as it was seen: it may be the printer that fails.
+    flags = [_UNREGISTERED, "--mlir-print-op-generic"] * finding.is_on_reading
     if finding.check == "dynamic":  # the file holds its own definitions
         flags.append(f"--irdl-file={file}")
-    words = [target.tool, file, *map(shlex.quote, flags)]
-    if finding.pipeline:
-        words.append(f"--pass-pipeline={shlex.quote(pipeline_text(finding.pipeline))}")
+    words = [opt_command(target, finding.program, finding.pipeline, file, flags)]
     if finding.check == NATIVE:
         runs = finding.extra[NATIVE]
         libraries = [
