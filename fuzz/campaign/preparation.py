@@ -83,6 +83,8 @@ def prepare(settings: Settings, on_note: Callable[[str], None]) -> Prepared:
     plan = Plan(tasks, settings.seed, settings.programs, largest, coverage, knowledge.guidance, backoffs)
     if surveyor:
         plan.survey(surveyor, settings.checks)
+    if surveyor and knowledge.guidance and coverage.is_measured and not settings.checks:
+        plan.revisit(traces="listener: canonicalize" in plan.tasks)
     if seeds:
         plan.read(*seeds)
     corpus = store.corpus() if engine == "atheris" else ()

@@ -85,6 +85,10 @@ def kin_of(pipeline: Pipeline) -> list[Pass]:
     return [Pass(each.name, "", each.nesting) for each in alike if not each.stands_for]
 
 
+def is_listed(pipeline: Pipeline) -> bool:
+    return all(each.name in CATALOGUE for each in pipeline)
+
+
 def is_upstream(pipeline: Pipeline) -> bool:
     """We know each of its passes, and none does what the program tells it."""
     return all(each.name in CATALOGUE and not CATALOGUE[each.name].runs_schedule for each in pipeline)

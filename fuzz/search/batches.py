@@ -71,6 +71,8 @@ class BatchResult:
     reached: dict[str, Reach] = field(default_factory=dict[str, Reach])
     """By the names in `tallies`."""
     novel: list[tuple[Parent, Novelty]] = field(default_factory=list[tuple[Parent, Novelty]])
+    outputs: dict[str, str] = field(default_factory=dict[str, str])
+    """Of those among them that the pass has changed, by their text."""
     guests: list["BatchResult"] = field(default_factory=list["BatchResult"])
     """Their tallies and hits are among this one's."""
     kept: list[bytes] = field(default_factory=list[bytes])

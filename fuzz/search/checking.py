@@ -98,6 +98,7 @@ def _run(
             case, _, choices = samples[sound[position]]
             if not reports[sound[position]].findings:  # one that shows a bug is no good to make others from
                 result.novel.append((Parent(case.text, pipeline, batch.source, choices), novelty))
+                result.outputs |= {case.text: texts[1]} if (texts := reports[sound[position]].texts) else {}
     _record(result, batch.task, checker, pipeline, reports)
     result.seconds = time.monotonic() - started
     return reports

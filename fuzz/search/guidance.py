@@ -56,15 +56,16 @@ class Guidance:
         if parent not in (parents := self.parents.setdefault(task, deque(maxlen=_MOST_PARENTS))):
             parents.append(parent)
 
-    def learn(self, result: BatchResult, coverage: Coverage) -> None:
-        """Before `coverage` has the batch's."""
-        batch, gain = result.batch, 0.0
+    def learn(self, result: BatchResult, coverage: Coverage) -> list[Parent]:
+        """Before `coverage` has the batch's. Gives the programs that it keeps."""
+        batch, gain, kept = result.batch, 0.0, list[Parent]()
         fired = coverage.fired(batch.task)
         for parent, novelty in result.novel:
             blocks = coverage.unreached(novelty.blocks)
             if worth := math.log2(1 + len(blocks)) + _PATTERN * len(novelty.patterns - fired):
                 gain += worth
                 self.keep(batch.task, parent)
+                kept.append(parent)
                 self._unshrunk += [Shrinking(parent, blocks, replace(batch, parents=()))] * bool(len(blocks))
         # Most is won on a long program with few new blocks, but a block or two are often chance.
         self._unshrunk.sort(key=lambda each: len(each.parent.text) * (3 <= len(each.blocks) <= 200))
@@ -77,6 +78,7 @@ class Guidance:
             self._yield(name).learn(effort, gain, _OF_THE_WHOLE * _MEMORY)
         self._yield(_BUGS + batch.task).learn(effort, 0, _RARER * _MEMORY)
         self._yield(_BUGS).learn(effort, 0, _OF_THE_WHOLE * _RARER * _MEMORY)
+        return kept
 
     def _yield(self, name: str) -> Yield:
         return self.yields.setdefault(name, Yield())

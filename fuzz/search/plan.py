@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...generators.core.profiles import PROFILES
-from ..passes.catalogue import avoided_by, prelude_for, runs_schedule, suited_to
+from ..passes.catalogue import avoided_by, is_listed, prelude_for, runs_schedule, suited_to
 from ..passes.pipeline import Pipeline
 from .backoff import Backoff
 from .batches import MUTANTS, Batch, BatchResult
 from .coverage import Coverage
 from .errands import Answered, Errand, Question
 from .guidance import Guidance, sample
+from .revisits import OUTPUTS, TRACED, Outputs, Tracing
 from .seeds import Reading, Seeds
 from .suite import CORPUS, Suite
 from .survey import Acts, Survey, Surveyor
@@ -28,6 +29,7 @@ _OVERHEAD = 16
 _SURVEYED_WEIGHT = 0.12
 _SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
+_OUTPUTS, _TRACING = 0.02, 0.06
 _AMONG_MANY = 48
 _WHEN_IDLE = 30
 """A traced batch in which no driver ran counts so many times."""
@@ -67,6 +69,7 @@ class Plan:
         self.now = 0.0
         """The turn of the latest job, at which a new task comes in."""
         self.suite = Suite(CORPUS, self.whole, largest=48)
+        self.revisits: list[Task] = []
         self.skipped: dict[str, str] = {}
         for task in tasks:
             self._add(task)
@@ -90,6 +93,12 @@ class Plan:
         for name, acts in surveyor.found.items():
             add(name, acts)
         self.chores.append(_Chore("surveying", _SURVEYS * self.whole, next=surveyor.next, take=take))
+
+    def revisit(self, *, traces: bool) -> None:
+        self.revisits = [Outputs(OUTPUTS, _OUTPUTS * self.whole, largest=48)]
+        self.revisits += [Tracing(TRACED, _TRACING * self.whole, checks=("listener",))] * traces
+        for task in self.revisits:
+            self._add(task)
 
     def read(self, first: Seeds, later: Sequence[Reading]) -> None:
         """A file is read once those before it have had their first turn."""
@@ -142,11 +151,13 @@ class Plan:
         task = self.tasks[result.batch.task]
         if result.differs:
             task.differ()
-        task.spend(_WHEN_IDLE * result.batch.count * result.has_no_driver)
+        task.spend(_WHEN_IDLE * result.batch.count * (result.has_no_driver and not result.batch.unchanged))
         task.backoff.learn(result.costs)
         task.spend(sum(result.costs.per_program) / self._boost(task))
         if self.guidance:
-            self.guidance.learn(result, self.coverage)
+            kept = self.guidance.learn(result, self.coverage)
+            for each in self.revisits:
+                each.note(result, kept)
         for name, reach in result.reached.items():
             self.coverage.add(name, reach)
         for guest in result.guests:
@@ -165,8 +176,10 @@ class Plan:
             return None
         if self.guidance:  # which gains more from fresh news than from being repeatable
             self.absorb(self.issued)
-        task = min(self.tasks.values(), key=lambda each: each.turn)
+        task = min((each for each in self.tasks.values() if each.is_ready(self.guidance)), key=lambda each: each.turn)
         self.now = task.turn
+        for each in self.revisits:  # they save up nothing while they are idle
+            each.turn = max(each.turn, self.now)
         job = self._errand() or self._batch(task, random.Random(f"{self.seed} {self.issued}"))
         self.issued += 1
         return job
@@ -188,6 +201,8 @@ class Plan:
         # So do many tasks, or some would wait minutes for their second profile or option.
         largest = min(self.largest, task.largest, max(_AMONG_MANY, 4 * self.largest // len(self.tasks)))
         count = max(16, min(largest, round(10 / (task.backoff.recent + 0.01))), unchanged)
+        if unchanged and task.checks:  # which takes no mutants
+            count = unchanged
         if self.left is not None:
             count = min(count, self.left)
             self.left -= count
@@ -196,8 +211,7 @@ class Plan:
             mixed = [*pipelines[0], *rng.choices(task.partners, k=rng.randint(1, 3))]
             pipelines.append(tuple(rng.sample(mixed, len(mixed))))
         parents = source.seeds if unchanged else sample(rng, source.seeds)
-        is_seeds_turn = (task.turns + task.turns // len(task.sources) // 2) % 2 == 0
-        if self.suite.shared and pipelines[0] and not parents and is_seeds_turn:
+        if self.suite.shared and pipelines[0] and not parents and _is_seeds_turn(task):
             source, parents = Source(MUTANTS), sample(rng, self.suite.shared)
         profile = PROFILES.get(source.profile)
         damping = task.backoff.damping(rng, profile.essentials() if profile else ())
@@ -211,7 +225,7 @@ class Plan:
             parents=parents,
             unchanged=unchanged,
             source=source.name,
-            is_surveyed=task.is_surveyed,
+            is_surveyed=task.is_surveyed or (task in self.revisits and not is_listed(pipelines[0])),
         )
         task.spend((count + _OVERHEAD) / self._boost(task))
         task.turns += 1
@@ -233,6 +247,10 @@ class Plan:
             if is_alike and task.avoids == host.avoids and task.largest >= batch.count:
                 task.spend((batch.count * _AS_GUEST + _OVERHEAD) / self._boost(task))
                 yield replace(batch, task=task.name, pipelines=(pipeline,), is_surveyed=task.is_surveyed)
+
+
+def _is_seeds_turn(task: Task) -> bool:
+    return (task.turns + task.turns // len(task.sources) // 2) % 2 == 0
 
 
 def _variants_for(task: Task, profile: str) -> Sequence[Pipeline]:

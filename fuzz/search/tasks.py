@@ -17,7 +17,7 @@ from ..passes.pipeline import Pass, Pipeline, pipeline_text
 from ..targets import Target
 from ..targets.probe import NoProbe, probe_of
 from .backoff import Backoff
-from .batches import Parent
+from .batches import BatchResult, Parent
 from .guidance import Guidance
 
 _WHERE_BUILDS_DIFFER = 50
@@ -78,6 +78,12 @@ class Task(Share):
         if not self.differs:
             self.differs = True
             self.weight, self.turn = self.weight * _WHERE_BUILDS_DIFFER, self.turn / _WHERE_BUILDS_DIFFER
+
+    def is_ready(self, guidance: Guidance | None) -> bool:
+        return True
+
+    def note(self, result: BatchResult, kept: list[Parent]) -> None:
+        """Of any task's batch, with those of its programs that reached new code."""
 
     def next_source(self, rng: Random, guidance: Guidance | None) -> tuple[Source, int]:
         """With how many seeds of it have yet to run as they are."""

@@ -1,0 +1,71 @@
+"""A program that has reached new code is one of few, and so worth a second look that most could not afford.
+
+It is traced, which shows a pattern that breaks the rewriter's contract as soon as that pattern is reached. And its
+output is given to the passes that take any dialect, which is how ops without a builder get folded and mutated.
+"""
+
+from dataclasses import dataclass, field
+from random import Random
+
+from ..passes.pipeline import Pass, Pipeline
+from .batches import MUTANTS, BatchResult, Parent
+from .guidance import Guidance, sample
+from .tasks import Source, Task
+
+TRACED, OUTPUTS = "listener: (programs that reached new code)", "(outputs of other passes)"
+_AT_ONCE, _MOST_WAITING = 48, 500
+_CANONICALIZE = (Pass("canonicalize", "", ()),)
+
+
+@dataclass(kw_only=True)
+class Revisits(Task):
+    waiting: dict[Pipeline, list[Parent]] = field(default_factory=dict[Pipeline, list[Parent]])
+
+    def wait(self, parent: Parent) -> None:
+        queue = self.waiting.setdefault(parent.pipeline, [])
+        queue.append(parent._replace(source=self.name, choices=b""))
+        del queue[:-_MOST_WAITING]
+
+    def is_ready(self, guidance: Guidance | None) -> bool:
+        return bool(self.waiting)
+
+    def next_source(self, rng: Random, guidance: Guidance | None) -> tuple[Source, int]:
+        """A start costs as much as several programs, so the longest queue goes first."""
+        pipeline = max(self.waiting, key=lambda each: len(self.waiting[each]))
+        queue = self.waiting.pop(pipeline)
+        if rest := queue[_AT_ONCE:]:
+            self.waiting[pipeline] = rest
+        return Source(MUTANTS, seeds=tuple(queue[:_AT_ONCE])), len(queue[:_AT_ONCE])
+
+
+@dataclass(kw_only=True)
+class Tracing(Revisits):
+    driverless: set[str] = field(default_factory=set[str])
+    """The passes that gave no event."""
+
+    def note(self, result: BatchResult, kept: list[Parent]) -> None:
+        passes = {each.name for each in result.batch.pipelines[0]}
+        if result.batch.task == self.name and result.has_no_driver:
+            self.driverless |= passes
+        for parent in kept if not (result.batch.checks or self.driverless >= passes) else ():
+            self.wait(parent)
+
+
+@dataclass(kw_only=True)
+class Outputs(Revisits):
+    """While none waits, those that reached new code in turn are mutated."""
+
+    def note(self, result: BatchResult, kept: list[Parent]) -> None:
+        is_folded = all(each.name == _CANONICALIZE[0].name for each in result.batch.pipelines[0])
+        for parent in () if is_folded or result.batch.task == self.name else kept:
+            if output := result.outputs.get(parent.text):
+                self.wait(Parent(output, _CANONICALIZE))
+
+    def is_ready(self, guidance: Guidance | None) -> bool:
+        return bool(self.waiting or (guidance and guidance.parents.get(self.name)))
+
+    def next_source(self, rng: Random, guidance: Guidance | None) -> tuple[Source, int]:
+        kept = guidance.parents.get(self.name, ()) if guidance else ()
+        if not kept or sum(map(len, self.waiting.values())) >= _AT_ONCE // 3:
+            return super().next_source(rng, guidance)
+        return Source(MUTANTS, seeds=tuple(each._replace(pipeline=_CANONICALIZE) for each in sample(rng, kept))), 0
