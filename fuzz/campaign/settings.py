@@ -25,7 +25,7 @@ class Settings:
     checks: tuple[str, ...] = ()
     seconds: float | None = None
     programs: int | None = None
-    engine: str = ENGINES[0]
+    engine: str | None = None
     corpus: str | None = None
     reduce: bool = True
     known_bugs: Path | None = None
@@ -37,7 +37,8 @@ class Settings:
     merged: tuple[Path, ...] = ()
 
     def usable_engine(self) -> str:
-        engine = self.engine
+        """A run of so many programs is meant to be repeatable, which one that goes by timing is not."""
+        engine = self.engine or ("random" if self.programs else "guided")
         if engine not in ENGINES:
             raise UserError(f"there is no engine '{engine}'. Choose from: {', '.join(ENGINES)}")
         if engine == "atheris" and not importlib.util.find_spec("atheris"):

@@ -124,7 +124,10 @@ def run(
     programs: Annotated[int | None, Option(min=1, metavar="N", help="How many programs to run.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: a random one, which is printed.")] = None,
     jobs: Jobs = None,
-    engine: Annotated[str, Option(metavar="NAME", help="random, guided, atheris or hypothesis.")] = "random",
+    engine: Annotated[
+        str | None,
+        Option(metavar="NAME", help="guided, random, atheris or hypothesis. Default: guided; with --programs, random."),
+    ] = None,
     corpus: Annotated[str | None, Option(metavar="DIR", help="Your .mlir files or lit tests, to mutate.")] = None,
     coverage: Annotated[bool, Option(help="Measure what is reached inside MLIR.")] = True,
     merge: Annotated[

@@ -16,7 +16,7 @@ _FUSION = [
 ]
 
 LOOP_PASSES = [
-    Entry("lift-cf-to-scf", FUNCTION, ["graphs"], avoids={"unreachable": 0.3}),
+    Entry("lift-cf-to-scf", FUNCTION, ["graphs", "graphs", "default"], avoids={"unreachable": 0.3}),
     Entry(
         "convert-scf-to-cf",
         FUNCTION,
@@ -37,7 +37,7 @@ LOOP_PASSES = [
     Entry("scf-for-loop-range-folding", FUNCTION, ["scaled", "scaled", "loops"]),
     Entry("scf-for-loop-specialization", FUNCTION, ["tiles"], rewrites=["scf.for"]),
     Entry("scf-for-to-while", FUNCTION, ["loops"]),
-    Entry("affine-loop-coalescing", FUNCTION, ["nests"], rewrites=["scf.for", "affine.for"]),
+    Entry("affine-loop-coalescing", FUNCTION, ["nests", "affine-symbolic"], rewrites=["scf.for", "affine.for"]),
     Entry(
         "scf-parallel-loop-tiling",
         FUNCTION,
@@ -56,7 +56,7 @@ LOOP_PASSES = [
     Entry(
         "affine-loop-fusion",
         FUNCTION,
-        ["affine-pairs"],
+        ["affine-pairs", "affine-pairs", "affine-symbolic"],
         _FUSION,
         promises=_ALLOCATES,
         contract=_DEPENDENCES,
@@ -65,7 +65,7 @@ LOOP_PASSES = [
     Entry(
         "affine-loop-tile",
         FUNCTION,
-        ["affine-bands"],
+        ["affine-bands", "affine-overlooked"],
         ["tile-size=2", "tile-size=3", "tile-sizes=3,2", "tile-size=2 separate"],
         weight=0.5,
         contract=_DEPENDENCES,
@@ -92,7 +92,7 @@ LOOP_PASSES = [
         FUNCTION,
         ["affine-independent"],
         ["unroll-jam-factor=2", "unroll-jam-factor=3"],
-        weight=0.3,
+        weight=0.6,
         mixes=False,
         contract=(*_DEPENDENCES, contracts.DEPENDENT_TRIPS),
         moves_accesses=True,
@@ -108,12 +108,12 @@ LOOP_PASSES = [
     Entry(
         "affine-loop-invariant-code-motion",
         FUNCTION,
-        ["affine-bodies", "affine"],
+        ["affine-bodies", "affine-overlooked", "affine"],
         weight=0.5,
         contract=_DEPENDENCES,
         moves_accesses=True,
     ),
-    Entry("affine-scalrep", FUNCTION, ["affine-bodies"], weight=0.5, moves_accesses=True),
+    Entry("affine-scalrep", FUNCTION, ["affine-bodies", "affine-overlooked"], weight=0.8, moves_accesses=True),
     Entry(
         "affine-parallelize",
         FUNCTION,
@@ -126,7 +126,7 @@ LOOP_PASSES = [
     Entry(
         "affine-data-copy-generate",
         FUNCTION,
-        ["affine"],
+        ["affine", "affine-overlooked"],
         ["generate-dma=false fast-mem-space=0"],
         weight=0.3,
         promises=_ALLOCATES,
@@ -136,7 +136,7 @@ LOOP_PASSES = [
     Entry(
         "affine-super-vectorize",
         FUNCTION,
-        ["affine-vectors", "vectors-loops"],
+        ["affine-vectors", "vectors-loops", "affine-overlooked"],
         [
             "virtual-vector-size=4",
             "virtual-vector-size=2",
@@ -147,14 +147,14 @@ LOOP_PASSES = [
         contract=_DEPENDENCES,
         moves_accesses=True,
     ),
-    Entry("affine-simplify-structures", FUNCTION, ["affine-maps"], weight=0.5),
+    Entry("affine-simplify-structures", FUNCTION, ["affine-maps"], weight=1),
     Entry("affine-simplify-min-max", FUNCTION, ["affine-maps"], weight=0.2),
     Entry("affine-expand-index-ops", FUNCTION, ["affine-indices"], weight=0.2),
     Entry("affine-raise-from-memref", FUNCTION, ["affine-foreign", "views"], weight=0.2),
     Entry(
         "lower-affine",
         FUNCTION,
-        ["affine", "affine-maps", "affine-indices", "affine-carried"],
+        ["affine", "affine-maps", "affine-indices", "affine-carried", "ranges-affine"],
         weight=0.3,
         settles=(*AFFINE_FEATURES, contracts.AFFINE_LEFT, contracts.UNLOWERED_AFFINE),
     ),

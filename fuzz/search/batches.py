@@ -46,6 +46,8 @@ class Batch:
     """Under a profile, it is their choices that are mutated."""
     unchanged: int = 0
     """How many of the parents go first as they are."""
+    is_vouched: bool = False
+    """Those parents were generated for this pipeline."""
     source: str = ""
     is_surveyed: bool = False
     """Neither the catalogue nor the user vouches that its pass is meant for these programs."""

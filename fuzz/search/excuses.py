@@ -26,7 +26,7 @@ def _excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> R
     is_invalid = finding.kind == "invalid-ir" or finding.extra.get("invariant") == "invalid-after-rewrite"
     if batch.is_surveyed and is_invalid and _CONVERSION.search(finding.passes):
         return Obstacle.PARTIAL_CONVERSION.about()
-    if batch.profile != MUTANTS:
+    if batch.profile != MUTANTS or batch.is_vouched:
         return None
     if finding.kind != "crash" and runs_schedule(finding.pipeline):
         return Obstacle.FOREIGN_SCHEDULE.about()

@@ -29,7 +29,7 @@ _OVERHEAD = 16
 _SURVEYED_WEIGHT = 0.12
 _SURVEYS, _SHRINKS = 0.15, 0.02
 """Their parts of all the time, for as long as there are any."""
-_OUTPUTS, _TRACING = 0.02, 0.06
+_OUTPUTS, _TRACING = 0.06, 0.25
 _AMONG_MANY = 48
 _WHEN_IDLE = 30
 """A traced batch in which no driver ran counts so many times."""
@@ -164,7 +164,8 @@ class Plan:
             self._learn(guest)
 
     def _boost(self, task: Task) -> float:
-        return self.guidance.boost(task.name) if self.guidance else 1
+        """What waits to be traced is traced, whatever that has yielded of late."""
+        return self.guidance.boost(task.name) if self.guidance and task.name != TRACED else 1
 
     # Choosing
 
@@ -224,6 +225,7 @@ class Plan:
             prelude=prelude,
             parents=parents,
             unchanged=unchanged,
+            is_vouched=task.name == TRACED,
             source=source.name,
             is_surveyed=task.is_surveyed or (task in self.revisits and not is_listed(pipelines[0])),
         )

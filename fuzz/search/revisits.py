@@ -27,7 +27,7 @@ class Revisits(Task):
         del queue[:-_MOST_WAITING]
 
     def is_ready(self, guidance: Guidance | None) -> bool:
-        return bool(self.waiting)
+        return sum(map(len, self.waiting.values())) >= _AT_ONCE
 
     def next_source(self, rng: Random, guidance: Guidance | None) -> tuple[Source, int]:
         """A start costs as much as several programs, so the longest queue goes first."""
@@ -48,7 +48,8 @@ class Tracing(Revisits):
         if result.batch.task == self.name and result.has_no_driver:
             self.driverless |= passes
         for parent in kept if not (result.batch.checks or self.driverless >= passes) else ():
-            self.wait(parent)
+            if parent.choices:
+                self.wait(parent)
 
 
 @dataclass(kw_only=True)
@@ -62,10 +63,10 @@ class Outputs(Revisits):
                 self.wait(Parent(output, _CANONICALIZE))
 
     def is_ready(self, guidance: Guidance | None) -> bool:
-        return bool(self.waiting or (guidance and guidance.parents.get(self.name)))
+        return super().is_ready(guidance) or bool(guidance and guidance.parents.get(self.name))
 
     def next_source(self, rng: Random, guidance: Guidance | None) -> tuple[Source, int]:
         kept = guidance.parents.get(self.name, ()) if guidance else ()
-        if not kept or sum(map(len, self.waiting.values())) >= _AT_ONCE // 3:
+        if not kept or super().is_ready(guidance):
             return super().next_source(rng, guidance)
         return Source(MUTANTS, seeds=tuple(each._replace(pipeline=_CANONICALIZE) for each in sample(rng, kept))), 0

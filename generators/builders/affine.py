@@ -60,6 +60,13 @@ def index(ctx: Context) -> None:
     choices, release = ctx.choices, ctx.unit.release
     if not release:
         return
+    if release >= 20 and ctx.option("dynamic-bases", 0.5):
+        # The basis is zero, and the op undefined, for few inputs.
+        size = ctx.arith("addi", ctx.variable("index"), ctx.constant(choices.between(1, 5), "index"))
+        operands = [ctx.arith("remui", each, ctx.constant(16, "index")) for each in (ctx.variable("index"), size)]
+        props = {"static_basis": attributes.array_text([attributes.DYNAMIC], "i64")}
+        ctx.emit("affine.delinearize_index", operands, ["index"] * 2, props)
+        return
     basis = [choices.between(1, 4) for _ in range(choices.between(2, 3))]
     total = ctx.constant(basis[0] * basis[1] * (basis[2:] or [1])[0], "index")
     linear, types = ctx.arith("remui", ctx.variable("index"), total), ["index"] * len(basis)

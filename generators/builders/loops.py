@@ -94,6 +94,17 @@ def for_(ctx: Context) -> None:
         loop.props = {"unsignedCmp": ""}
 
 
+@builder("invariant")
+def invariant(ctx: Context) -> None:
+    """A statement on values from outside its block alone, which a pass may move there."""
+    own = [value for value in ctx.scope if value.block is ctx.block]
+    if len(own) < len(ctx.scope):
+        hidden = ctx.withdraw(len(ctx.scope) - len(own))
+        mark = len(ctx.scope)
+        ctx.statements(1)
+        ctx.offer([*hidden, *ctx.withdraw(mark)])
+
+
 @builder("nest", nests=True)
 def nest(ctx: Context) -> None:
     """Perfectly nested loops that hand their carried values straight through."""
@@ -204,8 +215,14 @@ def _in_a_row(ctx: Context, finish: Callable[[Sequence[Bounds], Block], None]) -
             ctx.may_write = False
             own = [ctx.arith("subi", i, ctx.constant(shift, "index")) if shift else i for i in body.args]
             elsewhere = source is not target and choices.chance(0.3)
-            ctx.emit("memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,))
+            if source is not target and ctx.option("affine-reads", 0.4):
+                place = ", ".join(str(choices.below(size)) for size in shape)
+                ctx.emit("affine.load", (source,), (element,), {"map": f"affine_map<() -> ({place})>"})
+            else:
+                ctx.emit("memref.load", (source, *(memory.indices(ctx, source) if elsewhere else own)), (element,))
             ctx.statements(choices.between(0, 1))
+            if source is not target and ctx.option("mirrored-stores", 0.4):
+                own = [ctx.arith("subi", ctx.constant(n - 1, "index"), i) for n, i in zip(shape, own, strict=True)]
             ctx.emit("memref.store", (*ctx.gather([element], mark), target, *own))
         finish(axes, body)
     for buffer in buffers:

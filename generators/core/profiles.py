@@ -57,7 +57,8 @@ OPTIONS = {
     "returned-buffers": 0.25,
 }
 DIALECTS_OF_OPTIONS = {
-    **{"affine-bounds": "affine", "vector-values": "vector", "vector-tensors": "tensor", "poison-lanes": "ub"},
+    **dict.fromkeys(("affine-bounds", "affine-reads"), "affine"),
+    **{"vector-values": "vector", "vector-tensors": "tensor", "poison-lanes": "ub"},
     **{"schedules": "transform", "tensor-allocations": "bufferization"},
 }
 
@@ -171,6 +172,15 @@ PROFILES = {
         _FLAT | {"affine-bounds": 0.35, "memref-arguments": 0.6},
         7,
     ),
+    "invariants": Profile(
+        {"for": 8, "invariant": 12, "division": 6},
+        {"shift": 3, "index": 4, "affine-index": 6, "affine-for": 3, "while": 2, "load": 3, "if": 2},
+        {"graphs": 0.0, "unguarded-division": 1.0, "dynamic-bases": 0.7, "index-type": 0.7, "wide-loops": 0.0},
+        4,
+    ),
+    "ranges-affine": Profile(
+        {"affine-apply": 8, "bounded": 5, "compare": 6}, {}, {"graphs": 0.0, "index-type": 1.0, "narrow-types": 0.0}, 4
+    ),
     "branches": Profile(
         {"binary": 5, "if": 4},
         _SCALARS | {"index-switch": 3, "affine-access": 2, "store": 1, "load": 1},
@@ -185,7 +195,12 @@ PROFILES = {
     ),
     "scaled": Profile({"binary": 3, "for": 4}, _LOOP_BODY, _FLAT | {"scaled-indices": 1.0}, 6),
     "nests": Profile({"binary": 2, "nest": 3}, _LOOP_BODY | {"affine-for": 4, "affine-access": 2}, _FLAT, 4),
-    "parallel": Profile({"binary": 2, "parallel": 3}, _LOOP_BODY | {"reduction": 3}, _FLAT | {"affine-bounds": 0.5}, 4),
+    "parallel": Profile(
+        {"binary": 2, "parallel": 3},
+        _LOOP_BODY | {"reduction": 3},
+        _FLAT | {"affine-bounds": 0.5, "affine-reads": 0.3, "mirrored-stores": 0.3},
+        4,
+    ),
     "memory": Profile(
         {"binary": 2, "alloca": 3, "load": 2, "store": 3},
         _REGIONS | _MEMORY | _VIEWS | {"float": 2, "external-call": 1, "affine-access": 1},
@@ -226,6 +241,14 @@ PROFILES = {
     ),
     "affine-carried": _nests({"carried-values": 1.0, "local-arrays": 0.1, "long-steps": 0.35, "symbolic-bounds": 0.35}),
     "affine-foreign": _nests({"foreign-accesses": 1.0}),
+    "affine-overlooked": _nests(
+        {"aliased-views": 0.4, "foreign-accesses": 0.3, "vector-accesses": 0.3, "deep-nests": 0.7, "local-arrays": 0.2}
+        | {"long-bodies": 0.7, "invariant-subscripts": 0.7, "loose-accesses": 0.4}
+    ),
+    "affine-symbolic": _nests(
+        {"symbolic-bounds": 1.0, "min-max-bounds": 0.4, "deep-nests": 0.8, "lower-bounds": 0.1, "local-arrays": 0.2}
+        | {"carried-values": 0.35, "imperfect-nests": 0.1}
+    ),
     "affine-layouts": _nests({"local-arrays": 1.0, "layout-maps": 1.0, "foreign-accesses": 0.3}),
     "affine-independent": _nests(
         {"dynamic-trips": 0.3, "carried-values": 0.4, "aliased-views": 0, "vector-accesses": 0}
@@ -239,7 +262,9 @@ PROFILES = {
         1,
         tuning=Tuning(Effort(1, 3_000, 10_000, grid=100), plain_memrefs=False),
     ),
-    "affine-indices": Profile({"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0}, 4),
+    "affine-indices": Profile(
+        {"affine-index": 4, "binary": 1}, _AFFINE, {"graphs": 0.0, "index-type": 1.0, "dynamic-bases": 0.25}, 4
+    ),
     **dict.fromkeys(("affine-vectors", "vectors-loops"), _VECTORIZABLE),
     "vectors": Profile(
         {"vector-arith": 3, "vector-extract": 2, "twin": 1},
@@ -258,6 +283,9 @@ PROFILES = {
         2,
         mask_regions=0.8,
         mask_operands=0.7,
+    ),
+    "vectors-masked-tensors": _vectors(
+        {"vector-transfers": 12}, {}, 1, mask_regions=1.0, mask_operands=0.1, vector_tensors=1.0, permuted_transfers=0.1
     ),
     "vectors-ranges": Profile(
         {"vector-arith": 4, "vector-compare": 2, "vector-select": 3, "bounded": 1},
