@@ -36,4 +36,6 @@ bench: $(INSTALLED)
 	$(BIN)/python benchmarks/reduction.py
 	$(BIN)/python benchmarks/large_reduction.py
 	$(BIN)/python benchmarks/engines.py --target mlir-opt-22
-	$(BIN)/python benchmarks/rediscovery.py --out "$(CAMPAIGNS)"
+	$(BIN)/python benchmarks/rediscovery.py --target mlir-opt-22
+	$(BIN)/python benchmarks/coverage_cost.py --target mlir-opt-22
+	$(BIN)/python benchmarks/nights.py --out "$(CAMPAIGNS)"

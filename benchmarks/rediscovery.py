@@ -1,82 +1,38 @@
-"""Runs a default campaign from nothing on each of two targets, a core each, for some nights in a row.
+"""What a default campaign finds from nothing on one core: its root causes, and which bugs of corpus/ are among them.
 
-Shows which bugs of corpus/ the first night finds and when, what each later night calls new, and whether
-memory grows. With `--nights 0`, it only reads the campaigns that are under `--out` already.
+Only the bugs that are alive on the target count. `--out` keeps the campaign, and is only read if it has one.
 """
 
-import contextlib
 import re
-import subprocess
-import sys
 import tempfile
-import time
 from importlib import resources
 from pathlib import Path
 
+from causes import Found, run_once
 from common import arguments
 
-from mlirfuzz.fuzz.campaign.store import Store
-
-WINDOW = 300
+from mlirfuzz.fuzz.triage.shipped import cause_of
 
 
-def resident(pid):
-    """MiB of a campaign's parent, and of its workers."""
-    workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    sizes = [int(Path(f"/proc/{each}/statm").read_text().split()[1]) / 256 for each in (pid, *workers)]
-    return sizes[0], sum(sizes[1:])
-
-
-def night(folders, length):
-    command = [sys.executable, "-m", "mlirfuzz.fuzz.cli", "run", "-j1", "--time", length]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    runs = {t: subprocess.Popen([*command, "--target", t, "--out", folder], **quiet) for t, folder in folders.items()}
-    start, samples = time.monotonic(), {target: {} for target in runs}
-    while running := {target: run for target, run in runs.items() if run.poll() is None}:
-        for target, run in running.items():
-            with contextlib.suppress(OSError):
-                sample = resident(run.pid)
-                samples[target].setdefault((time.monotonic() - start) // WINDOW, []).append(sample)
-        time.sleep(1)
-    for target, windows in samples.items():
-        peaks = [f"{max(p for p, _ in each):.0f}+{max(w for _, w in each):.0f}" for each in windows.values()]
-        print(
-            f"{target}: exit {runs[target].returncode}; peak MiB of parent+worker per five minutes:", *peaks, flush=True
-        )
-
-
-def read(target, folder, minutes):
-    """`minutes` gains when each key was first found, in the first night."""
-    with contextlib.closing(Store(folder)) as store:
-        runs, bugs = store.runs(), store.bugs()
-    for number, run in enumerate(runs, 1):
-        new = [bug for bug in bugs if bug.first_run == run.id]
-        checks = sum(tally.ran for tally in run.tallies.values())
-        doubts = sum(tally.inconclusive.total() for tally in run.tallies.values())
-        print(f"{target}, night {number}: {checks} checks, {doubts} inconclusive, {len(new)} new entries")
-        for bug in new:
-            if number == 1:
-                minutes[bug.key] = min(minutes.get(bug.key, 1e9), (bug.found - run.started) / 60)
-            else:
-                print(f"    {bug.id} {bug.key}")
+def alive_on(release):
+    """Each one's name and keys. The inputs under `out-of-contract/` are no bugs of their passes."""
+    for path in sorted(Path(str(resources.files("mlirfuzz.corpus"))).glob("*.mlir")):
+        text = path.read_text()
+        if release in " ".join(re.findall(r"(?m)^// bad:(.*)", text)).split():
+            yield path.stem, re.findall(r"(?m)^// matches: (.*)", text)
 
 
 def main():
-    options = arguments(__doc__.partition("\n")[0], time="30m", other="mlir-opt-22", nights=2, out="")
-    minutes = {}
+    options = arguments(__doc__.partition("\n")[0], time="1h", seed=1, out="")
     with tempfile.TemporaryDirectory() as scratch:
-        folders = {
-            target: Path(options.out or scratch, Path(target).name) for target in (options.target, options.other)
-        }
-        for _ in range(options.nights):
-            night(folders, options.time)
-        for target, folder in folders.items():
-            read(target, folder, minutes)
-    for path in sorted(Path(str(resources.files("mlirfuzz.corpus"))).glob("*.mlir")):
-        text = path.read_text()
-        times = [minutes[key] for key in re.findall(r"(?m)^// matches: (.*)", text) if key in minutes]
-        origin = "ours" if "source: found by mlirfuzz" in text else "collected"
-        print(f"{path.stem:42}{origin:11}{f'{min(times):.1f} min' if times else 'missed'}")
+        folder = options.out or Path(scratch, "campaign")
+        run_once(folder, options.target, "--time", options.time, "--seed", options.seed)
+        found = Found(folder)
+    bugs = dict(alive_on(found.release))
+    missed = [name for name, keys in bugs.items() if not any(cause_of(k, found.release) in found.causes for k in keys)]
+    print(found)
+    print(f"{len(bugs) - len(missed)} of {len(bugs)} bugs of the corpus, {1 - len(missed) / len(bugs):.1%}. Missed:")
+    print(*missed, sep="\n")
 
 
 if __name__ == "__main__":

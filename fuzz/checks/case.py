@@ -13,7 +13,7 @@ from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.execution.runs import Run
-from ...oracle.execution.stops import Limit, Undefined
+from ...oracle.execution.stops import Limit, Meaningless, Undefined
 from ...oracle.ir import Module, Op, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -87,7 +87,7 @@ class Case:
         reference = self.reference()
         tried = ([run for _, run in reference.runs(name)] for name in reference.functions)
         return any(map(_stands_still, self.module.op.walk())) or any(
-            any(isinstance(run.stop, Undefined) for run in runs) and all(map(_may_be_undefined, runs)) for runs in tried
+            any(map(_is_undefined, runs)) and all(map(_may_be_undefined, runs)) for runs in tried
         )
 
     def _first(self) -> dict[str, Any]:
@@ -97,10 +97,13 @@ class Case:
         return {}
 
 
+def _is_undefined(run: Run) -> bool:
+    return isinstance(run.stop, Undefined | Meaningless)
+
+
 def _may_be_undefined(run: Run) -> bool:
     """An op that we do not know is no reason to think so. A size beyond our limits is how some inputs avoid a fault."""
-    is_large = isinstance(run.stop, Limit)
-    return is_large or isinstance(run.stop, Undefined) or bool(run.maybe_undefined)
+    return isinstance(run.stop, Limit) or _is_undefined(run) or bool(run.maybe_undefined)
 
 
 def _stands_still(op: Op) -> bool:

@@ -15,7 +15,7 @@ def short_name(pattern: str) -> str:
 
 def switched_off(each: Pass, labels: Iterable[str]) -> Pass:
     """An option for each, since their lists add up. A name with a comma needs braces, which MLIR takes from 20 on."""
-    switches = (f'{_OPTION}"{{{label}}}"' if "," in label else f'{_OPTION}"{label}"' for label in sorted(labels))
+    switches = (f'{_OPTION}"{{{label}}}"' if "," in label else f'{_OPTION}"{label}"' for label in sorted(set(labels)))
     return each._replace(options=" ".join([*each.option_list(), *switches]))
 
 

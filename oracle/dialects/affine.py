@@ -200,8 +200,8 @@ def delinearize_index(machine: Machine, op: Op, operands: Operands) -> Operands:
         raise PoisonOrUndefined("delinearization with a poison basis or index")
     if rest is POISON:
         return [POISON] * count
-    # Releases differ on the outermost element: it is documented as positive, yet never used.
-    if any(size <= 0 for size in basis[len(basis) - count + 1 :]):
+    # The outermost element is never used. It has to be positive since 20, where it became optional.
+    if any(size <= 0 for size in (basis if op.get("static_basis") else basis[len(basis) - count + 1 :])):
         raise Undefined("basis is not positive")
     if len(basis) == count and not 0 <= rest < math.prod(basis):
         raise OpenResult("index outside its basis")

@@ -13,7 +13,7 @@ from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Effect, Simplification, effects_of
 from ..execution.stops import Inconclusive, Undefined
-from ..execution.values import Operands, Shaped
+from ..execution.values import Open, Operands, Shaped
 from ..ir import Op, Value
 from ..ir.core import erase_all
 from ..ir.edits import remove_operand
@@ -22,6 +22,8 @@ from .parallelism import in_parallel, points_in
 from .slices import LISTS, ranked, updated
 
 _SEEN_BY_ANOTHER = Reason(Why.OPEN, "an element that another iteration inserts")
+_INSERTED_TWICE = Reason(Why.GAP_IN_THE_DOCS, "one value that two iterations insert at one place")
+"""Any order gives the same tensor, but on buffers it is a race."""
 Inserted = dict[int, tuple[int, Any]]
 """By position: the iteration that has inserted an element there, and that element."""
 
@@ -39,6 +41,9 @@ def with_shared_outputs(machine: Machine, op: Op, ranges: Sequence[Iterable[int]
             for trip, point in enumerate(space)
         )
         inserted = _run(machine, op, shared, views)
+        # It has read what another writes. That is a race on buffers, even if nothing looks at the result.
+        if any(isinstance(element, Open) for found in inserted for _, element in found.values()):
+            machine.run.unusable = _SEEN_BY_ANOTHER
     return [
         updated(tensor, found, [element for _, element in found.values()])
         for tensor, found in zip(before, inserted, strict=True)
@@ -53,7 +58,10 @@ def _run(machine: Machine, op: Op, shared: Sequence[Value], arguments: Iterable[
             if (found := inserted.get(insert.operands[1])) is None:
                 raise Inconclusive("a parallel insert into a tensor that is not shared")
             if not found.keys().isdisjoint(positions):
-                raise Undefined("two parallel inserts to one element")
+                both = ((found[at][1], new) for at, new in zip(positions, elements, strict=True) if at in found)
+                if any(repr(old) != repr(new) for old, new in both):
+                    raise Undefined("two parallel inserts to one element")
+                machine.run.unusable = _INSERTED_TWICE
             found.update((position, (trip, element)) for position, element in zip(positions, elements, strict=True))
     return list(inserted.values())
 

@@ -12,7 +12,7 @@ from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import computes
-from ..execution.stops import Inconclusive, OpenEachTime
+from ..execution.stops import Inconclusive, Meaningless, OpenEachTime
 from ..execution.values import POISON, Datum, Open, Operands, Shaped, points
 from ..ir import Op, attributes
 from ..ir.affine import affine_map
@@ -37,7 +37,7 @@ computes("vector.fma", family="fma", scalar_form="math.fma")(fused_multiply_add)
 def _combiner(op: Op, type: str) -> Combiner:
     (kind,) = attributes.flags(op.get("kind")) or ["add"]
     if not (name := (FLOAT_KINDS if float_width(type) else INTEGER_KINDS).get(kind)):
-        raise Inconclusive("a combining kind that does not suit its type")
+        raise Meaningless("a combining kind that does not suit its type")
     return BY_NAME[name]
 
 

@@ -63,6 +63,10 @@ class Inconclusive(_Explained, Stop):
     """We do not know what happens here, or MLIR's documentation does not say."""
 
 
+class Meaningless(Inconclusive):
+    """The verifier should have rejected the op."""
+
+
 class Limit(Inconclusive):
     """The run is too large for us to follow."""
 

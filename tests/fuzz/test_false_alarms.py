@@ -108,3 +108,36 @@ def test_triage_drops_what_turns_out_to_be_outside_a_contract(mlir22):
     (finding,) = report_on(mlir22, text, "convert-vector-to-llvm").findings
     triaged = triage(mlir22, Triage(Hit(finding, frozenset(), ()), 5))
     assert not triaged.bug and triaged.fault == Obstacle.OUT_OF_CONTRACT.about()
+
+
+def test_an_outer_bound_of_zero_is_no_input_to_report(mlir22):
+    text = """func.func @main(%a: index) -> index {
+      %bound = arith.constant 0 : index
+      %r:2 = affine.delinearize_index %a into (%bound, 4) : index, index
+      return %r#0 : index }"""
+    cases = (Case(load(mlir22, text.replace("constant 0", f"constant {bound}"))) for bound in (0, 2))
+    assert [case.is_undefined() for case in cases] == [True, False]
+
+
+def test_a_reduction_of_a_kind_that_its_type_lacks_is_no_input_to_report(mlir22):
+    text = """func.func @main(%v: vector<1x1xi32>, %a: vector<1xi32>) -> vector<1xi32> {
+      %r = vector.multi_reduction <minnumf>, %v, %a [1] : vector<1x1xi32> to vector<1xi32>
+      return %r : vector<1xi32> }"""
+    cases = (Case(load(mlir22, text.replace("minnumf", kind))) for kind in ("minnumf", "minsi"))
+    assert [case.is_undefined() for case in cases] == [True, False]
+
+
+FORALL = """func.func @main(%t: tensor<2xi32>) {{
+  %r = scf.forall (%i) in (2) shared_outs(%s = %t) -> tensor<2xi32> {{
+    %part = tensor.extract_slice {source}[1] [1] [1] : tensor<2xi32> to tensor<1xi32>
+    scf.forall.in_parallel {{
+      tensor.parallel_insert_slice %part into %s[{place}] [1] [1] : tensor<1xi32> into tensor<2xi32>
+    }}
+  }}
+  return }}"""
+
+
+@pytest.mark.parametrize(("source", "place", "reason"), [("%s", "%i", "another iteration"), ("%t", "0", "two iter")])
+def test_a_race_that_the_input_has_already_is_not_the_fault_of_bufferization(mlir22, source, place, reason):
+    report = report_on(mlir22, FORALL.format(source=source, place=place), "one-shot-bufferize")
+    assert not report.findings and reason in doubts(report)[0]
