@@ -8,10 +8,11 @@ from typing import NamedTuple
 from ...oracle.execution.reference import QUICK
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.stops import DATA_RACE
-from ...oracle.ir import parse
+from ...oracle.ir import Value, parse
 from ..checks import Case, Checker
 from ..checks.checker import WITNESS
 from ..checks.findings import NATIVE, Finding
+from ..checks.folding import is_alike
 from ..checks.native import NativeChecker, reference_of
 from ..passes.catalogue import lowers, modes_of, moves_accesses, vector_width
 from ..passes.patterns import is_switch
@@ -104,10 +105,19 @@ def _strays(finding: Finding) -> bool:
 
 
 def _idle_racers(finding: Finding) -> int:
-    """Tensors that a parallel op or its body makes and nothing uses. A race on those convinces nobody."""
-    bodies = (op for op in parse(finding.program).op.walk() if entry_of(op.name).parallel or entry_of(op.name).moves)
+    """Tensors that a parallel op or its body makes and nothing reads. A race on those convinces nobody."""
+    entries = ((op, entry_of(op.name)) for op in parse(finding.program).op.walk())
+    bodies = (op for op, entry in entries if entry.parallel or entry.moves or entry.structure)
     made = {result for body in bodies for op in body.walk() for result in op.results}
-    return sum(result.type.startswith("tensor<") and not result.users for result in made)
+    return sum(result.type.startswith("tensor<") and not _is_read(result) for result in made)
+
+
+def _is_read(tensor: Value) -> bool:
+    """A structured op reads an operand only if its body uses the element."""
+    if not all(entry_of(user.name).structure for user in tensor.users):
+        return True
+    pairs = (pair for user in tensor.users for pair in zip(user.operands, user.regions[0].entry.args, strict=False))
+    return any(element.users for operand, element in pairs if operand is tensor)
 
 
 def _essence(finding: Finding) -> tuple[object, ...]:
@@ -245,10 +255,10 @@ class _Failure:
                 self.attempt(self.best.program, pipeline)
 
     def switch_patterns_on(self) -> None:
-        """Each one that makes no difference to what the pass does."""
+        """Each one that makes no difference to the ops that the pass leaves. Its constants may be garbage."""
         for option, pipeline in self.with_an_option_less():
             found = is_switch(option) and self.strict.again(replace(self.best, pipeline=pipeline))
-            if found and self.same([found]) and found.output == self.best.output:
+            if found and self.same([found]) and is_alike(found.output, self.best.output):
                 self.best = replace(found, flaky=self.best.flaky)
 
     def with_an_option_less(self) -> Iterator[tuple[str, Pipeline]]:

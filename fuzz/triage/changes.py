@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from ...oracle.execution.registry import Role, entry_of
+from ...oracle.execution.registry import Role, entry_of, is_pure
 from ...oracle.ir import Module, Op, ParseError, Value, parse
 from ...oracle.ir.equality import significant
 
@@ -76,4 +76,10 @@ class Change:
     def root(self) -> Op | None:
         """In a reduced case. Reduction cuts a chain off where it first goes wrong, so the others only feed it."""
         outermost = [op for op in self.suspects if sum(each in self.suspects for each in op.ancestors()) == 1]
-        return outermost[-1] if outermost else None
+        return (self._folded_in_place(outermost[-1]) or outermost[-1]) if outermost else None
+
+    def _folded_in_place(self, last: Op) -> Op | None:
+        """An op that has only looked through a chain keeps its form. Reduction would have cut off a mere user."""
+        rewired = _surplus(self.old, self.new or [], _wired) if len(self.suspect_names) > 1 else []
+        users = (user for value in last.results for user in value.users if user in rewired)
+        return next((user for user in users if user.results and is_pure(user) and not is_bystander(user.name)), None)

@@ -28,7 +28,10 @@ _MORE_LIKE_OTHER_PASSES = {"invalid-ir": [FOLD_ONLY], "hang": [(_BOTTOM_UP,), FO
 
 class Diagnosis(NamedTuple):
     finding: Finding
-    """The best one to file: that of the guilty pass, if it ran inside the one that was asked for."""
+    """The best one to file: that of the guilty pass, if it ran inside the one that was asked for.
+
+    Once reduced, a fold that any pass would have made is filed against `canonicalize`.
+    """
     culprit: Culprit
     """With its programs as they are shown."""
     identity: Identity
@@ -67,6 +70,8 @@ def diagnose(checker: Checker, finding: Finding, *, deadline: float | None = Non
         shared = examine(twin) if origin.passes != CANONICALIZE.name else None
         if shared and _explains(shared.culprit, culprit):
             identity, culprit = identify(*shared), replace(shared.culprit, passes=culprit.passes)
+            if deadline is not None and not any(each.options for each in shared.finding.pipeline):
+                best, culprit = shared
     if culprit.step is Step.PASS and origin.program.count("\n") < _FEW_LINES:
         needed = (name for name in written_ops(origin.program) if family(name) in identity.trigger)
         culprit = replace(culprit, ops=tuple(sorted(needed)))

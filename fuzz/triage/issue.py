@@ -20,6 +20,7 @@ from .reproducer import command, fenced, program_text, readable, runner_name
 
 UNREDUCED = "> **Not fully reduced.** Run `mlirfuzz reduce` on the input before you file this."
 _VERSIONS = re.compile(r"(?ms)^## Versions\n.*?(?=^## |\Z)")
+_NO_DETAIL = re.compile(r"Program arguments:|^\d+ +server-\w+\.so ")
 _LONGEST_SYMPTOM = 110
 
 
@@ -136,7 +137,8 @@ def _demonstrated(target: Target, finding: Finding, shown: Demonstration) -> lis
     ]
 
 
-def _guilty_rewrite(culprit: Culprit) -> list[str]:
+def _guilty_rewrite(culprit: Culprit, *shown: Sequence[str]) -> list[str]:
+    """`shown` are the forms of the input, and those of the output."""
     if culprit.step is Step.PASS or not culprit.before:
         return []
     what = f"The culprit is {culprit.summary}, in `{culprit.passes}`."
@@ -145,18 +147,20 @@ def _guilty_rewrite(culprit: Culprit) -> list[str]:
     elif culprit.confirmed is not None:
         switch = f"`{switched_off(Pass(culprit.passes), [culprit.label])}`"
         what += f" Under {switch}, the failure {'goes away' if culprit.confirmed else 'stays, so more is wrong'}."
-    parts = ["## The guilty rewrite", what, "Just before it:", fenced(culprit.before, "mlir")]
-    if culprit.after:
-        parts += [
-            "Just after it:" if culprit.is_isolated else "After it, and any folds:",
-            fenced(culprit.after, "mlir"),
-        ]
+    sides = [("Just before it", culprit.before, "input")]
+    sides += [("Just after it" if culprit.is_isolated else "After it, and any folds", culprit.after, "wrong output")]
+    parts = ["## The guilty rewrite", what]
+    for (when, text, name), texts in zip(sides, shown, strict=True):
+        if text and any(text.split() == each.split() for each in texts):
+            parts.append(f"{when}, the IR is the {name} above.")
+        elif text:
+            parts += [f"{when}:", fenced(text, "mlir")]
     return parts
 
 
 def _details(finding: Finding) -> list[str]:
-    """Without this machine's paths. The arguments are left out too, since the command says the same."""
-    lines = [line[:300] for line in finding.detail.splitlines() if "Program arguments:" not in line]
+    """Without this machine's paths or our own frame. The arguments are left out too: the command says the same."""
+    lines = [line[:300] for line in finding.detail.splitlines() if not _NO_DETAIL.search(line)]
     lines = [re.sub(r"(?<![\w.:])/[\w./+-]*/(?=[\w.+-]+)", "", line) for line in lines[:60]]
     return ["## Details", fenced("\n".join(lines))] if lines else []
 
@@ -184,12 +188,12 @@ def issue_text(
         parts += ["Only a listener, or a build with expensive pattern checks, notices. This prints the events:"]
         parts += [fenced(trace, "sh")]
     parts += _native_runs(target, finding) if finding.check == NATIVE else []
-    if finding.output:
-        parts += ["## Wrong output", fenced(readable(target, finding.output) if culprit else finding.output, "mlir")]
+    if output := readable(target, finding.output).strip() if culprit else finding.output:
+        parts += ["## Wrong output", fenced(output, "mlir")]
     parts += _results(finding)
     if shown:
         parts += _demonstrated(target, finding, shown)
     elif (native := finding.extra.get("jit")) and native["confirms"]:
         parts.append(f"MLIR's JIT confirms it: the input gives {native['input']}, the output {native['output']}.")
-    parts += _guilty_rewrite(culprit) if culprit else []
+    parts += _guilty_rewrite(culprit, [program, finding.program], [output, finding.output]) if culprit else []
     return "\n\n".join([*parts, *_details(finding), versions_text([Tried(target.version, True)])])

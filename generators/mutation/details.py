@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from ...oracle.execution.inputs import boundaries
 from ...oracle.execution.values import wrap
 from ...oracle.ir import Op, Value, attributes
+from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.types import int_width
-from .site import Site
+from .site import NoSite, Site
 
 _FAMILIES = (("i8", "i16", "i32", "i64", "index", "i1"), ("f16", "bf16", "f32", "f64"))
 _ELEMENT = re.compile(r"(?:(?<![\w.#!$-])|(?<=[\d?\]*]x))(?:i\d+|b?f\d+|index)\b")
@@ -120,6 +121,11 @@ def swap_entries(site: Site) -> None:
     _replace_one(site, pair, lambda text: [", ".join(reversed(text.split(", ")))])
 
 
+def _inputs(text: str | None) -> int | None:
+    """Of a map or a set. Not every verifier compares that with the operands, and a printer may hide a surplus."""
+    return affine_map(text).inputs if text and is_map(text) else None
+
+
 def borrow_attribute(site: Site) -> None:
     """Give an op the value that another has under some name, or take an attribute away."""
     op, name = _attribute(site, lambda text: True)
@@ -127,6 +133,8 @@ def borrow_attribute(site: Site) -> None:
     other = site.pick([each for each in models if each.props != op.props] or [None])
     if other:
         name = site.pick([each for each in {**op.props, **other.props} if op.get(each) != other.get(each)])
+    if other and _inputs(op.get(name)) != _inputs(other.get(name)):
+        raise NoSite
     props = {**op.props, name: other.props.get(name) if other else None}
     op.props = {key: text for key, text in sorted(props.items()) if text is not None}
 

@@ -157,3 +157,30 @@ def test_a_crash_under_the_listener_check_gets_its_culprit_from_a_tool_without_t
     text = (CORPUS / "vector-canon-shuffle-poison.mlir").read_text()
     (finding,) = report_on(mlir, text, "canonicalize", "listener").findings
     assert diagnose(Checker(mlir, ["listener"]), finding).culprit.op == "vector.shuffle"
+
+
+def test_an_op_that_is_folded_in_place_is_blamed_and_not_the_chain_that_it_looked_through(mlir22):
+    text = """func.func @main(%x: i64) -> i8 {
+      %a = arith.trunci %x : i64 to i16
+      %b = arith.extui %a : i16 to i32
+      %c = arith.trunci %b overflow<nuw> : i32 to i8
+      return %c : i8
+    }"""
+    assert named(diagnosis_of(mlir22, text, "canonicalize")) == ("canonicalize", None, "arith.trunci")
+
+
+def test_a_wrong_fold_that_another_pass_made_on_its_way_is_filed_against_canonicalize(mlir22):
+    (finding,) = report_on(mlir22, corpus("fold-trunci-keeps-nsw"), "lower-vector-mask").findings
+    filed = diagnose(Checker(mlir22), finding, deadline=float("inf"))
+    assert filed.finding.passes == "canonicalize" and named(filed) == ("canonicalize", None, "arith.trunci")
+
+
+def test_no_pattern_stays_switched_off_because_the_output_holds_garbage(mlir22):
+    text = """func.func @main() -> vector<1x2xi64> {
+      %zeros = arith.constant dense<0> : vector<1x2xi64>
+      %part = arith.constant sparse<0, 2> : vector<2xi64>
+      %r = vector.insert_strided_slice %part, %zeros {offsets = [0, 0], strides = [1]}
+          : vector<2xi64> into vector<1x2xi64>
+      return %r : vector<1x2xi64> }"""
+    (finding,) = report_on(mlir22, text, 'canonicalize{disable-patterns="CmpFIntToFPConst"}').findings
+    assert [each.options for each in reduce_finding(Checker(mlir22), finding).finding.pipeline] == [""]

@@ -141,3 +141,29 @@ FORALL = """func.func @main(%t: tensor<2xi32>) {{
 def test_a_race_that_the_input_has_already_is_not_the_fault_of_bufferization(mlir22, source, place, reason):
     report = report_on(mlir22, FORALL.format(source=source, place=place), "one-shot-bufferize")
     assert not report.findings and reason in doubts(report)[0]
+
+
+def test_a_mutant_gives_no_loop_a_bound_that_takes_other_operands(ir):
+    seed = ir("func.func @main(%n: index) {\naffine.for %i = 0 to %n {}\naffine.for %i = 0 to 4 {}\nreturn }")
+    loops = [op for n in range(600) for op in mutate(seeded_bytes(n), [seed]).op.walk() if op.name == "affine.for"]
+    bounds = [(len(op.operands), op.get("upperBoundMap")) for op in loops if op.get("upperBoundMap")]
+    assert {(count, "s0" in bound) for count, bound in bounds} == {(0, False), (1, True)}
+
+
+def test_a_reduced_race_in_a_fused_op_still_has_a_reader(mlir22):
+    text = """#row = affine_map<(i, j) -> (i)>
+    #column = affine_map<(i, j) -> (j)>
+    #same = affine_map<(i) -> (i)>
+    func.func @main(%a: tensor<1xi64>, %b: tensor<2xi64>) -> tensor<2xi64> {
+      %p = linalg.generic {indexing_maps = [#same, #same], iterator_types = ["parallel"]}
+          ins(%a : tensor<1xi64>) outs(%a : tensor<1xi64>) {
+        ^bb0(%in: i64, %out: i64): %m = arith.muli %out, %in : i64
+        linalg.yield %m : i64 } -> tensor<1xi64>
+      %r = linalg.generic {indexing_maps = [#row, #column], iterator_types = ["parallel", "parallel"]}
+          ins(%p : tensor<1xi64>) outs(%b : tensor<2xi64>) {
+        ^bb0(%in: i64, %out: i64): linalg.yield %in : i64 } -> tensor<2xi64>
+      return %r : tensor<2xi64> }"""
+    (finding,) = report_on(mlir22, text, "linalg-fuse-elementwise-ops").findings
+    reduced = parse(reduce_finding(Checker(mlir22), finding).finding.program)
+    _, consumer = (op for op in reduced.op.walk() if op.name == "linalg.generic")
+    assert "race" in finding.message and consumer.regions[0].entry.args[0].users

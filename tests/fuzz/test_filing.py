@@ -93,3 +93,14 @@ def test_brackets_maps_and_blocks_are_checked_as_what_they_are(tmp_path, mlir22)
 def test_iree_installs_itself_and_is_newer_than_any_release(tmp_path):
     done = cli("check", CORPUS / f"{FIXED_IN_22[0]}.mlir", "--target", "iree", cwd=tmp_path)
     assert done.returncode == 0 and int(re.search(r"on iree \(MLIR (\d+)", done.stdout)[1]) > 22
+
+
+def test_a_rewrite_that_is_all_that_happens_is_not_shown_twice(tmp_path, mlir22):
+    _, sections = report_of("canon-index-cast-roundtrip", tmp_path)
+    assert "Just before it, the IR is the input above." in sections["The guilty rewrite"]
+    assert blocks(sections["Input"])[0] not in sections["The guilty rewrite"]
+
+
+def test_a_stack_has_the_frames_of_the_target_alone(tmp_path, mlir22):
+    _, sections = report_of("vector-canon-extract-of-0d-shuffle", tmp_path)
+    assert "ExtractOp::fold" in sections["Details"] and "server-" not in sections["Details"]
