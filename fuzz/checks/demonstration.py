@@ -161,7 +161,7 @@ def _shown(
     if miscompiled.status != "ok":
         return None
     both = program + miscompiled.text
-    for before in bufferizations(target, both):
+    for before in bufferizations(target, [program, miscompiled.text]):
         pipeline = (*before, *lowering(target, both, after_bufferizing=bool(before)))
         lowered = target.run([program, miscompiled.text], pipeline)
         if any(each.status != "ok" for each in lowered):

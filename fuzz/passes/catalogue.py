@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from ...oracle.execution.differences import Promises
@@ -18,11 +19,17 @@ from .vector_passes import VECTOR_PASSES
 _ROWS = (*GENERAL_PASSES, *VECTOR_PASSES, *LOOP_PASSES, *BUFFER_PASSES, *TENSOR_PASSES, *LOWERING_PASSES)
 CATALOGUE = {entry.name: entry for entry in _ROWS}
 _PRELUDES = {**PRELUDES, "llvm-lowered": TO_LLVM_OPS}
+_ANY_LOWERING = replace(CATALOGUE["convert-to-llvm"], avoids={}, contract=())
 CANONICALIZE = CATALOGUE["canonicalize"].variants()[0]
 
 
 def _entries(pipeline: Pipeline) -> list[tuple[Pass, Entry]]:
-    return [(each, CATALOGUE[each.name]) for each in pipeline if each.name in CATALOGUE]
+    return [(each, entry) for each in pipeline if (entry := _entry(each.name))]
+
+
+def _entry(name: str) -> Entry | None:
+    """Of a pass without a row, only the name can tell that it lowers. It then has upstream's patterns in it."""
+    return CATALOGUE.get(name) or (_ANY_LOWERING if re.search("(to|lower)-llvm|llvm-pipeline", name) else None)
 
 
 def profiles_for(pipeline: Pipeline) -> list[str]:
@@ -67,11 +74,8 @@ def promises_of(pipeline: Pipeline) -> Promises:
 
 
 def lowers(pipeline: Pipeline) -> bool:
-    """Whether it makes ops of the llvm dialect. Of a pass without a row, only the name can tell."""
-    return any(
-        CATALOGUE[each.name].lowers if each.name in CATALOGUE else re.search("(to|lower)-llvm|llvm-pipeline", each.name)
-        for each in pipeline
-    )
+    """Whether it makes ops of the llvm dialect."""
+    return any(entry.lowers for _, entry in _entries(pipeline))
 
 
 def kin_of(pipeline: Pipeline) -> list[Pass]:

@@ -6,7 +6,7 @@ from .entry import FUNCTION, Entry
 _WHOLE_PROGRAM = Promises(knows_callers=True)
 
 GENERAL_PASSES = [
-    Entry("cse", (), ["cse", "cse", "cse", "vectors", "cse", "cse", "tensors", "cse", "llvm"]),
+    Entry("cse", (), ["cse", "cse", "cse", "vectors", "cse", "cse", "tensors", "cse", "llvm", "vectors-twins"]),
     Entry(
         "canonicalize",
         FUNCTION,

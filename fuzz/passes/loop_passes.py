@@ -154,7 +154,7 @@ LOOP_PASSES = [
     Entry(
         "lower-affine",
         FUNCTION,
-        ["affine", "affine-maps", "affine-indices", "affine-carried", "ranges-affine"],
+        ["affine", "affine-maps", "affine-indices", "affine-carried", "ranges-affine", "affine-parallel"],
         weight=0.3,
         settles=(*AFFINE_FEATURES, contracts.AFFINE_LEFT, contracts.UNLOWERED_AFFINE),
     ),

@@ -1,7 +1,7 @@
 """Patterns by name, and switching them off through the option that `canonicalize` and its like take."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from .pipeline import Pass, Pipeline
 
@@ -17,6 +17,13 @@ def switched_off(each: Pass, labels: Iterable[str]) -> Pass:
     """An option for each, since their lists add up. A name with a comma needs braces, which MLIR takes from 20 on."""
     switches = (f'{_OPTION}"{{{label}}}"' if "," in label else f'{_OPTION}"{label}"' for label in sorted(set(labels)))
     return each._replace(options=" ".join([*each.option_list(), *switches]))
+
+
+def without_switches(pipeline: Pipeline, switches: Collection[str]) -> Pipeline:
+    return tuple(
+        each._replace(options=" ".join(option for option in each.option_list() if option not in switches))
+        for each in pipeline
+    )
 
 
 def is_switch(option: str) -> bool:

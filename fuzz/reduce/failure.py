@@ -15,7 +15,7 @@ from ..checks.findings import NATIVE, Finding
 from ..checks.folding import is_alike
 from ..checks.native import NativeChecker, reference_of
 from ..passes.catalogue import lowers, modes_of, moves_accesses, vector_width
-from ..passes.patterns import is_switch
+from ..passes.patterns import is_switch, without_switches
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.executable import Executable
@@ -114,9 +114,10 @@ def _idle_racers(finding: Finding) -> int:
 
 def _is_read(tensor: Value) -> bool:
     """A structured op reads an operand only if its body uses the element."""
-    if not all(entry_of(user.name).structure for user in tensor.users):
+    users = [user for user in tensor.users if user.name != "tensor.dim"]
+    if not all(entry_of(user.name).structure for user in users):
         return True
-    pairs = (pair for user in tensor.users for pair in zip(user.operands, user.regions[0].entry.args, strict=False))
+    pairs = (pair for user in users for pair in zip(user.operands, user.regions[0].entry.args, strict=False))
     return any(element.users for operand, element in pairs if operand is tensor)
 
 
@@ -256,10 +257,15 @@ class _Failure:
 
     def switch_patterns_on(self) -> None:
         """Each one that makes no difference to the ops that the pass leaves. Its constants may be garbage."""
-        for option, pipeline in self.with_an_option_less():
-            found = is_switch(option) and self.strict.again(replace(self.best, pipeline=pipeline))
+        checker = self.checker if self.best.kind == "hang" else self.strict
+        parts = [[option for each in self.best.pipeline for option in each.option_list() if is_switch(option)]]
+        while parts and (part := parts.pop()):
+            found = checker.again(replace(self.best, pipeline=without_switches(self.best.pipeline, part)))
             if found and self.same([found]) and is_alike(found.output, self.best.output):
-                self.best = replace(found, flaky=self.best.flaky)
+                shown = self.best if found.kind == "hang" else found  # as worded after the whole timeout
+                self.best = replace(shown, pipeline=found.pipeline, flaky=self.best.flaky)
+            elif len(part) > 1:
+                parts += [part[: len(part) // 2], part[len(part) // 2 :]]
 
     def with_an_option_less(self) -> Iterator[tuple[str, Pipeline]]:
         """Each time from the best pipeline so far."""

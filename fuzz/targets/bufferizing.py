@@ -1,6 +1,7 @@
 """Takes the tensors out of a program that is to run natively."""
 
 import re
+from collections.abc import Sequence
 
 from ...generators.builders.harness import Unavailable
 from ...generators.builders.schedules import unpacking
@@ -14,6 +15,7 @@ from .base import Target
 _OPTIONS = (
     "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map allow-return-allocs-from-loops"
 )
+_INLINE = Pass("inline", "default-pipeline=", ())
 
 
 def _after(target: Target, module: Module, name: str, options: str = "") -> Module:
@@ -49,8 +51,12 @@ def on_buffers(target: Target, module: Module) -> Module:
     return _after(target, module, "one-shot-bufferize", _OPTIONS + " copy-before-write" * (not needs_analysis))
 
 
-def bufferizations(target: Target, text: str) -> list[Pipeline]:
-    """Ways to do the same as `on_buffers` in one pipeline, for a command that others run. The safest comes first."""
+def bufferizations(target: Target, texts: Sequence[str]) -> list[Pipeline]:
+    """Ways to do the same as `on_buffers` in one pipeline, for a command that others run. The safest comes first.
+
+    Without the analysis, a call may well get through here and then crash or hang for them. So none may be left.
+    """
+    text = "".join(texts)
     erasing = [Pass("test-transform-dialect-erase-schedule", "", ())] * ('"transform.' in text)
     if "tensor<" not in text:
         return [tuple(target.available(erasing))]
@@ -58,5 +64,7 @@ def bufferizations(target: Target, text: str) -> list[Pipeline]:
         *erasing,
         *[Pass("convert-elementwise-to-linalg", "", ())] * bool(re.search(r'"(arith|math)\..*\(tensor<', text)),
     ]
-    last = (Pass("one-shot-bufferize", _OPTIONS + more, ()) for more in (" copy-before-write", ""))
-    return [tuple(target.available([*first, each])) for each in last]
+    has_no_call = all(each.status == "ok" and '"func.call' not in each.text for each in target.run(texts, (_INLINE,)))
+    copying = [_INLINE, Pass("one-shot-bufferize", f"{_OPTIONS} copy-before-write", ())]
+    ways = [*[copying] * has_no_call, [Pass("one-shot-bufferize", _OPTIONS, ())]]
+    return [tuple(target.available([*first, *each])) for each in ways]

@@ -94,6 +94,8 @@ def emit_maskable(
     """The op, perhaps in the region of a mask that has these `lanes`."""
     if not (lanes and ctx.option("mask-regions", 0.6)):
         return ctx.emit(name, operands, types, props)
+    if types and ctx.option("unmasked-twins", 0.7):
+        ctx.emit(name, operands, types, props)
     mask, body = ctx.value(vector(lanes, "i1")), Block()
     body.append(Op("vector.yield", body.append(Op(name, operands, types, props)).results))
     return ctx.emit("vector.mask", (mask,), types, regions=[Region(body)])

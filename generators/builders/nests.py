@@ -250,6 +250,7 @@ class _Nests:
         target = self.choices.pick([array for array in self.arrays if array.shape and not array.source])
         loops = [new_loop(ctx, 0, 4) for _ in target.shape]
         kinds = [self.choices.pick(("addi", "muli", "ori", "andi")) for _ in range(self.choices.pick((0, 0, 1, 2)))]
+        kinds = ["assign"] if ctx.option("assigning-reductions", 1) else kinds
         kinds = kinds if ctx.unit.release and self.element != "index" else []
         body = Block(["index"] * len(loops))
         with ctx.inside(body, ()):

@@ -69,6 +69,21 @@ def reshape(ctx: Context) -> None:
     )
 
 
+@builder("dynamic-expansion", writes=True)
+def dynamic_expansion(ctx: Context) -> None:
+    """Into two sizes of which neither follows from the source's."""
+    source, is_wide = new_buffer(ctx, (6,)), ctx.condition()
+    mark, element = len(ctx.scope), type_of(source).element
+    flat = ctx.emit("memref.cast", (source,), (str(MemRefType((None,), element)),)).result
+    two, three = ctx.constant(2, "index"), ctx.constant(3, "index")
+    sizes = [ctx.emit("arith.select", (is_wide, *pair), ("index",)).result for pair in ((two, three), (three, two))]
+    props = {"reassociation": "[[0, 1]]", "static_output_shape": attributes.array_text([attributes.DYNAMIC] * 2, "i64")}
+    grid = ctx.emit("memref.expand_shape", (flat, *sizes), (str(MemRefType((None, None), element)),), props).result
+    place = index_below(ctx, 2), index_below(ctx, 2)
+    ctx.withdraw(mark)
+    ctx.emit("memref.load", (grid, *place), (element,))
+
+
 @builder("byte-view", writes=True)
 def byte_view(ctx: Context) -> None:
     element = ctx.scalar_type()

@@ -43,6 +43,8 @@ OPTIONS = {
     "affine-bounds": 0.15,
     "scaled-indices": 0.2,
     "forwarded-slots": 0.5,
+    "affine-reads": 0.0,
+    "mirrored-stores": 0.0,
     # Memory and calls
     "returned-reallocations": 0.0,
     "static-shrinks": 1.0,
@@ -70,6 +72,7 @@ _IDIOMS = {"extended-operands": 2, "negated-operands": 3, "cast-of-cast": 3, "ha
 _REGIONS = {"if": 3, "for": 2, "while": 1, "index-switch": 1, "execute-region": 1}
 _MEMORY = {"alloca": 1, "alloc": 1, "load": 2, "store": 2, "reload": 1}
 _VIEWS = {"view": 3, "copy": 1, "global": 1, "alloca-scope": 1}
+_ODD_VIEWS = {"byte-view": 1, "dynamic-view": 3, "dynamic-expansion": 1}
 _AFFINE = {"affine-apply": 3, "affine-index": 1, "affine-for": 2, "affine-if": 1, "affine-access": 2}
 _CALLS = {"call": 2, "external-call": 1, "recursion": 1}
 _REST = {"twin": 2, "near-twin": 1, "dead": 1, "assert": 1, "nest": 1, "reduction": 1}
@@ -240,6 +243,7 @@ PROFILES = {
         {"long-bodies": 1.0, "loose-accesses": 0.6, "invariant-subscripts": 0.7, "guards": 0.3, "vector-accesses": 0.1}
     ),
     "affine-carried": _nests({"carried-values": 1.0, "local-arrays": 0.1, "long-steps": 0.35, "symbolic-bounds": 0.35}),
+    "affine-parallel": _nests({"parallel-loops": 1.0, "assigning-reductions": 0.2, "min-max-bounds": 0.3}),
     "affine-foreign": _nests({"foreign-accesses": 1.0}),
     "affine-overlooked": _nests(
         {"aliased-views": 0.4, "foreign-accesses": 0.3, "vector-accesses": 0.3, "deep-nests": 0.7, "local-arrays": 0.2}
@@ -284,6 +288,7 @@ PROFILES = {
         mask_regions=0.8,
         mask_operands=0.7,
     ),
+    "vectors-twins": _vectors(_REDUCTIONS, {"vector-transfers": 3, "twin": 2}, 2, mask_regions=1.0, unmasked_twins=0.7),
     "vectors-masked-tensors": _vectors(
         {"vector-transfers": 12}, {}, 1, mask_regions=1.0, mask_operands=0.1, vector_tensors=1.0, permuted_transfers=0.1
     ),
@@ -318,7 +323,7 @@ PROFILES = {
     "forall": Profile({"binary": 2, "forall": 3}, _LOOP_BODY, _FLAT, 3),
     "memrefs": Profile(
         {"binary": 1, "view": 2, "reshape": 2, "realloc": 2, "atomic": 2},
-        _MEMORY | _VIEWS | {"byte-view": 1, "dynamic-view": 3, "affine-access": 2, "for": 1, "float": 1},
+        _MEMORY | _VIEWS | _ODD_VIEWS | {"affine-access": 2, "for": 1, "float": 1},
         _FLAT | {"memref-arguments": 0.8},
         5,
     ),

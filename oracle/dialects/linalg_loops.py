@@ -8,6 +8,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -133,7 +134,9 @@ def _by_value(
         threads = set(zip(output.positions, (_thread(structure, point) for point in space), strict=True))
         if len(threads) > len(set(output.positions)):
             raise Undefined(DATA_RACE)
-    combined = {slot: _combined(body, structure.inputs, slot) for slot in shared}
+    reduced = shared if all(structure.parallel) else range(len(outputs))
+    combined = {slot: _combined(body, structure.inputs, slot) for slot in reduced}
+    rounded: set[tuple[int, int]] = set()
     terms: defaultdict[tuple[int, int], list[Datum]] = defaultdict(list)
     floats = [(slot, found[1]) for slot, found in combined.items() if found and float_width(found[1].type)]
 
@@ -147,13 +150,18 @@ def _by_value(
                 row[positions[number]] = result
             for slot, term in floats:
                 terms[slot, outputs[slot].positions[number]].append(machine.values[term])
+                if _is_rounded_product(machine, term):
+                    rounded.add((slot, outputs[slot].positions[number]))
         return cells[structure.inputs :]
 
     after = sweep(range(len(space)))
     for (slot, position), parts in terms.items():
         combiner, term = combined[slot] or (op, op.result)
         parts = [before[structure.inputs + slot][position], *parts]
-        if isinstance(after[slot][position], float) and not is_order_free(combiner.name, term.type, parts):
+        may_fuse = (slot, position) in rounded and combiner.name == "arith.addf"
+        if isinstance(after[slot][position], float) and (
+            may_fuse or not is_order_free(combiner.name, term.type, parts)
+        ):
             after[slot][position] = machine.open(OPEN_ORDER, combiner.name, term.type, sorted(map(repr, parts)))
     if others := [slot for slot in shared if not combined[slot]]:
         backwards = sweep(reversed(range(len(space))))
@@ -163,6 +171,17 @@ def _by_value(
                     after[slot][position] = machine.open(OPEN_ORDER, one, other)
     for output, cells in zip(outputs, after, strict=True):
         output.holder.assign(output.positions, cells)
+
+
+def _is_rounded_product(machine: Machine, term: Value) -> bool:
+    """A contraction may be done with `fma`, which would not round it, nor let it overflow."""
+    if not term.op or term.op.name != "arith.mulf":
+        return False
+    left, right, product = (machine.values[each] for each in (*term.op.operands, term))
+    if not (isinstance(left, float) and isinstance(right, float) and isinstance(product, float)):
+        return False
+    is_finite = math.isfinite(left) and math.isfinite(right)
+    return is_finite and (not math.isfinite(product) or Fraction(left) * Fraction(right) != product)
 
 
 def _combined(body: Region, inputs: int, slot: int) -> tuple[Op, Value] | None:

@@ -11,6 +11,8 @@ from mlirfuzz.fuzz.triage.jobs import Hit, Triage
 from mlirfuzz.fuzz.wording.reasons import Obstacle
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.mutation.mutators import mutate
+from mlirfuzz.oracle.execution.interpreter import Interpreter
+from mlirfuzz.oracle.execution.values import Open
 from mlirfuzz.oracle.ir import parse
 
 
@@ -167,3 +169,22 @@ def test_a_reduced_race_in_a_fused_op_still_has_a_reader(mlir22):
     reduced = parse(reduce_finding(Checker(mlir22), finding).finding.program)
     _, consumer = (op for op in reduced.op.walk() if op.name == "linalg.generic")
     assert "race" in finding.message and consumer.regions[0].entry.args[0].users
+
+
+def test_a_lowering_without_a_row_may_use_the_formulas_of_those_that_it_holds(mlir22):
+    text = "func.func @main(%x: f64) -> f64 {\n%r = math.expm1 %x : f64\nreturn %r : f64 }"
+    reports = [report_on(mlir22, text, name) for name in ("gpu-to-llvm", "convert-math-to-llvm")]
+    assert not reports[0].findings and doubts(reports[0]) == doubts(reports[1]) != []
+
+
+@pytest.mark.parametrize(("factor", "is_open"), [("3.0e38", True), ("0.1", True), ("0.5", False)])
+def test_a_product_that_fusing_would_not_round_leaves_its_sum_open(ir, factor, is_open):
+    module = ir(f"""func.func @main() -> f32 {{
+      %a = arith.constant dense<{factor}> : tensor<1xf32>
+      %b = arith.constant dense<255.0> : tensor<1xf32>
+      %c = arith.constant dense<1.0> : tensor<f32>
+      %d = linalg.dot ins(%a, %b : tensor<1xf32>, tensor<1xf32>) outs(%c : tensor<f32>) -> tensor<f32>
+      %r = tensor.extract %d[] : tensor<f32>
+      return %r : f32 }}""")
+    (result,) = Interpreter(module).run(module.body.ops[0], [], 1000).results
+    assert isinstance(result, Open) == is_open

@@ -8,6 +8,7 @@ import pytest
 from support import CORPUS, cli
 
 from mlirfuzz.fuzz.report.lit_test import lit_test
+from mlirfuzz.fuzz.targets.bufferizing import bufferizations
 
 WRONG_CODE = [
     "canon-index-cast-roundtrip",
@@ -19,7 +20,8 @@ FIXED_IN_22 = ["canon-affine-for-yields-iv", "fold-maxnumf-nan"]
 
 def shell(script, folder, tools):
     env = {**os.environ, "PATH": f"{tools}:/usr/lib/llvm-22/bin:{os.environ['PATH']}"}
-    return subprocess.run(["bash", "-o", "pipefail", "-c", script], cwd=folder, env=env, capture_output=True, text=True)
+    command = ["bash", "-o", "pipefail", "-c", script]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
 
 
 def report_of(name, folder):
@@ -46,6 +48,17 @@ def test_the_commands_of_wrong_code_run_as_printed_and_show_it_natively(tmp_path
     (tmp_path / "native.mlir").write_text(program)
     right, wrong = shell(script, tmp_path, mlir22.tools).stdout.split()
     assert right != wrong and f"# right: {right}\n" in script and f"# wrong: {wrong}\n" in script
+
+
+@pytest.mark.parametrize(("body", "copies"), [("", True), ("%r = func.call @f(%t) : (tensor<i8>) -> i8", False)])
+def test_no_command_bufferizes_a_call_without_the_analysis(mlir22, body, copies):
+    text = f"""func.func private @f(tensor<i8>) -> i8
+    func.func @main(%t: tensor<i8>) {{ {body}
+      return }}
+    func.func @entry(%t: tensor<i8>) {{ func.call @main(%t) : (tensor<i8>) -> ()
+      return }}"""
+    ways = bufferizations(mlir22, [mlir22.run_one(text).text])
+    assert [way[0].name for way in ways if "copy-before-write" in way[-1].options] == ["inline"] * copies and ways
 
 
 def test_a_title_has_the_verifiers_own_words(tmp_path, mlir22):

@@ -142,8 +142,10 @@ def test_result(run, signature, body, args, sizes, elements):
         ),
         (
             "(%a: tensor<2xi32>, %s: tensor<1xi32>) -> tensor<2xi32>",
-            """%r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xi32> { scf.forall.in_parallel {
-              tensor.parallel_insert_slice %s into %o[0] [1] [1] : tensor<1xi32> into tensor<2xi32> } }""",
+            """%r = scf.forall (%i) in (2) shared_outs(%o = %a) -> tensor<2xi32> {
+              %own = tensor.extract_slice %a[%i] [1] [1] : tensor<2xi32> to tensor<1xi32>
+              scf.forall.in_parallel {
+              tensor.parallel_insert_slice %own into %o[0] [1] [1] : tensor<1xi32> into tensor<2xi32> } }""",
             "[1, 2], [3]",
         ),
     ],
