@@ -33,10 +33,13 @@ class Found:
             (self.run,), self.entries = store.runs(), store.bugs()
             reached = (each.blocks for name in store.targets() for each in store.recall(name, COVERAGE).values())
             self.blocks = sum(int(each.reached.sum()) for each in reached if each)
-        self.release, first = release_of(self.run.version), _first_keys()
+        self.release, self.first = release_of(self.run.version), _first_keys()
         self.causes = {}
         for entry in sorted(self.entries, key=lambda each: each.found):
-            self.causes.setdefault(cause_of(first.get(entry.key, entry.key), self.release), []).append(entry)
+            self.causes.setdefault(self.cause(entry.key), []).append(entry)
+
+    def cause(self, key):
+        return cause_of(self.first.get(key, key), self.release)
 
     def __str__(self):
         wrong = sum(any(each.fields["kind"] == "miscompile" for each in own) for own in self.causes.values())

@@ -11,8 +11,6 @@ from pathlib import Path
 from causes import Found, run_once
 from common import arguments
 
-from mlirfuzz.fuzz.triage.shipped import cause_of
-
 
 def alive_on(release):
     """Each one's name and keys. The inputs under `out-of-contract/` are no bugs of their passes."""
@@ -29,7 +27,7 @@ def main():
         run_once(folder, options.target, "--time", options.time, "--seed", options.seed)
         found = Found(folder)
     bugs = dict(alive_on(found.release))
-    missed = [name for name, keys in bugs.items() if not any(cause_of(k, found.release) in found.causes for k in keys)]
+    missed = [name for name, keys in bugs.items() if not any(found.cause(key) in found.causes for key in keys)]
     print(found)
     print(f"{len(bugs) - len(missed)} of {len(bugs)} bugs of the corpus, {1 - len(missed) / len(bugs):.1%}. Missed:")
     print(*missed, sep="\n")

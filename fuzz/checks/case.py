@@ -8,12 +8,12 @@ from typing import Any
 
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import Fit
-from ...oracle.execution.reasons import Reason
+from ...oracle.execution.reasons import Reason, Why
 from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.execution.runs import Run
-from ...oracle.execution.stops import Limit, Meaningless, Undefined
+from ...oracle.execution.stops import Inconclusive, Meaningless, Undefined
 from ...oracle.ir import Module, Op, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -22,6 +22,7 @@ from ..passes.pipeline import Pipeline
 from ..targets import Outcome
 from .findings import Finding
 
+_UNKNOWN = (Why.UNKNOWN_OP, Why.UNKNOWN_TYPE, Why.UNKNOWN_ATTRIBUTE)
 _NONE = frozenset[str]()
 
 
@@ -102,8 +103,9 @@ def _is_undefined(run: Run) -> bool:
 
 
 def _may_be_undefined(run: Run) -> bool:
-    """An op that we do not know is no reason to think so. A size beyond our limits is how some inputs avoid a fault."""
-    return isinstance(run.stop, Limit) or _is_undefined(run) or bool(run.maybe_undefined)
+    """An op that we do not know is no reason to think so. A huge or odd size is how some inputs avoid a fault."""
+    is_cut_short = isinstance(run.stop, Inconclusive) and run.stop.reason.why not in _UNKNOWN
+    return is_cut_short or _is_undefined(run) or bool(run.maybe_undefined)
 
 
 def _stands_still(op: Op) -> bool:

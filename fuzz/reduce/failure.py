@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ...oracle.execution.reference import QUICK
 from ...oracle.execution.registry import entry_of
-from ...oracle.execution.stops import DATA_RACE
-from ...oracle.ir import Value, parse
+from ...oracle.ir import parse
 from ..checks import Case, Checker
 from ..checks.checker import WITNESS
 from ..checks.findings import NATIVE, Finding
@@ -22,6 +21,7 @@ from ..targets.executable import Executable
 from . import native
 from .driver import AFFINE_TIERS, TIERS, Reducer
 from .oddities import slopes
+from .races import idle_racers, is_race
 from .rarities import functions_in, hangs_on_values
 from .subject import Size, Subject, halves
 from .text import reduce_text
@@ -104,21 +104,9 @@ def _strays(finding: Finding) -> bool:
     return bool(finding.witness and finding.witness["actual"] == "ub")
 
 
-def _idle_racers(finding: Finding) -> int:
-    """Tensors that a parallel op or its body makes and nothing reads. A race on those convinces nobody."""
-    entries = ((op, entry_of(op.name)) for op in parse(finding.program).op.walk())
-    bodies = (op for op, entry in entries if entry.parallel or entry.moves or entry.structure)
-    made = {result for body in bodies for op in body.walk() for result in op.results}
-    return sum(result.type.startswith("tensor<") and not _is_read(result) for result in made)
-
-
-def _is_read(tensor: Value) -> bool:
-    """A structured op reads an operand only if its body uses the element."""
-    users = [user for user in tensor.users if user.name != "tensor.dim"]
-    if not all(entry_of(user.name).structure for user in users):
-        return True
-    pairs = (pair for user in users for pair in zip(user.operands, user.regions[0].entry.args, strict=False))
-    return any(element.users for operand, element in pairs if operand is tensor)
+def _expects_nothing(finding: Finding) -> bool:
+    """A report that cannot say which result is right convinces less."""
+    return bool(finding.witness and "open" in str(finding.witness["expected"]))
 
 
 def _essence(finding: Finding) -> tuple[object, ...]:
@@ -173,8 +161,10 @@ class _Failure:
         if self.best.call and not self.effort.inputs:
             expansion = functions_in(parse(self.best.output).op.walk())
             alike = (found for found in alike if functions_in(parse(found.output).op.walk()) <= expansion)
-        if self.best.signature.text == DATA_RACE:
-            alike = (found for found in alike if _idle_racers(found) <= _idle_racers(self.best))
+        if is_race(self.best):
+            alike = (found for found in alike if idle_racers(found) <= idle_racers(self.best))
+        if not _expects_nothing(self.best):
+            alike = (found for found in alike if not _expects_nothing(found))
         if self.has_lanes and not _strays(self.best):
             alike = (found for found in alike if not _strays(found))
         return next((found for found in alike if _diverges(self.best) or not _diverges(found)), None)

@@ -46,7 +46,9 @@ def simpler(expr: Expr, held: Sequence[int]) -> Iterator[Expr]:
         return
     yield from (expr.left, expr.right)
     yield from (expr._replace(left=new) for new in simpler(expr.left, held))
-    yield from (expr._replace(right=new) for new in simpler(expr.right, held) if new != 0)
+    for new in simpler(expr.right, held):
+        if not isinstance(new, int) or new > 0 or (new < 0 and expr.operator in ("+", "*")):
+            yield expr._replace(right=new)
 
 
 def _first_operand(op: Op, name: str) -> int | None:

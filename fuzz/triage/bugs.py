@@ -9,6 +9,7 @@ from ..checks.demonstration import demonstration
 from ..checks.findings import Finding, stable_id
 from ..checks.jit import second_opinion
 from ..reduce import count_ops, reduce_finding
+from ..reduce.races import idle_racers, is_race
 from ..targets import Target
 from ..wording.reasons import Obstacle, words
 from .diagnosis import Diagnosis, diagnose, undiagnosed
@@ -51,6 +52,8 @@ def _as_it_is(target: Target, finding: Finding, fault: str) -> Bug:
 
 def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -> Triaged:
     finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
+    if finished and is_race(finding) and idle_racers(finding):
+        return Triaged(job, None, fault=Obstacle.IDLE_RACE.about())
     is_telling = finished or bool(own_key(finding)) or count_ops(finding.program) <= _TELLING
     diagnosis = diagnose(checker, finding, deadline=deadline) if is_telling else undiagnosed(finding)
     if finished and cause_of(diagnosis.identity.key, checker.target.release) in job.stored:

@@ -67,7 +67,9 @@ def _symptom(finding: Finding) -> str:
     if finding.kind == "crash":
         said = re.search(r"Assertion [`'](.*)' failed|LLVM ERROR: (.*)", finding.detail)
         site = finding.signature.text
-        return (said[1] or said[2]) if said and "_" in site else f"in {site.partition(' < ')[0]}" if site else ""
+        if said and (said[2] or "_" in site):
+            return (said[1] or said[2]).rstrip(":. ")
+        return f"in {site.partition(' < ')[0]}" if site else ""
     return "does not finish" if finding.kind == "hang" else finding.signature.text
 
 

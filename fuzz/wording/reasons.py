@@ -17,6 +17,7 @@ class Obstacle(Enum):
     NOT_REPEATED = "a failure did not repeat alone"
     POSTPONED = "a failure was left for the next run to confirm"
     OUT_OF_CONTRACT = "the input is outside the pass's contract"
+    IDLE_RACE = "a race needs a tensor that nothing reads"
     TRACE_CUT_SHORT = "the trace ends before the pass does"
     LARGE_TRACE = "IR of over 1,000 ops is not verified after each rewrite"
     NO_CUSTOM_FORM = "a mutant verifies, but is not read back from its custom form"

@@ -21,6 +21,8 @@ _STRUCTURAL = re.compile(r"[sS]egment|^sym_|^function_type$|^callee$")
 """Names of attributes that say how an op is put together, rather than what it does."""
 _POSITIVE = ("step", "steps")
 """Those that no verifier holds to it."""
+_DIVIDING = (" mod ", " floordiv ", " ceildiv ")
+"""Nor does any see to it that an affine divisor is."""
 
 
 def _outermost(op: Op) -> Op:
@@ -91,7 +93,8 @@ def _replace_one(site: Site, pattern: re.Pattern[str], others: Callable[[str], l
     op, name = _attribute(site, pattern.search)
     text = op[name]
     found = site.pick(list(pattern.finditer(text)))
-    new = site.pick([each for each in others(found[0]) if name not in _POSITIVE or each[0] not in "-0"])
+    is_positive = name in _POSITIVE or text.endswith(_DIVIDING, 0, found.start())
+    new = site.pick([each for each in others(found[0]) if not is_positive or each[0] not in "-0"])
     op.props = {**op.props, name: text[: found.start()] + new + text[found.end() :]}
 
 

@@ -227,7 +227,7 @@ def _is_injective(layout: str, sizes: tuple[int, ...]) -> bool:
     map_ = affine_map(layout)
     if map_.inputs > len(sizes):
         return False
-    points = itertools.product(*map(range, sizes))
+    points = itertools.product(*map(range, sizes)) if all(sizes) else ()
     try:
         return len({tuple(evaluate(expr, point) for expr in map_.results) for point in points}) == math.prod(sizes)
     except ZeroDivisionError:

@@ -123,7 +123,7 @@ Operands = Sequence[Any]
 @lru_cache(maxsize=128)
 def points(sizes: tuple[int, ...]) -> list[tuple[int, ...]]:
     """All indices of a shape, in row-major order."""
-    return list(itertools.product(*map(range, sizes)))
+    return list(itertools.product(*map(range, sizes))) if all(sizes) else []
 
 
 def wrap(value: int, width: int) -> int:

@@ -5,6 +5,7 @@ from support import doubts, load, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.reduce.maps import simpler
 from mlirfuzz.fuzz.targets.opt import pass_failure
 from mlirfuzz.fuzz.triage.bugs import triage
 from mlirfuzz.fuzz.triage.jobs import Hit, Triage
@@ -14,6 +15,7 @@ from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.oracle.execution.interpreter import Interpreter
 from mlirfuzz.oracle.execution.values import Open
 from mlirfuzz.oracle.ir import parse
+from mlirfuzz.oracle.ir.affine import Binary, Input
 
 
 def test_an_access_at_a_poison_place_may_be_hoisted_as_one_out_of_bounds_may(mlir22):
@@ -188,3 +190,37 @@ def test_a_product_that_fusing_would_not_round_leaves_its_sum_open(ir, factor, i
       return %r : f32 }}""")
     (result,) = Interpreter(module).run(module.body.ops[0], [], 1000).results
     assert isinstance(result, Open) == is_open
+
+
+def test_triage_drops_a_race_on_a_tensor_that_nothing_reads(mlir22):
+    text = """func.func @main(%t: tensor<i32>, %v: i32) {
+      scf.forall (%i) in (3) { %u = linalg.fill ins(%v : i32) outs(%t : tensor<i32>) -> tensor<i32> }
+      return }"""
+    (finding,) = report_on(mlir22, text, "one-shot-bufferize{bufferize-function-boundaries}").findings
+    triaged = triage(mlir22, Triage(Hit(finding, frozenset(), ()), 30))
+    assert not triaged.bug and triaged.fault == Obstacle.IDLE_RACE.about()
+
+
+def test_an_input_that_avoids_a_misfit_only_by_a_stride_of_zero_is_none_to_report(ir):
+    text = """func.func @main(%t: tensor<4xi32>, %stride: index) -> tensor<3xi32> {
+      %two = arith.constant 2 : index
+      %s = tensor.extract_slice %t[0] [%two] [%stride] : tensor<4xi32> to tensor<?xi32>
+      %r = tensor.cast %s : tensor<?xi32> to tensor<3xi32>
+      return %r : tensor<3xi32> }"""
+    assert Case(ir(text)).is_undefined() and not Case(ir(text.replace("constant 2", "constant 3"))).is_undefined()
+
+
+def test_neither_a_mutant_nor_a_reduced_case_has_a_divisor_below_one(ir):
+    seed = ir("func.func @main(%a: index) {\n%r = affine.apply affine_map<(d0) -> (d0 mod 2)>(%a)\nreturn }")
+    mutants = "".join(str(mutate(seeded_bytes(n), [seed])) for n in range(400))
+    assert "mod 3" in mutants and "mod 0" not in mutants and "mod -" not in mutants
+    smaller = [each.right for each in simpler(Binary("mod", Input(0), 7), []) if isinstance(each, Binary)]
+    assert min(smaller) == 1
+
+
+def test_a_buffer_of_no_elements_may_have_any_other_size(ir):
+    module = ir("""func.func @main(%n: index, %v: i32) {
+      %m = memref.alloc(%n) : memref<?x0xi32>
+      linalg.map outs(%m : memref<?x0xi32>) () { linalg.yield %v : i32 }
+      return }""")
+    assert Interpreter(module).run(module.body.ops[0], [2**40, 0], 1000).stop is None

@@ -66,6 +66,11 @@ def test_a_title_has_the_verifiers_own_words(tmp_path, mlir22):
     assert "result #0" in title and "MulSIExtendedRHSOne" in title and "_ " not in title
 
 
+def test_a_title_has_the_words_of_a_fatal_error(tmp_path, mlir22):
+    title, _ = report_of("lower-affine-parallel-assign", tmp_path)
+    assert "`lower-affine`: Failed to infer result type(s); AffineParallelLowering" in title
+
+
 def test_undefined_behaviour_after_a_call_without_results_is_put_in_words(tmp_path, mlir22):
     _, sections = report_of("affine-parallelize-through-view", tmp_path)
     said = sections["Right and wrong results"]
