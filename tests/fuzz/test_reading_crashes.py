@@ -123,7 +123,7 @@ def test_a_campaign_keeps_one_entry_for_all_passes(tmp_path, mlir):
         "func.func @f(%x: memref<3xi32>, %s: memref<i32>) {\n"
         "  linalg.dot ins(%x, %x : memref<3xi32>, memref<3xi32>) outs(%s : memref<i32>)\n  return\n}\n"
     )
-    options = ["--pipeline", "cse", "--pipeline", "symbol-dce", "--programs", 400, "--seed", 1, "-j", 1]
+    options = ["--pipeline", "symbol-dce", "--pipeline", "strip-debuginfo", "--programs", 400, "--seed", 1, "-j", 1]
     status, result = cli_json("run", "--corpus", "seeds", "--out", "out", *options, cwd=tmp_path)
     (entry,) = result["findings"]
     assert (status, entry["kind"], entry["pipeline"], entry["reduced"]) == (1, "crash", "builtin.module()", True)
