@@ -13,7 +13,7 @@ from ..search.coverage import Coverage
 from ..search.errands import Answered
 from ..targets import Unusable, open_target
 from ..triage.bugs import triage
-from ..triage.jobs import LONGEST_REDUCTION, Hit, Triage
+from ..triage.jobs import LONGEST_REDUCTION, Hit, Triage, Triaged
 from ..wording.reasons import Obstacle, words
 from .cluster import ClusterPool
 from .jobs import Job
@@ -39,7 +39,7 @@ class Campaign:
         on_bug: Callable[[Json], None],
         on_note: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self.settings, self.on_progress, self.on_bug = settings, on_progress, on_bug
+        self.settings, self.on_progress = settings, on_progress
         ready = prepare(settings, on_note)
         self.progress, self.setup, self.plan, self.knowledge = ready.progress, ready.setup, ready.plan, ready.knowledge
         self.store, self.run_id, self.started, self.startup = ready.store, ready.run_id, ready.started, ready.startup
@@ -48,7 +48,7 @@ class Campaign:
             self.run_id,
             self.knowledge.target,
             ready.naming,
-            self._on_bug,
+            on_bug,
             reducing=settings.reduce,
             backlog=6 if settings.seconds else 200,
             version=self.progress.target["version"],
@@ -61,11 +61,6 @@ class Campaign:
         self.early: dict[int, list[Hit]] = {}
         self.knowledge_saved = time.monotonic()
         self.kept: list[bytes] = []
-
-    def _on_bug(self, entry: Json) -> None:
-        if self.knowledge.guidance and (guilty := entry["culprit"] and entry["culprit"]["pass"]):
-            self.knowledge.guidance.note_bug(f"listener: {guilty}" if entry["check"] == "listener" else guilty)
-        self.on_bug(entry)
 
     def run(self) -> Progress:
         scheduler = self.settings.scheduler
@@ -136,8 +131,14 @@ class Campaign:
                     self.triaging += took
                 else:
                     self.repeating += took
-                self.ledger.settle(result)
+                self._settle(result)
         return True
+
+    def _settle(self, result: Triaged) -> None:
+        before = len(self.ledger.bugs)
+        self.ledger.settle(result)
+        if self.knowledge.guidance and len(self.ledger.bugs) > before:
+            self.knowledge.guidance.note_bug(result.job.hit.origin)
 
     def _next_job(self, left: float) -> Job | None:
         """Triage goes first, for up to twice the time of fuzzing, and a third of it for hits that a bug explains."""

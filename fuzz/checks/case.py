@@ -13,7 +13,7 @@ from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.execution.runs import Run
-from ...oracle.execution.stops import Inconclusive, Meaningless, Undefined
+from ...oracle.execution.stops import Inconclusive, Meaningless, OutOfFuel, Undefined
 from ...oracle.ir import Module, Op, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -91,6 +91,12 @@ class Case:
             any(map(_is_undefined, runs)) and all(map(_may_be_undefined, runs)) for runs in tried
         )
 
+    def may_misfit(self) -> bool:
+        """No run of some function shows that its dynamic sizes agree, and we know all that is in it."""
+        reference = self.reference()
+        tried = ([run for _, run in reference.runs(name)] for name in reference.functions)
+        return "?" in self.text and any(runs and all(map(_may_misfit, runs)) for runs in tried)
+
     def _first(self) -> dict[str, Any]:
         if self.call and (function := entry_points(self.module).get(self.call[0])):
             with contextlib.suppress(ValueError):  # a hint that does not fit is only a hint
@@ -106,6 +112,11 @@ def _may_be_undefined(run: Run) -> bool:
     """An op that we do not know is no reason to think so. A huge or odd size is how some inputs avoid a fault."""
     is_cut_short = isinstance(run.stop, Inconclusive) and run.stop.reason.why not in _UNKNOWN
     return is_cut_short or _is_undefined(run) or bool(run.maybe_undefined)
+
+
+def _may_misfit(run: Run) -> bool:
+    is_odd = run.unusable and run.unusable.why is Why.GAP_IN_THE_DOCS
+    return bool(is_odd) or (_may_be_undefined(run) and not isinstance(run.stop, OutOfFuel))
 
 
 def _stands_still(op: Op) -> bool:

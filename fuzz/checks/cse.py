@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ...oracle.execution.reasons import Reason
 from ...oracle.execution.registry import entry_of
 from ...oracle.execution.stops import Inconclusive
-from ...oracle.ir import Op, diff, equal
+from ...oracle.ir import Module, Op, diff, equal, parse
 from ...oracle.models.cse import eliminate
 from ...oracle.models.versions import Variant
 from ..passes.pipeline import Pipeline
@@ -43,7 +43,7 @@ def _compare(target: Target, trial: Trial, variant: Variant, model: Op, actual: 
     trial.report.inconclusive += unknown.values()
     pairs = _comparable(model, actual, unknown) if unknown else [(model, actual)]
     for ours, theirs in pairs:
-        if not equal(ours, theirs):
+        if not equal(ours, theirs) and not _is_respelled(target, model, trial):
             surplus = len(theirs.walk()) - len(ours.walk())
             how = "keeps more ops than" if surplus > 0 else "keeps fewer ops than" if surplus else "differs from"
             message = f"MLIR's CSE {how} the model"
@@ -51,6 +51,14 @@ def _compare(target: Target, trial: Trial, variant: Variant, model: Op, actual: 
                 "oracle-mismatch", "cse", message, signature=Signature(how), detail=diff(ours, theirs, "model", "MLIR")
             )
             return
+
+
+def _is_respelled(target: Target, model: Op, trial: Trial) -> bool:
+    """MLIR simplifies an affine expression a little further each time that it reads one."""
+    if "affine_" not in trial.case.text:
+        return False
+    read = target.run_one(str(Module(model)))
+    return read.status == "ok" and equal(parse(read.text), trial.output)
 
 
 def _eliminate_what_we_can(

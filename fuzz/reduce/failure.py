@@ -25,6 +25,7 @@ from .races import idle_racers, is_race
 from .rarities import functions_in, hangs_on_values
 from .subject import Size, Subject, halves
 from .text import reduce_text
+from .validity import is_unsound
 
 _FLAKY_TRIES = 4
 _SHORT_TIMEOUT = 0.25
@@ -140,10 +141,7 @@ class _Failure:
         self.size: Size = ()
         self.slopes: set[str] | None = None
         """Those of the best program, if they are watched."""
-        # A witness is a defined run, so only a failure without one needs watching.
-        self.must_be_defined = not (
-            finding.call or finding.is_on_reading or Case(parse(finding.program)).is_undefined()
-        )
+        self.must_be_sound = not is_unsound(Case(None, text=finding.program), finding)
         # The witness's arguments come first. A few more inputs catch the failure where an edit has moved it.
         steps = Subject(parse(finding.program), finding.call).run.steps if finding.call else 0
         # Little fuel to spare, or a loop's step is halved again and again, and each run takes twice as long.
@@ -195,7 +193,7 @@ class _Failure:
                     self.is_fragile |= not self.checker.sifts_for and any(
                         each.check == "verify" for each in report.findings
                     )
-                    if found and not (self.must_be_defined and cases[index].is_undefined()):
+                    if found and not (self.must_be_sound and is_unsound(cases[index], found)):
                         yield index, found
                     index += 1
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,15 +11,16 @@ from typing import Any, TypeGuard, TypeVar
 
 from ...oracle.analysis.dominance import Dominance, postorder, successors
 from ...oracle.dialects.arith import constant_op
+from ...oracle.dialects.linalg_loops import extents_of
 from ...oracle.execution.arguments import parse_arguments
 from ...oracle.execution.inputs import choose, distinct
 from ...oracle.execution.interpreter import Interpreter
 from ...oracle.execution.reference import THOROUGH
 from ...oracle.execution.registry import OPS, Effect, Simplification, dialect_of, effects_of, entry_of, is_constant
 from ...oracle.execution.runs import Alias, Argument, Run
-from ...oracle.execution.stops import Inconclusive
+from ...oracle.execution.stops import Inconclusive, Stop
 from ...oracle.execution.values import Shaped
-from ...oracle.ir import Block, Module, Op, Region, Value, attributes
+from ...oracle.ir import Block, Module, Op, ParseError, Region, Value, attributes
 from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.llvm_types import has_signature, is_pointer, lowered, signature, signature_like
@@ -32,7 +34,7 @@ from ...oracle.ir.types import (
     shaped_type,
     vector_type,
 )
-from ...oracle.models.schedules import misses_its_op
+from ...oracle.models.schedules import misses_its_op, outgrows_its_vectors
 from ..wording.witness import arguments_text
 
 T = TypeVar("T", Op, Block, Value)
@@ -108,9 +110,21 @@ class Subject:
     def is_legal(self) -> bool:
         """Each use is dominated by its value, and a schedule fits its ops."""
         dominance = Dominance()
-        return not (any(map(is_schedule, self.ops)) and misses_its_op(self.module.op)) and all(
-            dominance.verifier_accepts(value, op) for op in self.ops for value in op.operands
+        if not all(dominance.verifier_accepts(value, op) for op in self.ops for value in op.operands):
+            return False
+        root = self.module.op
+        return not any(map(is_schedule, self.ops)) or not (
+            misses_its_op(root) or outgrows_its_vectors(root, self._extents)
         )
+
+    def _extents(self, op: Op) -> Sequence[int]:
+        """Of a structured op's loops, on the witness."""
+        structure = entry_of(op.name).structure
+        if self.call and structure:
+            with contextlib.suppress(Stop, LookupError, ValueError, ParseError):  # a candidate need not verify
+                shapes = [getattr(self.run.values[value], "sizes", ()) for value in op.operands]
+                return extents_of(structure(op).maps, shapes)
+        return ()
 
     @cached_property
     def arguments(self) -> dict[Value, Argument]:

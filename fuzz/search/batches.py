@@ -13,6 +13,8 @@ from .measuring import Novelty
 
 MUTANTS = "mutants"
 """In place of a profile: the batch's parents, mutated as IR."""
+GENERATED, CHOICES = "generated", "choices"
+"""The other ways to make a batch: from random bytes, and from those of its parents."""
 
 
 class Parent(NamedTuple):
@@ -53,6 +55,12 @@ class Batch:
     """Neither the catalogue nor the user vouches that its pass is meant for these programs."""
     guests: Sequence["Batch"] = ()
     """Of other tasks that take the same programs. Each has one pipeline, and the prelude of this one."""
+
+    @property
+    def origin(self) -> tuple[str, str, str]:
+        """What gets the credit for its yield: its task, that task's source, and the way in which it was made."""
+        way = MUTANTS if self.profile == MUTANTS else CHOICES if self.parents else GENERATED
+        return self.task, f"{self.task}: {self.source}", f": {way}"
 
 
 @dataclass

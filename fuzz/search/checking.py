@@ -160,7 +160,7 @@ def _record(result: BatchResult, name: str, checker: Checker, pipeline: Pipeline
         slim = replace(finding, output="", detail="")
         if finding.kind == "hang" and finding.pipeline and folding.hangs_too(checker.target, finding.program):
             slim.extra = {**slim.extra, FOLDING: True}
-        result.hits.append(Hit(slim, marks_of(finding), checker.checks))
+        result.hits.append(Hit(slim, marks_of(finding), checker.checks, result.batch.origin))
 
 
 def _blame_lowering(checker: Checker, reports: Sequence[Report]) -> None:

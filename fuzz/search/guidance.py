@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
-from .batches import MUTANTS, Batch, BatchResult, Parent
+from .batches import CHOICES, GENERATED, MUTANTS, Batch, BatchResult, Parent
 from .coverage import Coverage
 from .shrinking import Shrinking
 
 T = TypeVar("T")
-GENERATED, CHOICES = "generated", "choices"
-WAYS = {GENERATED: 8, CHOICES: 1, MUTANTS: 3}
+WAYS = {GENERATED: 20, CHOICES: 1, MUTANTS: 2}
 """To make a batch, with their shares where they yield alike."""
-_WIDEST_WAY = 1.5
-"""Mutants reach few new blocks, and yet show as many new bugs, which no builder could."""
+_WIDEST_WAY = 4
+"""Mutants show fewer new bugs than builders do, until those run dry."""
 _MOST_PARENTS = 200
 """Of one task."""
 _PARENTS_OF_A_BATCH = 12
@@ -25,13 +24,13 @@ _PATTERN = 5
 _ALL, _BUGS = "", "bugs of "
 _MEMORY, _TRUST = 120, 30
 """In programs: after how many a yield of new code counts for half, and how many it takes to outweigh the average."""
-_OF_THE_WHOLE = 20
-"""The average has a longer memory."""
-_RARER = 12
-"""So many times more programs go to a new bug, and to remembering one."""
-_USUAL_SECONDS = 0.004
+_OF_THE_WHOLE, _LONGEST = 2_400, 100_000
+"""The average has a longer memory, and so have bugs."""
+_RARER = 6
+"""So many times more programs it takes to trust a yield of bugs."""
+_USUAL_SECONDS = 0.006
 """To check a program, which is half of its cost. One that takes longer counts as several."""
-_WIDEST, _WIDEST_SOURCE = 6, 2
+_WIDEST, _WIDEST_SOURCE = 6, 3
 """Nothing gets more than this many times its share, or less than that part of it: wrong code may need no new block."""
 
 
@@ -40,7 +39,7 @@ class Yield:
     programs: float = 0
     gain: float = 0
 
-    def learn(self, programs: float, gain: float, memory: int) -> None:
+    def learn(self, programs: float, gain: float, memory: float) -> None:
         kept = 0.5 ** (programs / memory)
         self.programs, self.gain = self.programs * kept + programs, self.gain * kept + gain
 
@@ -70,22 +69,20 @@ class Guidance:
         # Most is won on a long program with few new blocks, but a block or two are often chance.
         self._unshrunk.sort(key=lambda each: len(each.parent.text) * (3 <= len(each.blocks) <= 200))
         del self._unshrunk[:-64]
-        way = MUTANTS if batch.profile == MUTANTS else CHOICES if batch.parents else GENERATED
-        effort = batch.count / 2 + result.seconds / _USUAL_SECONDS / 2
-        for name in (batch.task, f"{batch.task}: {batch.source}"):
-            self._yield(name).learn(effort, gain, _MEMORY)
-        for name in (_ALL, f": {way}"):
-            self._yield(name).learn(effort, gain, _OF_THE_WHOLE * _MEMORY)
-        self._yield(_BUGS + batch.task).learn(effort, 0, _RARER * _MEMORY)
-        self._yield(_BUGS).learn(effort, 0, _OF_THE_WHOLE * _RARER * _MEMORY)
+        effort = effort_of(result)
+        for name, memory in zip((*batch.origin, _ALL), (_MEMORY, _MEMORY, _OF_THE_WHOLE, _OF_THE_WHOLE), strict=True):
+            self._yield(name).learn(effort, gain, memory)
+            # The easy bugs come first, so about the latest third of all its programs counts, however many that is.
+            bugs = self._yield(_BUGS + name)
+            bugs.learn(effort, 0, min(max(memory, bugs.programs), _LONGEST))
         return kept
 
     def _yield(self, name: str) -> Yield:
         return self.yields.setdefault(name, Yield())
 
-    def note_bug(self, task: str) -> None:
-        for name in (_BUGS, _BUGS + task):
-            self._yield(name).gain += 1
+    def note_bug(self, origin: Sequence[str]) -> None:
+        for name in (*origin, _ALL):
+            self._yield(_BUGS + name).gain += 1
 
     def _ratio(self, name: str, among: str, trust: int = _TRUST) -> float:
         """Its yield against that of the whole. What has not been tried is taken to be average."""
@@ -93,16 +90,19 @@ class Guidance:
         average = (whole.gain + 1) / (whole.programs + trust)
         return (own.gain / average + trust) / (own.programs + trust)
 
+    def _promise(self, name: str, among: str, widest: float) -> float:
+        """New bugs count three times as much as new code."""
+        code, bugs = self._ratio(name, among), self._ratio(_BUGS + name, _BUGS + among, _RARER * _TRUST)
+        return min(widest, max(1 / widest, (code + 3 * bugs) / 4))
+
     def boost(self, task: str) -> float:
-        """New bugs count twice as much as new code."""
-        code, bugs = self._ratio(task, _ALL), self._ratio(_BUGS + task, _BUGS, _RARER * _TRUST // 2)
-        return _within(_WIDEST, (code + 2 * bugs) / 3)
+        return self._promise(task, _ALL, _WIDEST)
 
     def pick(self, rng: Random, task: str, sources: Sequence[T], names: Sequence[str]) -> T:
         """Each that has never been tried comes first."""
         keys = [f"{task}: {name}" for name in names]
         untried = next((source for source, key in zip(sources, keys, strict=True) if key not in self.yields), None)
-        source = untried or rng.choices(sources, [_within(_WIDEST_SOURCE, self._ratio(key, task)) for key in keys])[0]
+        source = untried or rng.choices(sources, [self._promise(key, task, _WIDEST_SOURCE) for key in keys])[0]
         self.yields.setdefault(keys[sources.index(source)], Yield())
         return source
 
@@ -113,7 +113,7 @@ class Guidance:
             return replace(batch, parents=[*batch.parents, *sample(rng, own)])
         pools = {GENERATED: [], CHOICES: [each for each in own if each.choices], MUTANTS: own if mutates_ir else []}
         ways = [way for way, pool in pools.items() if pool or way == GENERATED]
-        (way,) = rng.choices(ways, [WAYS[way] * _within(_WIDEST_WAY, self._ratio(f": {way}", _ALL)) for way in ways])
+        (way,) = rng.choices(ways, [WAYS[way] * self._promise(f": {way}", _ALL, _WIDEST_WAY) for way in ways])
         return replace(batch, profile=MUTANTS if way == MUTANTS else batch.profile, parents=sample(rng, pools[way]))
 
     def to_shrink(self) -> Shrinking | None:
@@ -124,8 +124,9 @@ class Guidance:
             parents[parents.index(question.parent)] = smaller
 
 
-def _within(widest: float, ratio: float) -> float:
-    return min(widest, max(1 / widest, ratio))
+def effort_of(result: BatchResult) -> float:
+    """In ordinary programs."""
+    return result.batch.count / 2 + result.seconds / _USUAL_SECONDS / 2
 
 
 def sample(rng: Random, parents: Sequence[Parent]) -> list[Parent]:

@@ -17,7 +17,7 @@ from .backoff import Backoff
 from .batches import MUTANTS, Batch, BatchResult
 from .coverage import Coverage
 from .errands import Answered, Errand, Question
-from .guidance import Guidance, sample
+from .guidance import Guidance, effort_of, sample
 from .revisits import OUTPUTS, TRACED, Outputs, Tracing
 from .seeds import Reading, Seeds
 from .suite import CORPUS, Suite
@@ -155,6 +155,7 @@ class Plan:
         task.backoff.learn(result.costs)
         task.spend(sum(result.costs.per_program) / self._boost(task))
         if self.guidance:
+            task.spend((effort_of(result) - result.batch.count) / self._boost(task))  # so its share is one of time
             kept = self.guidance.learn(result, self.coverage)
             for each in self.revisits:
                 each.note(result, kept)

@@ -3,13 +3,15 @@
 import time
 from dataclasses import replace
 
-from ..checks import Checker
+from ...oracle.execution.reasons import Reason
+from ..checks import Case, Checker
 from ..checks.baseline import checker_for, why_dropped
 from ..checks.demonstration import demonstration
 from ..checks.findings import Finding, stable_id
 from ..checks.jit import second_opinion
 from ..reduce import count_ops, reduce_finding
 from ..reduce.races import idle_racers, is_race
+from ..reduce.validity import is_unsound
 from ..targets import Target
 from ..wording.reasons import Obstacle, words
 from .diagnosis import Diagnosis, diagnose, undiagnosed
@@ -52,8 +54,8 @@ def _as_it_is(target: Target, finding: Finding, fault: str) -> Bug:
 
 def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -> Triaged:
     finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
-    if finished and is_race(finding) and idle_racers(finding):
-        return Triaged(job, None, fault=Obstacle.IDLE_RACE.about())
+    if finished and (excuse := _excuse_for(finding)):
+        return Triaged(job, None, fault=excuse)
     is_telling = finished or bool(own_key(finding)) or count_ops(finding.program) <= _TELLING
     diagnosis = diagnose(checker, finding, deadline=deadline) if is_telling else undiagnosed(finding)
     if finished and cause_of(diagnosis.identity.key, checker.target.release) in job.stored:
@@ -64,6 +66,15 @@ def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -
     provisional = diagnosis if is_clear else diagnosis._replace(identity=Identity(group_of(finding)))
     bug = _write_up(checker.target, provisional, original, finished)
     return Triaged(job, bug, replace(finding, detail=""), diagnosis.identity if is_telling else None)
+
+
+def _excuse_for(reduced: Finding) -> Reason | None:
+    """What shows only once all else is gone."""
+    if is_race(reduced) and idle_racers(reduced):
+        return Obstacle.IDLE_RACE.about()
+    if reduced.pipeline and is_unsound(Case(None, text=reduced.program), reduced):
+        return Obstacle.UNSOUND.about()
+    return None
 
 
 def _write_up(target: Target, diagnosis: Diagnosis, original: Finding, finished: bool) -> Bug:

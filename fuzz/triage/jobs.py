@@ -15,6 +15,8 @@ class Hit(NamedTuple):
     ops: frozenset[str]
     """And its oddities, which are in parentheses."""
     checks: tuple[str, ...]
+    origin: tuple[str, ...] = ()
+    """That of its batch, if this run made it."""
 
     @property
     def oddities(self) -> set[str]:

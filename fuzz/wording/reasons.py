@@ -18,6 +18,7 @@ class Obstacle(Enum):
     POSTPONED = "a failure was left for the next run to confirm"
     OUT_OF_CONTRACT = "the input is outside the pass's contract"
     IDLE_RACE = "a race needs a tensor that nothing reads"
+    UNSOUND = "no run shows that the program of a failure is defined"
     TRACE_CUT_SHORT = "the trace ends before the pass does"
     LARGE_TRACE = "IR of over 1,000 ops is not verified after each rewrite"
     NO_CUSTOM_FORM = "a mutant verifies, but is not read back from its custom form"

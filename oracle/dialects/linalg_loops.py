@@ -29,6 +29,7 @@ from .slices import agree
 Point = tuple[int, ...]
 _MOST_POINTS = 1 << 17
 """That are run one by one."""
+_WRITTEN_TWICE = Reason(Why.GAP_IN_THE_DOCS, "an element that two parallel iterations write")
 _PARTLY_WRITTEN = Reason(Why.GAP_IN_THE_DOCS, "an init that is neither read nor wholly overwritten")
 
 
@@ -130,10 +131,12 @@ def _by_value(
     space, outputs = _space(extents), operands[structure.inputs :]
     before = [each.holder.elements(each.positions if each.is_read else ()) for each in operands]
     shared = [slot for slot, each in enumerate(outputs) if len(set(each.positions)) < len(space)]
-    for output in (outputs[slot] for slot in shared if outputs[slot].is_read):
+    for output in (outputs[slot] for slot in shared):
         threads = set(zip(output.positions, (_thread(structure, point) for point in space), strict=True))
         if len(threads) > len(set(output.positions)):
-            raise Undefined(DATA_RACE)
+            if output.is_read:
+                raise Undefined(DATA_RACE)
+            machine.run.unusable = _WRITTEN_TWICE
     reduced = shared if all(structure.parallel) else range(len(outputs))
     combined = {slot: _combined(body, structure.inputs, slot) for slot in reduced}
     rounded: set[tuple[int, int]] = set()

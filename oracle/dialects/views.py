@@ -21,6 +21,7 @@ from ..ir.types import OtherType, float_width, memref_type, parse_type
 from .memref import is_aligned, result_type, sizes_of
 
 _OPEN_LAYOUT = Reason(Why.OPEN, "the layout of a new buffer")
+_MISALIGNED = Reason(Why.GAP_IN_THE_DOCS, "a view whose elements are not aligned")
 _OPEN_STRIDE = Reason(Why.OPEN, "the stride of a unit dimension")
 
 _Meaning = Callable[[Op, MemRef, Sequence[int]], Operands]
@@ -172,6 +173,8 @@ def view(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
         raise Undefined("view of a negative size")
     size = ((float_width(type.element) or width_of(type.element)) + 7) // 8
     shift = (source.view.shift if source.view else 0) + operands[0]
+    if shift % (size & -size):
+        raise Inconclusive(_MISALIGNED)
     bytes_ = ByteView(shift, size, type.element, source.view.allocated if source.view else ())
     return (MemRef(source.buffer, 0, sizes, row_major(sizes), bytes_),)
 

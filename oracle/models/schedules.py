@@ -1,5 +1,7 @@
 """A transform schedule can be wrong by itself, and then what it makes is no fault of MLIR."""
 
+from collections.abc import Callable, Sequence
+
 from ..execution.registry import Structure, entry_of
 from ..ir import Op, attributes
 from ..ir.affine import Input, parts
@@ -101,6 +103,7 @@ def _misses(step: Op, op: Op, loops: int) -> bool:
     is_short = step.name.endswith(".pad") and len(values) != len(op.operands)
     return (
         is_short
+        or 0 in attributes.integers(step.get("static_vector_sizes") or "")
         or max(lengths) > loops
         or any(len(each) != loops for each in orders)
         or max(named, default=-1) >= loops
@@ -124,3 +127,19 @@ def _keeps_its_op(step: Op) -> bool:
         return bool(source)
     is_alike = source.name.endswith(("tile_using_for", "tile_using_forall", ".pad", ".interchange", ".generalize"))
     return is_alike and step.operands[0] is source.results[0] and _keeps_its_op(source)
+
+
+def outgrows_its_vectors(root: Op, extents: Callable[[Op], Sequence[int]]) -> bool:
+    """Masked vectorization takes it on trust that a loop has no more trips than lanes. `extents` are those of a run."""
+    for step in _steps(root, "vectorize"):
+        lanes, source = attributes.integers(step.get("static_vector_sizes") or ""), step.operands[0].op
+        bounded: set[int] = set()
+        while source and source.name.endswith("tile_using_for"):
+            tiles = zip(attributes.integers(source["static_sizes"]), lanes, strict=False)
+            bounded |= {loop for loop, (tile, most) in enumerate(tiles) if 0 < tile <= most}
+            source = source.operands[0].op
+        for op, _ in targets_of(step, root) if source and source.name.endswith(".match") else ():
+            trips = enumerate(zip(extents(op), lanes, strict=False))
+            if any(count > most and loop not in bounded for loop, (count, most) in trips):
+                return True
+    return False

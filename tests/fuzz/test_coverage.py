@@ -156,11 +156,23 @@ def test_time_goes_to_the_pass_that_still_reaches_new_code_and_its_programs_are_
         if batch.task == "b":
             result.reached["b"] = Reach(blocks)
             result.novel = [(Parent(str(batch.number), (), batch.source, b"x"), Novelty(blocks, frozenset()))]
-            plan.guidance.note_bug("b")
+            plan.guidance.note_bug(batch.origin)
         plan.note(result)
     turns = Counter(batch.task for batch in batches)
     assert turns["b"] > 3 * turns["a"] > 0
     assert {(each.task, each.profile) for each in batches if each.parents} == {("b", "default"), ("b", MUTANTS)}
+
+
+def test_bugs_that_came_long_ago_count_for_less_and_a_profile_gets_the_credit_for_its_own():
+    guidance, coverage = Guidance(), Coverage()
+    for turn in range(60):
+        for task, source, is_lucky in (("early", "", turn < 5), ("late", "x", turn >= 55), ("late", "y", False)):
+            batch = Batch(0, task, ((),), (), "default", {}, 48, source=source)
+            guidance.learn(BatchResult(batch, seconds=0.3), coverage)
+            if is_lucky:
+                guidance.note_bug(batch.origin)
+    picked = Counter(guidance.pick(random.Random(seed), "late", "xy", "xy") for seed in range(200))
+    assert guidance.boost("late") > 3 * guidance.boost("early") and picked["x"] > 3 * picked["y"] > 0
 
 
 def test_blocks_that_another_worker_has_reached_keep_no_program():

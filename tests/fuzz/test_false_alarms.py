@@ -4,7 +4,8 @@ import pytest
 from support import doubts, load, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker
-from mlirfuzz.fuzz.reduce import reduce_finding
+from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
+from mlirfuzz.fuzz.reduce import Subject, reduce_finding
 from mlirfuzz.fuzz.reduce.maps import simpler
 from mlirfuzz.fuzz.targets.opt import pass_failure
 from mlirfuzz.fuzz.triage.bugs import triage
@@ -224,3 +225,62 @@ def test_a_buffer_of_no_elements_may_have_any_other_size(ir):
       linalg.map outs(%m : memref<?x0xi32>) () { linalg.yield %v : i32 }
       return }""")
     assert Interpreter(module).run(module.body.ops[0], [2**40, 0], 1000).stop is None
+
+
+def test_triage_drops_invalid_ir_from_sizes_that_were_too_large_to_compare(mlir22):
+    text = """func.func @main(%t: tensor<1xi32>, %v: i32) -> tensor<?xi32> {
+      %many = arith.constant 2147483648 : index
+      %four = arith.constant 4 : index
+      %p = tensor.pad %t low[%many] high[0] { ^bb0(%i: index): tensor.yield %v : i32 } : tensor<1xi32> to tensor<?xi32>
+      %e = tensor.empty(%four) : tensor<?xi32>
+      %r = linalg.copy ins(%p : tensor<?xi32>) outs(%e : tensor<?xi32>) -> tensor<?xi32>
+      return %r : tensor<?xi32> }"""
+    (finding,) = report_on(mlir22, text, "canonicalize").findings
+    triaged = triage(mlir22, Triage(Hit(finding, frozenset(), ()), 30))
+    assert not triaged.bug and triaged.fault == Obstacle.UNSOUND.about()
+
+
+@pytest.mark.parametrize(("shift", "reasons"), [(1, ["a view whose elements are not aligned"]), (4, [])])
+def test_a_lowering_may_take_the_elements_of_a_view_for_aligned(mlir22, shift, reasons):
+    text = f"""func.func @main(%v: i32) {{
+      %shift = arith.constant {shift} : index
+      %bytes = memref.alloca() : memref<16xi8>
+      %view = memref.view %bytes[%shift][] : memref<16xi8> to memref<i32>
+      memref.store %v, %view[] : memref<i32>
+      return }}"""
+    report = report_on(mlir22, text, "finalize-memref-to-llvm")
+    assert not report.findings and doubts(report) == reasons
+
+
+def test_parallel_iterations_that_all_write_one_element_race_before_bufferization_too(mlir22):
+    text = """func.func @main(%a: tensor<2xi32>, %o: tensor<i32>) -> tensor<i32> {
+      %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>],
+          iterator_types = ["parallel"]} ins(%a : tensor<2xi32>) outs(%o : tensor<i32>) {
+        ^bb0(%in: i32, %out: i32): %e = tensor.extract %o[] : tensor<i32>
+        linalg.yield %e : i32 } -> tensor<i32>
+      return %r : tensor<i32> }"""
+    report = report_on(mlir22, text, "one-shot-bufferize")
+    assert not report.findings and "two parallel iterations" in doubts(report)[0]
+
+
+def test_cse_is_not_blamed_for_an_expression_that_reading_simplifies(mlir22):
+    text = """func.func @main(%a: index) -> index {
+      %r = affine.apply affine_map<(d0) -> (d0 * 2)>(%a)
+      return %r : index }"""
+    unread = mlir22.run_one(text).text.replace("d0 * 2", "d0 + 1 + 2")
+    pipeline = mlir22.resolve(parse_pipeline("cse"))
+    (report,) = Checker(mlir22, ["cse"]).check([Case(parse(unread), text=unread)], pipeline)
+    assert "d0 + 3" in mlir22.run_one(unread, pipeline).text and not report.findings
+
+
+@pytest.mark.parametrize(("lanes", "is_legal"), [(0, False), (2, False), (3, True)])
+def test_a_reduced_schedule_keeps_a_lane_for_each_trip(mlir22, lanes, is_legal):
+    text = f"""func.func @main(%a: tensor<?xi32>) -> tensor<?xi32> {{
+      %r = linalg.copy ins(%a : tensor<?xi32>) outs(%a : tensor<?xi32>) -> tensor<?xi32>
+      return %r : tensor<?xi32> }}
+    module attributes {{transform.with_named_sequence}} {{
+      transform.named_sequence @__transform_main(%root: !transform.any_op) {{
+        %op = transform.structured.match ops{{["linalg.copy"]}} in %root : (!transform.any_op) -> !transform.any_op
+        transform.structured.vectorize %op vector_sizes [{lanes}] : !transform.any_op
+        transform.yield }} }}"""
+    assert Subject(load(mlir22, text), ("main", "[1, 2, 3]")).is_legal == is_legal
