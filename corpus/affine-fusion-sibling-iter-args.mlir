@@ -5,6 +5,7 @@
 // source: no matching report found
 // matches: v2 corruption | affine-loop-fusion | (carried values)
 // matches: v2 invalid-ir type of return operand _ _ doesn't match function result type _ in function _ | affine-loop-fusion
+// matches: v2 corruption | affine-loop-fusion | (shared initial value)
 // Sibling fusion, unlike producer fusion, does not skip loops with results; inferred cause: the sibling is erased while its result is in use.
 memref.global "private" @g : memref<4xi32> = dense<[11, 12, 13, 14]>
 func.func private @two(%m: memref<4xi32>, %a: i32) -> (i32, i32) {

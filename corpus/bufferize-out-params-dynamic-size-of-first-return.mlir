@@ -5,6 +5,8 @@
 // witness: main(2, 5, false) = 5, not 2
 // source: own
 // matches: v2 miscompile | buffer-results-to-out-params+hoist-dynamic-allocs | (branches)
+// matches: v2 miscompile | buffer-results-to-out-params+hoist-dynamic-allocs | (branches) call >memref.copy
+// matches: v2 miscompile | buffer-results-to-out-params+hoist-dynamic-allocs | (branches) memref.realloc
 // The caller sizes the out parameter from the callee's first return only.
 func.func private @pick(%n: index, %m: index, %c: i1) -> memref<?xi32> {
   cf.cond_br %c, ^first, ^second

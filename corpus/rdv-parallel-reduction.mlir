@@ -5,6 +5,7 @@
 // source: found by mlirfuzz
 // matches: v2 corruption | remove-dead-values | scf.parallel
 // matches: v2 invalid-ir 'scf.parallel' op expects the same number of induction variables: _ as bound and step values: _ | remove-dead-values
+// matches: v2 corruption | remove-dead-values | (branches) scf.parallel
 // formerly: 86019608
 // The pass crashes on a reduction whose value it takes for dead.
 module {

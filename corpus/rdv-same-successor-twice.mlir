@@ -7,6 +7,7 @@
 // matches: v2 invalid-ir null operand found | remove-dead-values | (branches)
 // matches: v2 invalid-ir a branch's operands do not fit its successor | remove-dead-values | (cycle)
 // matches: v2 invalid-ir a branch's operands do not fit its successor | remove-dead-values | (branches) arith.trunci
+// matches: v2 invalid-ir a branch's operands do not fit its successor | remove-dead-values | (branches) affine.for
 // formerly: 2fa05bb4 aa98f430 9971acca
 // A dead block argument is dropped from only some of the edges that pass it.
 module {

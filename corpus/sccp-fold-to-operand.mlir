@@ -7,6 +7,8 @@
 // matches: v2 miscompile | sccp | (loop) arith.xori
 // matches: v2 miscompile | sccp | arith.xori
 // matches: v2 miscompile | sccp | (loop) sum
+// matches: v2 miscompile | sccp | sum
+// matches: v2 miscompile | sccp | (public callee) sum
 // formerly: 76fbc435 df45a538
 // An op that folds to another value takes that value's first constant and is not visited again.
 module {

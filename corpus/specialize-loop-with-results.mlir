@@ -4,6 +4,7 @@
 // good:
 // source: found by mlirfuzz
 // matches: v2 corruption | scf-for-loop-specialization | scf.for
+// matches: v2 invalid-ir operand #_ does not dominate this use | scf-for-loop-specialization | scf.for
 // formerly: 00b489f4
 // The specialized loop is erased while its results are still in use.
 #map = affine_map<()[s0] -> (2)>

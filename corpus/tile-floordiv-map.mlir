@@ -5,6 +5,7 @@
 // witness: main([1, 2, 3]) = [1, 1, 2, 2, 3, 3], not [1, 1, 2, 2, 2, 3]
 // source: iree-org/iree#20824
 // matches: v2 miscompile | transform-interpreter | (divided map) (tiling)
+// matches: v2 invalid-ir | transform-interpreter | (divided map) (tiling)
 // The tiled op applies floordiv to the index within the tile, which is wrong when a tile starts between multiples.
 func.func @main(%a: tensor<3xi32>) -> tensor<6xi32> {
   %e = tensor.empty() : tensor<6xi32>

@@ -5,6 +5,7 @@
 // source: found by mlirfuzz
 // matches: v2 hang | canonicalize region simplification | vector.extract vector.transpose
 // matches: v2 hang | canonicalize the fold of vector.extract | <vector.transpose
+// matches: v2 hang | canonicalize ElideSingleElementReduction | vector.reduction
 // The fold of an extract never gets past a transposition without dimensions. It allocates until time or memory runs out.
 func.func @main(%v: vector<i32>) -> i32 {
   %t = vector.transpose %v, [] : vector<i32> to vector<i32>

@@ -131,13 +131,15 @@ class Campaign:
                     self.triaging += took
                 else:
                     self.repeating += took
-                self._settle(result)
+                self._settle(result, took)
         return True
 
-    def _settle(self, result: Triaged) -> None:
+    def _settle(self, result: Triaged, seconds: float) -> None:
         before = len(self.ledger.bugs)
         self.ledger.settle(result)
-        if self.knowledge.guidance and len(self.ledger.bugs) > before:
+        if len(self.ledger.bugs) <= before:
+            self.plan.charge(result.job.hit.origin, seconds)
+        elif self.knowledge.guidance:
             self.knowledge.guidance.note_bug(result.job.hit.origin)
 
     def _next_job(self, left: float) -> Job | None:

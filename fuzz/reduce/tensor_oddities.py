@@ -4,6 +4,7 @@ They come in order, from the one that says most. Ids rest on all of this.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ...oracle.execution.registry import Effect, effects_of, entry_of
 from ...oracle.ir import Op, attributes
@@ -25,6 +26,8 @@ _ORDER = (
     *("(unsigned cast)", "(unary op)", "(window)", "(conversion)", "(scalar operand)", "(reads its init)"),
     *("(permuted map)", "(strided slice)", "(dynamic size)"),
 )
+_BEYOND_TILING = {"(reversed map)", "(divided map)", "(scaled map)", "(offset map)"}
+_OF_SHARED_OUTPUTS = ("(several inserts)", "(computed part)")
 _TILINGS = ("tile_using_for", "tile_using_forall", "fuse", "split")
 
 
@@ -98,6 +101,12 @@ def steps_in(ops: Sequence[Op]) -> set[str]:
     }
 
 
+def telling_steps(ops: Sequence[Op]) -> set[str]:
+    """Tiling gets an odd map wrong whichever steps have led up to it."""
+    steps, odd = steps_in(ops), found_in(ops)[:1]
+    return {"(tiling)"} if "(tiling)" in steps and set(odd) & _BEYOND_TILING else steps
+
+
 def _carries(op: Op) -> bool:
     entry = entry_of(op.name)
     if entry.moves:
@@ -106,10 +115,21 @@ def _carries(op: Op) -> bool:
 
 
 def carriers_in(ops: Sequence[Op]) -> set[str]:
-    """Where bufferization goes wrong, it is across one of these, and any write and any read will do.
+    """Where bufferization goes wrong, it is across one of these, and any write and any read will do."""
+    return {op.name for op in ops if _carries(op)}
 
-    A loop around a parallel one only gives that a tensor which it may write to.
+
+def across_iterations(ops: Sequence[Op], *, is_race: bool) -> set[str]:
+    """The parallel op that is at fault, if there is one, and what is odd about that op itself.
+
+    A race is between the iterations of the outermost. Otherwise, ops around one only give it a tensor to write to.
     """
-    carriers = [op for op in ops if _carries(op)]
-    parallel = [op for op in carriers if entry_of(op.name).parallel or entry_of(op.name).moves]
-    return {op.name for op in parallel or carriers}
+    parallel = [op for op in ops if _carries(op) and (entry_of(op.name).parallel or entry_of(op.name).moves)]
+    if not parallel:
+        return set()
+    guilty = parallel[0 if is_race else -1]
+    if entry_of(guilty.name).moves:
+        return {"(tensor in a body)", guilty.name}
+    has_shared_outputs = any(result.type.startswith("tensor<") for result in guilty.results)
+    odd = (name for name in found_in([guilty]) if has_shared_outputs and name in _OF_SHARED_OUTPUTS)
+    return {*islice(odd, 1), guilty.name}

@@ -62,7 +62,7 @@ class ProgramSource:
 
     def _samples(self, batch: Batch, data: bytes, taken: int) -> list[Sample]:
         if taken < batch.unchanged:
-            return [Sample(Case(parse(batch.parents[taken].text), _OF_SEEDS))]
+            return [Sample(Case(None, _OF_SEEDS, text=batch.parents[taken].text))]
         if batch.profile == MUTANTS:
             return [Sample(Case(mutate(data, [_parsed(parent.text) for parent in batch.parents]), _OF_SEEDS))]
         if batch.profile == "placed-uses":

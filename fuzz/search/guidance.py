@@ -30,6 +30,8 @@ _RARER = 6
 """So many times more programs it takes to trust a yield of bugs."""
 _USUAL_SECONDS = 0.006
 """To check a program, which is half of its cost. One that takes longer counts as several."""
+_KEENNESS = 1.5
+"""A yield that is twice the average gets more than twice the time."""
 _WIDEST, _WIDEST_SOURCE = 6, 3
 """Nothing gets more than this many times its share, or less than that part of it: wrong code may need no new block."""
 
@@ -72,10 +74,13 @@ class Guidance:
         effort = effort_of(result)
         for name, memory in zip((*batch.origin, _ALL), (_MEMORY, _MEMORY, _OF_THE_WHOLE, _OF_THE_WHOLE), strict=True):
             self._yield(name).learn(effort, gain, memory)
-            # The easy bugs come first, so about the latest third of all its programs counts, however many that is.
-            bugs = self._yield(_BUGS + name)
-            bugs.learn(effort, 0, min(max(memory, bugs.programs), _LONGEST))
+        self._without_a_bug(batch.origin, effort)
         return kept
+
+    def _without_a_bug(self, origin: Sequence[str], effort: float) -> None:
+        """The easy bugs come first, so about the latest third of all its programs counts, however many that is."""
+        for bugs in (self._yield(_BUGS + name) for name in (*origin, _ALL)):
+            bugs.learn(effort, 0, min(max(_MEMORY, bugs.programs), _LONGEST))
 
     def _yield(self, name: str) -> Yield:
         return self.yields.setdefault(name, Yield())
@@ -83,6 +88,12 @@ class Guidance:
     def note_bug(self, origin: Sequence[str]) -> None:
         for name in (*origin, _ALL):
             self._yield(_BUGS + name).gain += 1
+
+    def waste(self, origin: Sequence[str], seconds: float) -> float:
+        """Time that has yielded no bug. Gives it in ordinary programs."""
+        effort = seconds / _USUAL_SECONDS / 2
+        self._without_a_bug(origin, effort)
+        return effort
 
     def _ratio(self, name: str, among: str, trust: int = _TRUST) -> float:
         """Its yield against that of the whole. What has not been tried is taken to be average."""
@@ -93,7 +104,7 @@ class Guidance:
     def _promise(self, name: str, among: str, widest: float) -> float:
         """New bugs count three times as much as new code."""
         code, bugs = self._ratio(name, among), self._ratio(_BUGS + name, _BUGS + among, _RARER * _TRUST)
-        return min(widest, max(1 / widest, (code + 3 * bugs) / 4))
+        return min(widest, max(1 / widest, ((code + 3 * bugs) / 4) ** _KEENNESS))
 
     def boost(self, task: str) -> float:
         return self._promise(task, _ALL, _WIDEST)

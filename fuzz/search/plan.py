@@ -18,7 +18,7 @@ from .batches import MUTANTS, Batch, BatchResult
 from .coverage import Coverage
 from .errands import Answered, Errand, Question
 from .guidance import Guidance, effort_of, sample
-from .revisits import OUTPUTS, TRACED, Outputs, Tracing
+from .revisits import CROSSED, OUTPUTS, TRACED, Crossing, Outputs, Tracing
 from .seeds import Reading, Seeds
 from .suite import CORPUS, Suite
 from .survey import Acts, Survey, Surveyor
@@ -27,9 +27,9 @@ from .tasks import Share, Source, Task
 _OVERHEAD = 16
 """Of a job, in programs."""
 _SURVEYED_WEIGHT = 0.12
-_SURVEYS, _SHRINKS = 0.15, 0.02
+_SURVEYS, _SHRINKS = 0.15, 0.005
 """Their parts of all the time, for as long as there are any."""
-_OUTPUTS, _TRACING = 0.06, 0.25
+_OUTPUTS, _CROSSING, _TRACING = 0.06, 0.15, 0.25
 _AMONG_MANY = 48
 _WHEN_IDLE = 30
 """A traced batch in which no driver ran counts so many times."""
@@ -96,6 +96,7 @@ class Plan:
 
     def revisit(self, *, traces: bool) -> None:
         self.revisits = [Outputs(OUTPUTS, _OUTPUTS * self.whole, largest=48)]
+        self.revisits += [Crossing(CROSSED, _CROSSING * self.whole, checks=("verify",), others=self.tasks)]
         self.revisits += [Tracing(TRACED, _TRACING * self.whole, checks=("listener",))] * traces
         for task in self.revisits:
             self._add(task)
@@ -164,9 +165,14 @@ class Plan:
         for guest in result.guests:
             self._learn(guest)
 
+    def charge(self, origin: Sequence[str], seconds: float) -> None:
+        """For reducing a hit that turned out to be nothing new."""
+        if self.guidance and origin and (task := self.tasks.get(origin[0])):
+            task.spend(self.guidance.waste(origin, seconds) / self._boost(task))
+
     def _boost(self, task: Task) -> float:
-        """What waits to be traced is traced, whatever that has yielded of late."""
-        return self.guidance.boost(task.name) if self.guidance and task.name != TRACED else 1
+        """Tracing and crossing have a new pass each time, so what they have yielded of late says little."""
+        return self.guidance.boost(task.name) if self.guidance and task.name not in (TRACED, CROSSED) else 1
 
     # Choosing
 
@@ -226,9 +232,11 @@ class Plan:
             prelude=prelude,
             parents=parents,
             unchanged=unchanged,
-            is_vouched=task.name == TRACED,
+            is_vouched=task.name in (TRACED, CROSSED),
             source=source.name,
-            is_surveyed=task.is_surveyed or (task in self.revisits and not is_listed(pipelines[0])),
+            is_surveyed=task.is_surveyed
+            or task.name == CROSSED
+            or (task in self.revisits and not is_listed(pipelines[0])),
         )
         task.spend((count + _OVERHEAD) / self._boost(task))
         task.turns += 1

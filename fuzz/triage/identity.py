@@ -87,6 +87,8 @@ def identify(finding: Finding, culprit: Culprit) -> Identity:
         return Identity(key)
     if _breaks_a_mask(finding):
         return Identity(f"{_VERSION} invalid-ir in a mask region{_SEPARATOR}{finding.modes}")
+    if _rewrites_in_a_mask(finding, culprit):
+        return Identity(f"{_VERSION} invalid-ir in a mask region{_SEPARATOR}{finding.modes} {culprit.name}")
     if own_key(finding):
         needs = Needs([], frozenset())
     elif _is_from_a_schedule(finding):
@@ -103,6 +105,14 @@ def _breaks_a_mask(finding: Finding) -> bool:
     """A lowering that does not know of masks breaks one in each of its patterns. Canonicalizations are unrelated."""
     faulty = finding.signature.text.partition(" ")[0].strip("'")
     return finding.kind == "invalid-ir" and entry_of(faulty).masks and finding.passes != CANONICALIZE.name
+
+
+def _rewrites_in_a_mask(finding: Finding, culprit: Culprit) -> bool:
+    """A pattern that does not know of masks leaves one broken in many ways."""
+    if finding.kind != "invalid-ir" or culprit.step is not Step.PATTERN or finding.passes != CANONICALIZE.name:
+        return False
+    roots = [op for op in parse(finding.program).op.walk() if op.name == culprit.op]
+    return bool(roots) and all(map(is_masked, roots))
 
 
 def step_in(key: str) -> str | None:
@@ -158,7 +168,7 @@ def _rewrite(finding: Finding, culprit: Culprit, root: str) -> Needs:
         facts.update(fact for op in roots for fact in llvm_oddities.of_lowered(op, subject))
         made = {name for name in made if not name.startswith("builtin.")}
     rare = rare_types_in(subject.ops)
-    rare &= {SPARSE} if functions_in(roots) else rare  # math has no code of its own for a small float
+    rare &= {SPARSE} if functions_in(subject.ops) else rare  # math has no code of its own for a small float
     made, facts = without_filler(made, subject.ops), facts | rare
     listed = [*sorted(facts), *(f"<{name}" for name in sorted(feeders)), *(f">{name}" for name in sorted(made))]
     return Needs(listed, frozenset(needed) - {"", "nan"})

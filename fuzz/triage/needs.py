@@ -17,11 +17,13 @@ from ...oracle.ir.symbols import is_schedule
 from ..checks.findings import Finding
 from ..passes.catalogue import CATALOGUE, moves_accesses, vector_width
 from ..reduce import Subject, llvm_oddities, oddities, tensor_oddities
+from ..reduce.races import is_race
 from ..reduce.rarities import SPARSE, is_masked, lane_traits, marks_in, rare_types_in, without_filler
 from .changes import is_bystander
 from .names import family, op_families, op_names, written_ops
 
 _UNREACHABLE, _UNCALLED, _DECIDED = "(unreachable block)", "(uncalled function)", "(constant branch)"
+_NEGATIVE, _LONG = "(negative start)", "(long steps)"
 
 
 class Needs(NamedTuple):
@@ -95,6 +97,7 @@ def essential_needs_of(finding: Finding) -> Needs:
         facts.update(name for name, _ in islice(oddities.found_in(subject, oddities.EXPRESSIONS), 1))
         facts.update(op.name for op in oddities.shared_by_nests(subject) if is_parallel)
     facts.update(rare_types_in(ops))
+    facts -= {_NEGATIVE, _LONG} if is_race(finding) else set()  # any two iterations would do
     return Needs([*sorted(facts), *_brought_in(finding, ops)], needs.trigger - spare - wrappers)
 
 
@@ -104,9 +107,10 @@ def _on_tensors(finding: Finding, subject: Subject, needs: Needs) -> Needs:
     entry = CATALOGUE.get(finding.passes)
     if entry and needs.trigger and needs.trigger <= set(entry.rewrites):
         return Needs(sorted(needs.trigger), needs.trigger)
-    means = tensor_oddities.steps_in(subject.ops) or tensor_oddities.carriers_in(ops).union(
-        ["(branches)"] * bool(subject.graphs)
-    )
+    steps = tensor_oddities.telling_steps(subject.ops)
+    if not steps and (across := tensor_oddities.across_iterations(ops, is_race=is_race(finding))):
+        return Needs(sorted(across), frozenset(across & _families(ops)))
+    means = steps or tensor_oddities.carriers_in(ops).union(["(branches)"] * bool(subject.graphs))
     odd = tensor_oddities.found_in(ops)[:1] or [trait for op in ops for trait in lane_traits(op)][:1]
     named = {name for name in needs.facts if name in _families(ops)}
     is_carried = bool(means) and not any(map(is_schedule, subject.ops))
@@ -120,7 +124,7 @@ def _on_tensors(finding: Finding, subject: Subject, needs: Needs) -> Needs:
 def needs_of_schedule(finding: Finding) -> Needs:
     """For invalid IR: its steps, an odd map, and the op that is made wrong, unless any structured op would do."""
     ops = parse(finding.program).op.walk()
-    steps = tensor_oddities.steps_in(ops)
+    steps = tensor_oddities.telling_steps(ops)
     odd = [name for name in tensor_oddities.found_in(ops) if name.endswith("map)") and name != "(permuted map)"][:1]
     faulty = re.findall(r"^'([\w.]+)' op", finding.signature.text)
     made = [f">{name}" for name in faulty if not (odd or entry_of(name).structure)]
@@ -268,5 +272,5 @@ def loop_traits(loop: Op, subject: Subject) -> list[str]:
     bounds = entry.bounds(loop)
     lower, steps = ([subject.held(value) for value in each] for each in (bounds.lower, bounds.steps))
     if min(lower) < 0:
-        return ["(negative start)"]
-    return ["(long steps)"] if entry.parallel and max(steps) > 1 else []
+        return [_NEGATIVE]
+    return [_LONG] if entry.parallel and max(steps) > 1 else []

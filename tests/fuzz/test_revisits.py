@@ -15,9 +15,10 @@ from mlirfuzz.fuzz.search.coverage import BlockMap, Coverage, Reach
 from mlirfuzz.fuzz.search.guidance import Guidance
 from mlirfuzz.fuzz.search.measuring import Novelty
 from mlirfuzz.fuzz.search.plan import Plan
-from mlirfuzz.fuzz.search.revisits import OUTPUTS, TRACED
+from mlirfuzz.fuzz.search.revisits import CROSSED, OUTPUTS, TRACED
 from mlirfuzz.fuzz.search.tasks import task_of
 from mlirfuzz.fuzz.targets import TargetSpec
+from mlirfuzz.fuzz.targets.coverage.meter import no_blocks
 from mlirfuzz.generators.programs import Limits
 
 TRIVIAL_IF = """func.func @f(%c: i1, %a: i32, %b: i32, %m: memref<i32>) -> i32 {
@@ -82,3 +83,19 @@ def test_its_output_is_canonicalized_unless_that_is_what_made_it():
 )
 def test_guided_is_the_default_unless_a_run_is_to_be_repeatable(tmp_path, given, engine):
     assert Settings(TargetSpec(), tmp_path, 1, 1, **given).usable_engine() == engine
+
+
+def test_it_meets_every_other_pass_which_need_only_survive_it():
+    pipelines = {name: (Pass(name, "", ()),) for name in ("sccp", "mem2reg", "transform-interpreter")}
+    plan = Plan([task_of(name, [each], ["default"]) for name, each in pipelines.items()], 0, 9000, 32, None, Guidance())
+    plan.revisit(traces=False)
+    plan.chores, crossed = [], []
+    while batch := plan.next():
+        crossed += [batch] * (batch.task == CROSSED)
+        count = batch.count * (batch.task == "sccp")
+        parents = [Parent(f"{batch.number} {n}", batch.pipelines[0], batch.source, b"x") for n in range(count)]
+        plan.note(BatchResult(batch, novel=[(each, Novelty(no_blocks(), frozenset("p"))) for each in parents]))
+    assert {batch.pipelines for batch in crossed} == {(pipelines["sccp"],), (pipelines["mem2reg"],)}
+    assert all(
+        batch.checks == ("verify",) and batch.is_surveyed and batch.unchanged >= batch.count for batch in crossed
+    )
