@@ -27,6 +27,8 @@ from .close_looks import closely, is_blurred
 from .findings import Finding, Signature
 from .variants import anchors, unregistered_in, variant_of
 
+_MATERIALIZATION = "builtin.unrealized_conversion_cast"
+
 
 def violations_in(events: Sequence[Event], erasure_rule: str | None = None) -> list[Violation]:
     """The erasure rule is the walk driver's own. Another driver is held to it only if one is named."""
@@ -69,6 +71,8 @@ def findings_of(
     found: dict[str, Finding] = {}
     for violation in violations:
         driver = next(e["driver"] for e in reversed(events[: violation.position + 1]) if e["event"] == "begin")
+        if driver == "conversion" and violation.name == _MATERIALIZATION and violation.invariant.startswith("silent"):
+            violation = violation._replace(pattern=None)  # the driver makes those, whichever pattern needs one
         culprit = _culprit(violation) if violation.pattern else f"the {driver} driver"
         # Outside any pattern, the kind of op is all that tells the driver's helpers apart.
         victim = "" if violation.pattern or driver == "cse" else f" of {_kind_of(violation.name)}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...oracle.execution.reference import QUICK
 from ...oracle.execution.registry import entry_of
 from ...oracle.ir import parse
-from ..checks import Case, Checker
+from ..checks import Case, Checker, Report
 from ..checks.checker import WITNESS
 from ..checks.findings import NATIVE, Finding
 from ..checks.folding import is_alike
@@ -188,7 +188,7 @@ class _Failure:
                     texts = [case.text for case in cases[index:]]
                     index += self.checker.target.survivors(texts, pipeline, self.checker.timeout)
                     stop = index + 1
-                for report in self.checker.reports(cases[index:stop], pipeline):
+                for report in self.reports(cases[index:stop], pipeline):
                     found = self.same(report.without_output().findings)
                     self.is_fragile |= not self.checker.sifts_for and any(
                         each.check == "verify" for each in report.findings
@@ -196,6 +196,13 @@ class _Failure:
                     if found and not (self.must_be_sound and is_unsound(cases[index], found)):
                         yield index, found
                     index += 1
+
+    def reports(self, cases: Sequence[Case], pipeline: Pipeline) -> Iterator[Report]:
+        """They end at a candidate that we stumble over, which is no reason to give up on the others."""
+        try:
+            yield from self.checker.reports(cases, pipeline)
+        except (ValueError, LookupError):
+            yield Report()
 
     def reduce(self, subject: Subject, deadline: float, *, legal_only: bool) -> bool:
         self.size = subject.size

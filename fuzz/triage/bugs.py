@@ -22,6 +22,7 @@ from .jobs import Bug, Triage, Triaged
 from .reproducer import readable, reproducer_text
 from .shipped import cause_of
 
+_ONLY_SLOW = Obstacle.NOT_REPEATED.about("with the whole timeout")
 _TELLING = 12
 """Ops. Few reduced cases have more."""
 
@@ -29,6 +30,15 @@ _TELLING = 12
 def triage(target: Target, job: Triage, baseline: Target | None = None) -> Triaged:
     deadline = time.monotonic() + job.seconds
     checker = checker_for(target, baseline, job.hit.checks)
+    if job.hit.finding.kind != "hang" or not job.seconds:
+        return _triage(job, checker, deadline)
+    # Most hangs have an entry already, and learning that need not take the whole timeout twice.
+    quick = _triage(job, checker.with_timeout(target.spec.screening), deadline, patient=checker)
+    return quick if quick.fault != _ONLY_SLOW else _triage(job, checker, time.monotonic() + job.seconds)
+
+
+def _triage(job: Triage, checker: Checker, deadline: float, patient: Checker | None = None) -> Triaged:
+    """Only what a `patient` one confirms is written up."""
     original = None
     try:
         original = checker.confirm(job.hit.finding)
@@ -36,10 +46,10 @@ def triage(target: Target, job: Triage, baseline: Target | None = None) -> Triag
             return Triaged(job, None, fault=reason)
         if original and "contract" in original.extra:  # that of the one pass to which its pipeline was cut down
             return Triaged(job, None, fault=Obstacle.OUT_OF_CONTRACT.about())
-        return _reduce(job, checker, original, deadline) if original else Triaged(job, None)
+        return _reduce(job, checker, original, deadline, patient) if original else Triaged(job, None)
     except Exception as error:
         reason = reason_for(error)
-        return Triaged(job, original and _as_it_is(target, original, words(reason)), fault=reason)
+        return Triaged(job, original and _as_it_is(checker.target, original, words(reason)), fault=reason)
 
 
 def _as_it_is(target: Target, finding: Finding, fault: str) -> Bug:
@@ -52,7 +62,7 @@ def _as_it_is(target: Target, finding: Finding, fault: str) -> Bug:
     return _bug(target, undiagnosed(finding), files, reduced=False)
 
 
-def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -> Triaged:
+def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float, patient: Checker | None) -> Triaged:
     finding, finished = reduce_finding(checker, original, deadline=deadline) if job.seconds else (original, False)
     if finished and (excuse := _excuse_for(finding)):
         return Triaged(job, None, fault=excuse)
@@ -60,6 +70,8 @@ def _reduce(job: Triage, checker: Checker, original: Finding, deadline: float) -
     diagnosis = diagnose(checker, finding, deadline=deadline) if is_telling else undiagnosed(finding)
     if finished and cause_of(diagnosis.identity.key, checker.target.release) in job.stored:
         return Triaged(job, replace(_bug(checker.target, diagnosis, {}, reduced=True), finished=True))
+    if patient and not patient.confirm(diagnosis.finding):
+        return Triaged(job, None, fault=_ONLY_SLOW)
     if finished:
         return Triaged(job, _write_up(checker.target, diagnosis, original, finished))
     is_clear = finding.kind == "invalid-ir" and own_key(finding)

@@ -11,7 +11,7 @@ from ..execution.layout import bits_in, size_of
 from ..execution.literals import width_of
 from ..execution.machine import Machine
 from ..execution.registry import Effect, executes
-from ..execution.stops import Inconclusive, OpenResult, Undefined
+from ..execution.stops import Inconclusive, Meaningless, OpenResult, Undefined
 from ..execution.values import POISON, Aggregate, Datum, Open, Operands, Shaped, unsigned, wrap
 from ..ir import Op, attributes
 from ..ir.syntax import scan_dictionary
@@ -55,6 +55,8 @@ def insertelement(machine: Machine, op: Op, operands: Operands) -> Operands:
 def shufflevector(machine: Machine, op: Op, operands: Operands) -> Operands:
     """The mask of a scalable one has a single value."""
     mask, lanes = attributes.array(op["mask"]), operands[0].elements + operands[1].elements
+    if max(mask) >= len(lanes):
+        raise Meaningless("a shuffle of a lane that is not there")
     picked = [POISON if position < 0 else lanes[position] for position in mask]
     return (made(machine, op.result, lambda point: picked[point[0] % len(mask)]),)
 

@@ -1,12 +1,15 @@
 """What a campaign once reported, or would have, and no maintainer would fix."""
 
+import itertools
+
 import pytest
-from support import doubts, load, report_on
+from support import CORPUS, doubts, load, report_on, wrapper
 
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import Subject, reduce_finding
 from mlirfuzz.fuzz.reduce.maps import simpler
+from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.targets.opt import pass_failure
 from mlirfuzz.fuzz.triage.bugs import triage
 from mlirfuzz.fuzz.triage.jobs import Hit, Triage
@@ -284,3 +287,27 @@ def test_a_reduced_schedule_keeps_a_lane_for_each_trip(mlir22, lanes, is_legal):
         transform.structured.vectorize %op vector_sizes [{lanes}] : !transform.any_op
         transform.yield }} }}"""
     assert Subject(load(mlir22, text), ("main", "[1, 2, 3]")).is_legal == is_legal
+
+
+def test_a_pass_that_outlasts_a_batchs_patience_but_not_the_timeout_is_no_hang(tmp_path, ir):
+    slow = wrapper(tmp_path, "if 'sccp' in str(args) and 'func.func' in text:\n    import time; time.sleep(1)")
+    with open_target(TargetSpec(slow, timeout=4)) as target:
+        case, pipeline = Case(ir("func.func @main() { return }")), target.resolve(parse_pipeline("sccp"))
+        (finding,) = Checker(target, timeout=0.3).check([case], pipeline)[0].findings
+        assert finding.kind == "hang" and not triage(target, Triage(Hit(finding, frozenset(), ()), 30)).bug
+
+
+def test_a_candidate_that_we_stumble_over_does_not_end_a_reduction(mlir22, monkeypatch):
+    text = (CORPUS / "canon-index-cast-roundtrip.mlir").read_text()
+    text = text.replace("  return", "  %spare = arith.constant 77 : i16\n  return")
+    (finding,) = report_on(mlir22, text, "canonicalize").findings
+    judge, calls = Checker._judge, itertools.count()
+
+    def stumbling(*args, **options):
+        if next(calls) == 0:
+            raise ValueError
+        return judge(*args, **options)
+
+    monkeypatch.setattr(Checker, "_judge", stumbling)
+    reduced = reduce_finding(Checker(mlir22), finding)
+    assert reduced.finished and "77" in finding.program and "77" not in reduced.finding.program

@@ -203,3 +203,17 @@ def test_without_headers_a_request_fails_and_a_campaign_skips(tmp_path):
     assert done.returncode == 2 and "apt install libmlir-19-dev" in done.stderr
     _, result = cli_json("run", "--programs", 1, "--no-reduce", "--target", target, cwd=tmp_path)
     assert "the listener check" in result["skipped"]
+
+
+def test_the_casts_of_a_conversion_without_rollback_are_the_drivers_and_no_patterns(mlir22):
+    text = """module attributes {gpu.container_module} { gpu.module @kernels {
+      llvm.func @kernel(%a: i64) -> i64 {
+        %i = builtin.unrealized_conversion_cast %a : i64 to index
+        %one = arith.constant 1 : index
+        %sum = arith.addi %i, %one : index
+        %r = builtin.unrealized_conversion_cast %sum : index to i64
+        llvm.return %r : i64 } } }"""
+    report = report_on(mlir22, text, "gpu.module(convert-gpu-to-nvvm{allow-pattern-rollback=false})", "listener")
+    own = [finding.signature.text for finding in report.findings if finding.extra["driver"] == "conversion"]
+    culprits = {signature.partition(" by ")[2] for signature in own}
+    assert culprits == {"the conversion driver"}
