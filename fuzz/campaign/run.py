@@ -131,15 +131,13 @@ class Campaign:
                     self.triaging += took
                 else:
                     self.repeating += took
-                self._settle(result, took)
+                self._settle(result)
         return True
 
-    def _settle(self, result: Triaged, seconds: float) -> None:
+    def _settle(self, result: Triaged) -> None:
         before = len(self.ledger.bugs)
         self.ledger.settle(result)
-        if len(self.ledger.bugs) <= before:
-            self.plan.charge(result.job.hit.origin, seconds)
-        elif self.knowledge.guidance:
+        if self.knowledge.guidance and len(self.ledger.bugs) > before:
             self.knowledge.guidance.note_bug(result.job.hit.origin)
 
     def _next_job(self, left: float) -> Job | None:

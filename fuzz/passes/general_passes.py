@@ -17,7 +17,7 @@ GENERAL_PASSES = [
             *("llvm-values", "idioms", "llvm-lowered", "vectors-masked-tensors", "affine-symbolic", "vectors-shapes"),
         ],
         ["", "region-simplify=aggressive", "top-down=false", "region-simplify=disabled"],
-        weight=36,
+        weight=28,
         closed_forms=2,
         folds=True,
     ),

@@ -107,7 +107,7 @@ TENSOR_PASSES = [
     _row(
         "transform-interpreter",
         "linalg-schedules linalg-schedules tensors-schedules",
-        weight=4,
+        weight=6,
         nesting=(),
         promises=Promises(may_leak=True),
         contract=(contracts.SHARED_REDUCTION, contracts.PADDING_COUNTS),

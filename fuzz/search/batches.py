@@ -49,7 +49,7 @@ class Batch:
     unchanged: int = 0
     """How many of the parents go first as they are."""
     is_vouched: bool = False
-    """Those parents were generated, and so are valid and meant to be defined."""
+    """Those parents are no mutants, and so are valid and meant to be defined."""
     source: str = ""
     is_surveyed: bool = False
     """Neither the catalogue nor the user vouches that its pass is meant for these programs."""

@@ -74,13 +74,10 @@ class Guidance:
         effort = effort_of(result)
         for name, memory in zip((*batch.origin, _ALL), (_MEMORY, _MEMORY, _OF_THE_WHOLE, _OF_THE_WHOLE), strict=True):
             self._yield(name).learn(effort, gain, memory)
-        self._without_a_bug(batch.origin, effort)
-        return kept
-
-    def _without_a_bug(self, origin: Sequence[str], effort: float) -> None:
-        """The easy bugs come first, so about the latest third of all its programs counts, however many that is."""
-        for bugs in (self._yield(_BUGS + name) for name in (*origin, _ALL)):
+            # The easy bugs come first, so about the latest third of all its programs counts, however many that is.
+            bugs = self._yield(_BUGS + name)
             bugs.learn(effort, 0, min(max(_MEMORY, bugs.programs), _LONGEST))
+        return kept
 
     def _yield(self, name: str) -> Yield:
         return self.yields.setdefault(name, Yield())
@@ -89,12 +86,6 @@ class Guidance:
         for name in (*origin, _ALL):
             self._yield(_BUGS + name).gain += 1
 
-    def waste(self, origin: Sequence[str], seconds: float) -> float:
-        """Time that has yielded no bug. Gives it in ordinary programs."""
-        effort = seconds / _USUAL_SECONDS / 2
-        self._without_a_bug(origin, effort)
-        return effort
-
     def _ratio(self, name: str, among: str, trust: int = _TRUST) -> float:
         """Its yield against that of the whole. What has not been tried is taken to be average."""
         own, whole = self.yields.get(name, Yield()), self.yields.get(among, Yield())
@@ -102,9 +93,9 @@ class Guidance:
         return (own.gain / average + trust) / (own.programs + trust)
 
     def _promise(self, name: str, among: str, widest: float) -> float:
-        """New bugs count three times as much as new code."""
+        """New bugs count twice as much as new code."""
         code, bugs = self._ratio(name, among), self._ratio(_BUGS + name, _BUGS + among, _RARER * _TRUST)
-        return min(widest, max(1 / widest, ((code + 3 * bugs) / 4) ** _KEENNESS))
+        return min(widest, max(1 / widest, ((code + 2 * bugs) / 3) ** _KEENNESS))
 
     def boost(self, task: str) -> float:
         return self._promise(task, _ALL, _WIDEST)

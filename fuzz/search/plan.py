@@ -165,11 +165,6 @@ class Plan:
         for guest in result.guests:
             self._learn(guest)
 
-    def charge(self, origin: Sequence[str], seconds: float) -> None:
-        """For reducing a hit that turned out to be nothing new."""
-        if self.guidance and origin and (task := self.tasks.get(origin[0])):
-            task.spend(self.guidance.waste(origin, seconds) / self._boost(task))
-
     def _boost(self, task: Task) -> float:
         """Tracing and crossing have a new pass each time, so what they have yielded of late says little."""
         return self.guidance.boost(task.name) if self.guidance and task.name not in (TRACED, CROSSED) else 1

@@ -53,8 +53,9 @@ class Tracing(Revisits):
         passes = {each.name for each in result.batch.pipelines[0]}
         if result.batch.task == self.name and result.has_no_driver:
             self.driverless |= passes
-        for parent in kept if not (result.batch.checks or self.driverless >= passes) else ():
-            if parent.choices:
+        as_given = {each.text for each in result.batch.parents[: result.batch.unchanged]}
+        for parent in kept if set(result.batch.checks) <= {"verify"} and not self.driverless >= passes else ():
+            if parent.choices or parent.text in as_given:  # and so no mutant
                 self.wait(parent)
 
 
