@@ -311,3 +311,35 @@ def test_a_candidate_that_we_stumble_over_does_not_end_a_reduction(mlir22, monke
     monkeypatch.setattr(Checker, "_judge", stumbling)
     reduced = reduce_finding(Checker(mlir22), finding)
     assert reduced.finished and "77" in finding.program and "77" not in reduced.finding.program
+
+
+def test_a_fold_that_the_driver_gave_up_is_not_blamed_for_the_dead_code_that_it_erases_next(mlir22):
+    text = """func.func @main(%c: i1, %a: index, %b: index) {
+      %one = arith.constant 1 : index
+      %again = arith.constant 1 : index
+      %r = scf.if %c -> index {
+        %wide = index.casts %again : index to i64
+        %back = index.castu %wide : i64 to index
+        %less = arith.cmpi sgt, %back, %a : index
+        scf.yield %b : index
+      } else { scf.yield %a : index }
+      return }"""
+    report = report_on(mlir22, text, "builtin.module(canonicalize)", "listener")
+    assert report.changed and "invalid-after-rewrite" not in [each.extra["invariant"] for each in report.findings]
+
+
+def test_the_maps_that_linalg_caches_while_we_verify_are_no_edit(mlir22):
+    text = """func.func @main(%a: tensor<1x2x2x1xi32>, %k: tensor<1x1x1x1xi32>) -> tensor<1x2x2x1xi32> {
+      %r = linalg.conv_2d_nhwc_fhwc ins(%a, %k : tensor<1x2x2x1xi32>, tensor<1x1x1x1xi32>)
+          outs(%a : tensor<1x2x2x1xi32>) -> tensor<1x2x2x1xi32>
+      return %r : tensor<1x2x2x1xi32> }
+    module attributes {transform.with_named_sequence} {
+      transform.named_sequence @__transform_main(%root: !transform.any_op) {
+        %op = transform.structured.match ops{["linalg.conv_2d_nhwc_fhwc"]} in %root
+            : (!transform.any_op) -> !transform.any_op
+        %new = transform.structured.transpose_conv2d %op : (!transform.any_op) -> !transform.any_op
+        %f = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+        transform.apply_patterns to %f {} : !transform.any_op
+        transform.yield } }"""
+    report = report_on(mlir22, text, "transform-interpreter", "listener")
+    assert not report.findings and not report.inconclusive

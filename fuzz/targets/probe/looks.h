@@ -19,11 +19,20 @@ struct Hash {
   void add(const void *pointer) { add(reinterpret_cast<uintptr_t>(pointer)); }
 };
 
+/// Of those that are no properties. Linalg caches its maps in one whenever they are asked for, which is no edit.
+inline uint64_t attributesOf(Operation *op) {
+  Hash hash;
+  for (NamedAttribute each : op->getRawDictionaryAttrs())
+    if (each.getName().getValue() != "linalg.memoized_indexing_maps")
+      hash.add(each.getName().getAsOpaquePointer()), hash.add(each.getValue().getAsOpaquePointer());
+  return hash.value;
+}
+
 /// `name` gives a number for an op, a block or a value.
 template <typename Name> void hashInto(Hash &hash, Operation *op, Name &name) {
   hash.add(name(op));
   hash.add(op->getName().getAsOpaquePointer());
-  hash.add(op->getRawDictionaryAttrs().getAsOpaquePointer());
+  hash.add(attributesOf(op));
   if (op->getPropertiesStorageSize())
     hash.add(size_t(op->hashProperties()));
   for (OpOperand &operand : op->getOpOperands())

@@ -168,6 +168,11 @@ public:
   }
 
   void notifyOperationErased(Operation *op) override {
+    Operation *holder = op;
+    while (folded && holder && holder != folded)
+      holder = holder->getParentOp();
+    if (!holder) // the driver has gone on to dead code, which may hold the op that it could not fold
+      abandonFold();
     if (op == folded && !isFoldedInPlace)
       end(true, /*leaving=*/op);
     opEvent("erased", op, [&](Json &json) {
@@ -244,7 +249,7 @@ private:
 
   /// Of all that an op is, except for its place and its regions.
   static uint64_t digest(Operation *op) {
-    llvm::hash_code code = llvm::hash_combine(op->getRawDictionaryAttrs(), op->hashProperties());
+    llvm::hash_code code = llvm::hash_combine(attributesOf(op), op->hashProperties());
     for (Value operand : op->getOperands())
       code = llvm::hash_combine(code, operand.getAsOpaquePointer());
     for (Type type : op->getResultTypes())
