@@ -1,7 +1,7 @@
 """A program to check, what MLIR made of it, and what the checks said."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -85,17 +85,18 @@ class Case:
 
     def is_undefined(self) -> bool:
         """Some function is undefined on some input that we try and defined on none, or has a loop of step zero."""
-        reference = self.reference()
-        tried = ([run for _, run in reference.runs(name)] for name in reference.functions)
         return any(map(_stands_still, self.module.op.walk())) or any(
-            any(map(_is_undefined, runs)) and all(map(_may_be_undefined, runs)) for runs in tried
+            any(map(_is_undefined, runs)) and all(map(_may_be_undefined, runs)) for runs in self._tried()
         )
 
     def may_misfit(self) -> bool:
         """No run of some function shows that its dynamic sizes agree, and we know all that is in it."""
+        return "?" in self.text and any(runs and all(map(_may_misfit, runs)) for runs in self._tried())
+
+    def _tried(self) -> Iterator[list[Run]]:
+        """The runs of each function."""
         reference = self.reference()
-        tried = ([run for _, run in reference.runs(name)] for name in reference.functions)
-        return "?" in self.text and any(runs and all(map(_may_misfit, runs)) for runs in tried)
+        return ([run for _, run in reference.runs(name)] for name in reference.functions)
 
     def _first(self) -> dict[str, Any]:
         if self.call and (function := entry_points(self.module).get(self.call[0])):

@@ -67,6 +67,11 @@ class Finding:
         return self.check == "verify" and not self.pipeline
 
     @property
+    def is_invalid_ir(self) -> bool:
+        """At the end of the pass, or after one of its rewrites."""
+        return self.kind == "invalid-ir" or self.extra.get("invariant") == "invalid-after-rewrite"
+
+    @property
     def passes(self) -> str:
         return self.extra[NATIVE]["suspects"] if self.check == NATIVE else ",".join(each.name for each in self.pipeline)
 

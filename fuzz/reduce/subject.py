@@ -20,7 +20,7 @@ from ...oracle.execution.registry import OPS, Effect, Simplification, dialect_of
 from ...oracle.execution.runs import Alias, Argument, Run
 from ...oracle.execution.stops import Inconclusive, Stop
 from ...oracle.execution.values import Shaped
-from ...oracle.ir import Block, Module, Op, ParseError, Region, Value, attributes
+from ...oracle.ir import Block, Module, Op, Region, Value, attributes
 from ...oracle.ir.affine import affine_map, is_map
 from ...oracle.ir.core import erase_all
 from ...oracle.ir.llvm_types import has_signature, is_pointer, lowered, signature, signature_like
@@ -121,7 +121,7 @@ class Subject:
         """Of a structured op's loops, on the witness."""
         structure = entry_of(op.name).structure
         if self.call and structure:
-            with contextlib.suppress(Stop, LookupError, ValueError, ParseError):  # a candidate need not verify
+            with contextlib.suppress(Stop, LookupError, ValueError):  # a candidate need not verify
                 shapes = [getattr(self.run.values[value], "sizes", ()) for value in op.operands]
                 return extents_of(structure(op).maps, shapes)
         return ()

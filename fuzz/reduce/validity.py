@@ -8,5 +8,4 @@ def is_unsound(case: Case, finding: Finding) -> bool:
     """A pass may trust dynamic sizes to agree, and where they do not, it makes a type that the verifier rejects."""
     if finding.call or finding.is_on_reading:  # a witness is a defined run
         return False
-    is_invalid = finding.kind == "invalid-ir" or finding.extra.get("invariant") == "invalid-after-rewrite"
-    return case.is_undefined() or (is_invalid and case.may_misfit())
+    return case.is_undefined() or (finding.is_invalid_ir and case.may_misfit())

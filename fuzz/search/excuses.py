@@ -23,8 +23,7 @@ def excused(target: Target, batch: Batch, case: Case, report: Report) -> Report:
 
 
 def _excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> Reason | None:
-    is_invalid = finding.kind == "invalid-ir" or finding.extra.get("invariant") == "invalid-after-rewrite"
-    if batch.is_surveyed and is_invalid and _CONVERSION.search(finding.passes):
+    if batch.is_surveyed and finding.is_invalid_ir and _CONVERSION.search(finding.passes):
         return Obstacle.PARTIAL_CONVERSION.about()
     if batch.profile != MUTANTS or batch.is_vouched:
         return None

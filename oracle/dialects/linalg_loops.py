@@ -17,7 +17,7 @@ from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
 from ..execution.registry import Effect, Structure, entry_of, is_pure
 from ..execution.stops import DATA_RACE, Inconclusive, Limit, Misfit, Undefined, unknown_type
-from ..execution.values import POISON, Datum, Open, Operands, Shaped
+from ..execution.values import POISON, Datum, Open, Operands, Shaped, points
 from ..ir import Op, Region, Value
 from ..ir.affine import AffineMap, Input, evaluate
 from ..ir.types import float_width, is_memref
@@ -47,14 +47,10 @@ def extents_of(maps: Sequence[AffineMap], shapes: Sequence[Sequence[int]]) -> Po
     return tuple(extents[loop] for loop in range(len(extents)))
 
 
-def _space(extents: Point) -> list[Point]:
-    return list(itertools.product(*map(range, extents))) if all(extents) else []
-
-
 @lru_cache(maxsize=128)
 def _subscripts(map_: AffineMap, extents: Point) -> list[list[int]]:
     """For each dimension, its index at each point."""
-    space = _space(extents)
+    space = points(extents)
     return [
         [point[result.position] for point in space]
         if isinstance(result, Input)
@@ -128,7 +124,7 @@ def _by_value(
     machine: Machine, op: Op, structure: Structure, body: Region, extents: Point, operands: Sequence[_Operand]
 ) -> None:
     """All is read first and written last."""
-    space, outputs = _space(extents), operands[structure.inputs :]
+    space, outputs = points(extents), operands[structure.inputs :]
     before = [each.holder.elements(each.positions if each.is_read else ()) for each in operands]
     shared = [slot for slot, each in enumerate(outputs) if len(set(each.positions)) < len(space)]
     for output in (outputs[slot] for slot in shared):
@@ -203,7 +199,7 @@ def _in_memory(
     machine: Machine, op: Op, structure: Structure, body: Region, extents: Point, operands: Sequence[_Operand]
 ) -> None:
     """Each point reads and writes for itself. The points of one parallel iteration run together."""
-    space, outputs = _space(extents), operands[structure.inputs :]
+    space, outputs = points(extents), operands[structure.inputs :]
     if sum(extent > 1 and not is_parallel for extent, is_parallel in zip(extents, structure.parallel, strict=True)) > 1:
         raise Inconclusive(OPEN_ORDER)
     threads: defaultdict[Point, list[int]] = defaultdict(list)

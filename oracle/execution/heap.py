@@ -227,9 +227,9 @@ def _is_injective(layout: str, sizes: tuple[int, ...]) -> bool:
     map_ = affine_map(layout)
     if map_.inputs > len(sizes):
         return False
-    points = itertools.product(*map(range, sizes)) if all(sizes) else ()
     try:
-        return len({tuple(evaluate(expr, point) for expr in map_.results) for point in points}) == math.prod(sizes)
+        places = {tuple(evaluate(expr, point) for expr in map_.results) for point in points(sizes)}
+        return len(places) == math.prod(sizes)
     except ZeroDivisionError:
         return False
 
