@@ -84,8 +84,8 @@ class Case:
         return self._references[key]
 
     def is_undefined(self) -> bool:
-        """Some function is undefined on some input that we try and defined on none, or has a loop of step zero."""
-        return any(map(_stands_still, self.module.op.walk())) or any(
+        """Some function is undefined on some input that we try and defined on none, or has an op that always is."""
+        return any(map(_is_never_defined, self.module.op.walk())) or any(
             any(map(_is_undefined, runs)) and all(map(_may_be_undefined, runs)) for runs in self._tried()
         )
 
@@ -118,6 +118,11 @@ def _may_be_undefined(run: Run) -> bool:
 def _may_misfit(run: Run) -> bool:
     is_odd = run.unusable and run.unusable.why is Why.GAP_IN_THE_DOCS
     return bool(is_odd) or (_may_be_undefined(run) and not isinstance(run.stop, OutOfFuel))
+
+
+def _is_never_defined(op: Op) -> bool:
+    shows = entry_of(op.name).is_never_defined
+    return _stands_still(op) or bool(shows and shows(op))
 
 
 def _stands_still(op: Op) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from ...oracle.execution.reasons import Reason, Why
+from ...oracle.execution.registry import entry_of
 from ..checks import Case, Report
 from ..checks.findings import Finding
 from ..passes.catalogue import runs_schedule
@@ -23,10 +24,13 @@ def excused(target: Target, batch: Batch, case: Case, report: Report) -> Report:
 
 
 def _excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> Reason | None:
-    if batch.is_surveyed and finding.is_invalid_ir and _CONVERSION.search(finding.passes):
+    is_conversion = finding.is_invalid_ir and _CONVERSION.search(finding.passes)
+    if batch.is_surveyed and is_conversion:
         return Obstacle.PARTIAL_CONVERSION.about()
     if batch.profile != MUTANTS or batch.is_vouched:
         return None
+    if is_conversion and _converts_an_implied_body(case, finding):
+        return Obstacle.IMPLIED_BODY.about()
     if finding.kind != "crash" and runs_schedule(finding.pipeline):
         return Obstacle.FOREIGN_SCHEDULE.about()
     if not _has_custom_form(target, case.text):
@@ -36,6 +40,12 @@ def _excuse_for(target: Target, batch: Batch, case: Case, finding: Finding) -> R
     except Exception as error:
         reason_for(error)  # the failure is MLIR's all the same
         return None
+
+
+def _converts_an_implied_body(case: Case, finding: Finding) -> bool:
+    """As a conversion of arith does to that of a `linalg.matmul`, which was to be lowered first."""
+    owners = (op.name.partition(".")[0] for op in case.module.op.walk() if entry_of(op.name).implies_body)
+    return any(dialect not in finding.passes for dialect in owners)
 
 
 def _has_custom_form(target: Target, text: str) -> bool:

@@ -231,7 +231,7 @@ class Plan:
             source=source.name,
             is_surveyed=task.is_surveyed
             or task.name == CROSSED
-            or (task in self.revisits and not is_listed(pipelines[0])),
+            or ((task is self.suite or task in self.revisits) and not is_listed(pipelines[0])),
         )
         task.spend((count + _OVERHEAD) / self._boost(task))
         task.turns += 1

@@ -24,6 +24,7 @@ class Obstacle(Enum):
     NO_CUSTOM_FORM = "a mutant verifies, but is not read back from its custom form"
     FOREIGN_SCHEDULE = "a seed's schedule may assume more than its program shows"
     PARTIAL_CONVERSION = "a conversion that has no row in the catalogue may assume that others have run"
+    IMPLIED_BODY = "a conversion may assume that named structured ops have been lowered"
     NO_WRONG_STEP = "a whole lowering changes a result, but none of its steps is seen to"
     NATIVE_ONLY = "the verdict rests on native runs alone, which agree"
     NO_NATIVE_RUN = "no two native runs to compare: {}"

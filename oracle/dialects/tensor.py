@@ -4,10 +4,11 @@ import math
 
 from ..execution.machine import Machine
 from ..execution.reasons import Reason, Why
-from ..execution.registry import Effect, Role, entry_of, executes, is_pure, leave
+from ..execution.registry import Effect, Role, entry_of, executes, is_constant, is_pure, leave
 from ..execution.stops import Inconclusive, Misfit, Undefined
 from ..execution.values import POISON, Datum, Operands, Shaped, points
 from ..ir import Op, attributes
+from ..ir.types import rank_of
 from . import tensor_axes, vector_axes
 from .lanes import apply, on_shapes
 from .slices import Slice, agree, checked_sizes, known, ranked, sizes_from, updated
@@ -63,7 +64,14 @@ def bitcast(machine: Machine, op: Op, operands: Operands) -> Operands:
     return (Shaped(sizes, tuple(apply(machine, "arith.bitcast", types, each) for each in operands[0].elements)),)
 
 
-@on_shapes("tensor.dim", axes=tensor_axes.DIM)
+def _asks_past_the_rank(op: Op) -> bool:
+    tensor, axis = op.operands
+    stated = (axis.op.get("value") or "") if axis.op and is_constant(axis) else ""
+    rank = rank_of(tensor.type)
+    return stated.endswith(" : index") and rank is not None and attributes.integer(stated) not in range(rank)
+
+
+@on_shapes("tensor.dim", axes=tensor_axes.DIM, is_never_defined=_asks_past_the_rank)
 def dim(machine: Machine, op: Op, operands: Operands) -> Operands:
     tensor, axis = operands
     if axis is POISON or not 0 <= axis < len(ranked(op.operands[0]).shape):

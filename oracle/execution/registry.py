@@ -136,6 +136,7 @@ class Traits(TypedDict, total=False):
     axes: Axes
     only_on_memrefs: bool
     is_ordered: Callable[[Op], bool]
+    is_never_defined: Callable[[Op], bool]
     aborts: bool
     masks: bool
     moves: bool
@@ -155,6 +156,8 @@ class OpDef:
     """On tensors, it has no effects but those of its regions."""
     is_ordered: Callable[[Op], bool] | None = None
     """Whether an access is volatile or atomic, and so counts as a read and a write."""
+    is_never_defined: Callable[[Op], bool] | None = None
+    """Whether its constants and types alone show that, so that it need not be run."""
     has_exact_effects: bool = True
     """Each release declares just these, whatever its attributes."""
     commutative: bool = False

@@ -204,6 +204,12 @@ def shape_of(type: str) -> tuple[int, ...]:
     return tuple(size or 0 for size in parsed.shape) if parsed else ()
 
 
+def rank_of(type: str) -> int | None:
+    """Of a tensor with an encoding too, of which we know nothing else. None if it is unranked."""
+    dimensions = _SHAPE.match(inside := type.partition("<")[2])
+    return dimensions[0].count("x") if dimensions and not inside.startswith("*") else None
+
+
 def with_element(type: str, old: str, new: str) -> str:
     """The type with one scalar type in place of another, be that the type itself or that of its elements."""
     parsed = parse_type(type)

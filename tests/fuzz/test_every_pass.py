@@ -125,3 +125,18 @@ def test_invalid_ir_from_a_conversion_is_a_finding_only_if_somebody_has_named_it
     result = worker.do(Batch(0, name, ((Pass(name, "", ()),),), (), "default", {}, 60, is_surveyed=is_surveyed))
     assert any(hit.finding.kind == "invalid-ir" for hit in result.hits) != is_surveyed
     assert any("no row" in reason for reason in result.tallies[name].inconclusive) == is_surveyed
+
+
+def test_a_conversion_is_not_blamed_for_the_implied_body_of_a_seed(mlir22):
+    matmul = """func.func @f(%m: memref<2x2xf32>, %n: memref<2x2xf32>) {
+      linalg.matmul ins(%m, %m : memref<2x2xf32>, memref<2x2xf32>) outs(%n : memref<2x2xf32>)
+      return }"""
+    carry = """func.func @f(%a: index) -> index {
+      %sum, %overflow = arith.addui_extended %a, %a : index, i1
+      return %sum : index }"""
+    name, parents = "convert-arith-to-llvm", [Parent(str(load(mlir22, text))) for text in (matmul, carry)]
+    batch = Batch(0, name, ((Pass(name, "", ()),),), (), MUTANTS, {}, 2, parents=parents, unchanged=2)
+    with contextlib.closing(Worker(Setup(TargetSpec("mlir-opt-22"), "random", 0, Limits(22)))) as worker:
+        result = worker.do(batch)
+    assert [hit.finding.program for hit in result.hits] == [parents[1].text]
+    assert any("named structured ops" in reason for reason in result.tallies[name].inconclusive)

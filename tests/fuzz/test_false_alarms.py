@@ -343,3 +343,23 @@ def test_the_maps_that_linalg_caches_while_we_verify_are_no_edit(mlir22):
         transform.yield } }"""
     report = report_on(mlir22, text, "transform-interpreter", "listener")
     assert not report.findings and not report.inconclusive
+
+
+@pytest.mark.parametrize(("axis", "is_undefined"), [(-1, True), (1, False), (2, True)])
+def test_a_dimension_that_a_sparse_tensor_lacks_is_no_input_to_report(mlir22, axis, is_undefined):
+    text = """#sparse = #sparse_tensor.encoding<{ map = (d0, d1) -> (d1 : dense, d0 : compressed) }>
+    func.func @main(%t: tensor<?x3xf64, #sparse>) -> index {
+      %axis = arith.constant 0 : index
+      %size = tensor.dim %t, %axis : tensor<?x3xf64, #sparse>
+      return %size : index }"""
+    mutant = str(load(mlir22, text)).replace("0 : index", f"{axis} : index")
+    assert Case(None, text=mutant).is_undefined() == is_undefined
+
+
+@pytest.mark.parametrize(("lane", "is_undefined"), [(3, False), (4, True)])
+def test_a_shuffle_of_a_lane_that_is_not_there_is_no_input_to_report(mlir22, lane, is_undefined):
+    text = """func.func @main(%v: vector<2xi32>) -> vector<1xi32> {
+      %r = llvm.shufflevector %v, %v [1] : vector<2xi32>
+      return %r : vector<1xi32> }"""
+    mutant = str(load(mlir22, text)).replace("array<i32: 1>", f"array<i32: {lane}>")
+    assert Case(None, text=mutant).is_undefined() == is_undefined
