@@ -20,7 +20,7 @@ from .reproducer import command, fenced, program_text, readable, runner_name
 
 UNREDUCED = "> **Not fully reduced.** Run `mlirfuzz reduce` on the input before you file this."
 _VERSIONS = re.compile(r"(?ms)^## Versions\n.*?(?=^## |\Z)")
-_NO_DETAIL = re.compile(r"Program arguments:|^\d+ +server-\w+\.so ")
+_NO_DETAIL = re.compile(r"^PLEASE submit|Program arguments:|^\d+ +server-\w+\.so ")
 _LONGEST_SYMPTOM = 110
 
 
@@ -36,7 +36,7 @@ def versions_text(tried: Sequence[Tried]) -> str:
     if not tried[-1].fails:
         lines += ["", f"> **Already fixed** in MLIR {tried[-1].version}, the newest that was tried."]
     elif len(tried) == 1:
-        lines += ["- No other version has been tried"]
+        lines += ["- Other versions: not known"]
     return "## Versions\n\n" + "\n".join(lines) + "\n"
 
 
@@ -163,7 +163,7 @@ def _guilty_rewrite(culprit: Culprit, *shown: Sequence[str]) -> list[str]:
 def _details(finding: Finding) -> list[str]:
     """Without this machine's paths or our own frame. The arguments are left out too: the command says the same."""
     lines = [line[:300] for line in finding.detail.splitlines() if not _NO_DETAIL.search(line)]
-    lines = [re.sub(r"(?<![\w.:])/[\w./+-]*/(?=[\w.+-]+)", "", line) for line in lines[:60]]
+    lines = [re.sub(r"(?<![\w.:/])/[\w./+-]*/(?=[\w.+-]+)", "", line) for line in lines[:60]]
     return ["## Details", fenced("\n".join(lines))] if lines else []
 
 

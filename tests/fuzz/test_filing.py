@@ -122,3 +122,4 @@ def test_a_rewrite_that_is_all_that_happens_is_not_shown_twice(tmp_path, mlir22)
 def test_a_stack_has_the_frames_of_the_target_alone(tmp_path, mlir22):
     _, sections = report_of("vector-canon-extract-of-0d-shuffle", tmp_path)
     assert "ExtractOp::fold" in sections["Details"] and "server-" not in sections["Details"]
+    assert "PLEASE submit" not in sections["Details"]
