@@ -58,6 +58,13 @@ def _optional_liberties(each: Pass, entry: Entry) -> Iterator[liberties.Liberty]
     yield from (liberty for option, liberty in entry.liberties_under.items() if option in _switched_on(each))
 
 
+def _resizes_index(each: Pass) -> bool:
+    """Whether it has a row or not. The conversions to SPIR-V take 32 bits unless they are told otherwise."""
+    if each.name.endswith("-to-spirv"):
+        return "use-64bit-index" not in _switched_on(each)
+    return any(re.fullmatch(r"index-bitwidth=(?!(0|64)$)\d+", option) for option in each.option_list())
+
+
 @lru_cache(maxsize=256)
 def promises_of(pipeline: Pipeline) -> Promises:
     made = [(each, entry.promises) for each, entry in _entries(pipeline)]
@@ -69,7 +76,8 @@ def promises_of(pipeline: Pipeline) -> Promises:
         any(promises.drops_results for _, promises in made),
         tuple(liberty for _, promises in made for liberty in promises.liberties)
         + tuple(liberty for _, entry in _entries(pipeline[:-1]) for liberty in entry.grants)
-        + tuple(liberty for each, entry in _entries(pipeline) for liberty in _optional_liberties(each, entry)),
+        + tuple(liberty for each, entry in _entries(pipeline) for liberty in _optional_liberties(each, entry))
+        + (liberties.has_an_index,) * any(map(_resizes_index, pipeline)),
     )
 
 

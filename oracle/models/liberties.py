@@ -86,6 +86,13 @@ def has_a_wide_bound(run: Run) -> Reason | None:
     return Reason(Why.OPEN, "an index that the pass takes for narrow") if is_such else None
 
 
+def has_an_index(run: Run) -> Reason | None:
+    """Ours has 64 bits. A memref holds some."""
+    types = (value.type for op in _reached(run) for value in (*op.operands, *op.results))
+    is_such = any(element_of(each) == "index" or is_memref(each) for each in types)
+    return Reason(Why.OPEN, "an index that the pass gives another width") if is_such else None
+
+
 def accesses_a_vector(run: Run) -> Reason | None:
     ops = (op for op in _reached(run) if op.name.startswith("vector."))
     is_such = any(is_memref(value.type) for op in ops for value in op.operands)

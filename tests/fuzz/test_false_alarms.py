@@ -363,3 +363,21 @@ def test_a_shuffle_of_a_lane_that_is_not_there_is_no_input_to_report(mlir22, lan
       return %r : vector<1xi32> }"""
     mutant = str(load(mlir22, text)).replace("array<i32: 1>", f"array<i32: {lane}>")
     assert Case(None, text=mutant).is_undefined() == is_undefined
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "is_resized"),
+    [
+        ("convert-index-to-spirv", True),
+        ("convert-index-to-spirv{use-64bit-index}", False),
+        ("convert-index-to-llvm{index-bitwidth=32}", True),
+        ("convert-index-to-llvm{index-bitwidth=64}", False),
+    ],
+)
+def test_a_conversion_may_give_an_index_another_width(mlir22, pipeline, is_resized):
+    text = """func.func @main(%a: index) -> index {
+      %b = index.casts %a : index to i32
+      %c = index.castu %b : i32 to index
+      return %c : index }"""
+    report = report_on(mlir22, text, pipeline)
+    assert not report.findings and any("another width" in each for each in doubts(report)) == is_resized
