@@ -161,6 +161,27 @@ def test_a_failure_with_no_witness_does_not_slide_into_undefined_behaviour(mlir)
     assert result.kind == "invalid-ir" and "value = 1 : i8" in result.program
 
 
+def test_a_right_result_that_can_be_stated_is_not_traded_for_an_open_one(mlir):
+    """The maximum of the two zeros may be either."""
+
+    def swaps_beside_a_maximum(module):
+        for op in module.op.walk():
+            source = op.name == "func.return" and len(op.operands) == 3 and op.operands[0].op
+            negated = source and source.name == "arith.maxnumf" and source.operands[1].op
+            if negated and negated.name == "arith.negf" and negated.operands[0] is source.operands[0]:
+                op.set_operands([op.operands[0], op.operands[2], op.operands[1]])
+
+    text = """func.func @f(%a: i8, %b: i8) -> (f32, i8, i8) {
+      %k = arith.constant 3.0 : f32
+      %n = arith.negf %k : f32
+      %m = arith.maxnumf %k, %n : f32
+      return %m, %a, %b : f32, i8, i8
+    }"""
+    checker = Checker(Planted(mlir, swaps_beside_a_maximum))
+    result = reduce_finding(checker, report_on(checker.target, text, "sccp").findings[0]).finding
+    assert result.witness["expected"][0] == "1.0"
+
+
 def test_a_program_without_dead_code_does_not_slip_into_a_bug_that_needs_some(mlir):
     """On this input, the pass crashes for having two returns. It crashes in the same place on a dead block."""
     finding = report_on(mlir, (CORPUS / "legacy-two-returns.mlir").read_text(), "buffer-deallocation").findings[0]
