@@ -66,6 +66,7 @@ _ORACLE: dict[Enum, str] = {
     Why.MOVED_ABOVE_ASSERTION: "an op may have been moved above the assertion that guards it",
     Why.RESULT_COPIED: "a result has become a copy, as only a deallocation pass may have it",
     Why.SPECULATED_ACCESS: "an access to a tensor may have been moved out of the region that guards it",
+    Why.FOREIGN_SPACE: "an access out of bounds may be defined in a dialect's own memory space",
     Why.SPECULATED_LOOP: "the output runs a long loop that the input skips",
     Why.MUCH_SLOWER: "the output runs much longer than the input",
 }

@@ -31,6 +31,7 @@ class Why(Enum):
     MOVED_ABOVE_ASSERTION = auto()
     RESULT_COPIED = auto()
     SPECULATED_ACCESS = auto()
+    FOREIGN_SPACE = auto()
     SPECULATED_LOOP = auto()
     MUCH_SLOWER = auto()
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..ir import Block, Module, Op
 from ..ir.symbols import defined_functions, is_public
+from ..ir.types import is_in_foreign_space
 from . import divergence
 from .abi import WRAPPER, Form, form_of
 from .conventions import Convention, convention_of, read_only
@@ -22,7 +23,7 @@ from .reasons import Reason, Why
 from .reference import Reference, proves_nothing
 from .registry import OPS, Effect, entry_of, is_pure
 from .runs import Arguments, Run
-from .stops import Inconclusive, Limit, Misfit, MisfitChoice, OutOfFuel, PoisonPlace
+from .stops import Inconclusive, Limit, Misfit, MisfitChoice, OutOfBounds, OutOfFuel, PoisonPlace
 
 
 class Mismatch(NamedTuple):
@@ -189,6 +190,9 @@ class Judge:
         if isinstance(actual.stop, MisfitChoice):
             doubts.append(Reason(Why.GAP_IN_THE_DOCS, "a choice between tensors of two shapes"))
             return None, actual
+        if _strays_in_foreign_space(actual):
+            doubts.append(Reason(Why.FOREIGN_SPACE))
+            return None, actual
         if kept := {name: each for name, each in read_only(function, args).items() if name in actual.buffers}:
             expected = copy.copy(expected)
             expected.buffers = {**expected.buffers, **kept}
@@ -249,6 +253,12 @@ def _was_speculated(function: Op, expected: Run, actual: Run) -> bool:
     reached, types = set(expected.path), [value.type for value in op.operands]
     alike = [each for each in function.walk() if each.name == op.name and [v.type for v in each.operands] == types]
     return any(each.block not in reached for each in alike)
+
+
+def _strays_in_foreign_space(actual: Run) -> bool:
+    """Its hardware may check the bounds, as with AMD's buffer resources, and a pass may count on that."""
+    op = actual.stop.op if isinstance(actual.stop, OutOfBounds) else None
+    return bool(op and any(is_in_foreign_space(value.type) for value in op.operands))
 
 
 def _allocations(root: Op) -> int:

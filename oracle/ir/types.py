@@ -181,6 +181,11 @@ def is_memref(type: str) -> bool:
     return family_of(type) == "memref"
 
 
+def is_in_foreign_space(type: str) -> bool:
+    """It is a memref whose memory space is some dialect's attribute."""
+    return is_memref(type) and scan_list(type, len("memref"))[0][-1].startswith("#")
+
+
 def family_of(type: str) -> str:
     """Its name without its parameters."""
     parsed = parse_type(type)

@@ -17,6 +17,8 @@ from mlirfuzz.fuzz.wording.reasons import Obstacle
 from mlirfuzz.generators.core.choices import seeded_bytes
 from mlirfuzz.generators.mutation.mutators import mutate
 from mlirfuzz.oracle.execution.interpreter import Interpreter
+from mlirfuzz.oracle.execution.reference import Reference
+from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.values import Open
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.ir.affine import Binary, Input
@@ -381,3 +383,27 @@ def test_a_conversion_may_give_an_index_another_width(mlir22, pipeline, is_resiz
       return %c : index }"""
     report = report_on(mlir22, text, pipeline)
     assert not report.findings and any("another width" in each for each in doubts(report)) == is_resized
+
+
+def test_a_pass_may_count_on_the_bounds_checks_of_a_memory_space(mlir22):
+    type = "memref<4xf32, #amdgpu.address_space<fat_raw_buffer>>"
+    text = f"""func.func @main(%b: {type}, %i: index, %m: vector<1xi1>, %v: vector<1xf32>) -> vector<1xf32> {{
+      %r = vector.maskedload %b[%i], %m, %v : {type}, vector<1xi1>, vector<1xf32> into vector<1xf32>
+      return %r : vector<1xf32> }}"""
+    report = report_on(mlir22, text, "amdgpu-maskedload-to-load")
+    assert not report.findings and any("own memory space" in each for each in doubts(report))
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_wrong"),
+    [("", True), (", 3", True), (", affine_map<(i) -> (i + 1)>", True), (", #gpu.address_space<global>", False)],
+)
+def test_an_output_stays_within_the_bounds_of_any_other_memory(mlir22, rest, is_wrong):
+    def reading(index):
+        text = f"""func.func @main(%b: memref<4xi8{rest}>) -> i8 {{
+          %i = arith.constant {index} : index
+          %r = memref.load %b[%i] : memref<4xi8{rest}>
+          return %r : i8 }}"""
+        return load(mlir22, text)
+
+    assert bool(judge(Reference(reading(3)), reading(4)).mismatch) == is_wrong
