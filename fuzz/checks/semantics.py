@@ -15,9 +15,9 @@ from ...oracle.execution.stops import OutOfBounds, Undefined, UndefinedByPoison
 from ...oracle.execution.values import POISON, Shaped
 from ...oracle.ir import Module
 from ...oracle.ir.symbols import is_schedule, loose_code
-from ...oracle.models import liberties
+from ...oracle.models import contracts, liberties
 from ...oracle.models.repeats import only_drops_repeats
-from ..passes.catalogue import is_upstream, promises_of
+from ..passes.catalogue import contract_of, is_upstream, promises_of
 from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..wording import witness
@@ -53,8 +53,9 @@ def reference_for(target: Target, case: Case, pipeline: Pipeline, output: Module
     if names and not is_upstream(pipeline):
         after = _strangers(output)
         names = frozenset(name for name in names if before[name] == after[name])
-    # A deallocation pass may hand a callee a copy, which shows only if the callee writes.
-    return case.reference(callees_write=not promises_of(pipeline).frees_everything, unregistered=names)
+    # These passes may hand a callee a copy, which shows only if the callee writes.
+    may_copy = promises_of(pipeline).frees_everything or contracts.REWRITES_RESULT in contract_of(pipeline)
+    return case.reference(callees_write=not may_copy, unregistered=names)
 
 
 def _strangers(module: Module) -> Counter[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from ..analysis.aliases import Aliases, holds_buffer
 from ..analysis.dominance import has_cycle
 from ..execution.refinement import Mismatch
-from ..execution.registry import entry_of
+from ..execution.registry import Effect, entry_of
 from ..execution.runs import Alias, Arguments
 from ..execution.tracing import Access, accesses_of
 from ..ir import Module, Op, Value, attributes
@@ -74,9 +74,22 @@ def _has_odd_function(root: Op) -> bool:
     )
 
 
+def _destinations(op: Op) -> list[Value]:
+    """The buffers that it may write to. For a call, that is up to the callee."""
+    entry, buffers = entry_of(op.name), list(filter(holds_buffer, op.operands))
+    if not buffers or entry.call:
+        return buffers
+    if Effect.WRITE not in entry.effects or Effect.ALLOCATE in entry.effects:
+        return []
+    return list(filter(holds_buffer, op.operands[entry.structure(op).inputs :])) if entry.structure else buffers[-1:]
+
+
 def _written(root: Op) -> Iterable[tuple[Op, Value]]:
-    names = ("memref.store", "affine.store", "memref.copy")
-    return ((op, op.operands[1]) for op in root.walk() if op.name in names)
+    """Under a pass that may copy a buffer, a function that is only declared is run as one that does not write."""
+    functions = filter(is_function, root.walk())
+    harmless = {attributes.symbol(op["sym_name"]) for op in functions if not any(map(_destinations, op.walk()))}
+    writes = (op for op in root.walk() if not (entry_of(op.name).call and harmless.intersection(symbols_in(op))))
+    return ((op, buffer) for op in writes for buffer in _destinations(op))
 
 
 def _initialises(write: Op, buffer: Value) -> bool:
@@ -97,9 +110,15 @@ def _initialises(write: Op, buffer: Value) -> bool:
 
 def _rewrites(root: Op, is_copy: Callable[[Aliases, Value], bool]) -> bool:
     aliases = Aliases(root)
-    late = {buffer for write, buffer in _written(root) if not _initialises(write, buffer)}
-    families = [aliases.closure(value) for value in [*aliases.immediate, *late]] if late else []
-    return any(late.intersection(family) and any(is_copy(aliases, v) for v in family) for family in families)
+    late = [(write, buffer) for write, buffer in _written(root) if not _initialises(write, buffer)]
+    families = [aliases.closure(value) for value in [*aliases.immediate, *(each for _, each in late)]] if late else []
+
+    def splits(family: list[Value]) -> bool:
+        """A callee copies its result after its own writes."""
+        writes = {write for write, buffer in late if buffer in family}
+        return bool(writes) and any(writes - {value.op} and is_copy(aliases, value) for value in family)
+
+    return any(map(splits, families))
 
 
 _BROKEN: dict[str, Callable[[Op], bool]] = {

@@ -22,6 +22,7 @@ from mlirfuzz.oracle.execution.refinement import judge
 from mlirfuzz.oracle.execution.values import Open
 from mlirfuzz.oracle.ir import parse
 from mlirfuzz.oracle.ir.affine import Binary, Input
+from mlirfuzz.oracle.models import contracts
 
 
 def test_an_access_at_a_poison_place_may_be_hoisted_as_one_out_of_bounds_may(mlir22):
@@ -407,3 +408,34 @@ def test_an_output_stays_within_the_bounds_of_any_other_memory(mlir22, rest, is_
         return load(mlir22, text)
 
     assert bool(judge(Reference(reading(3)), reading(4)).mismatch) == is_wrong
+
+
+@pytest.mark.parametrize(
+    ("use", "is_write"),
+    [
+        ("linalg.fill ins(%k : i32) outs(%r : memref<1xi32>)", True),
+        ("linalg.copy ins(%other : memref<1xi32>) outs(%r : memref<1xi32>)", True),
+        ("linalg.copy ins(%r : memref<1xi32>) outs(%other : memref<1xi32>)", False),
+        ("memref.copy %r, %other : memref<1xi32> to memref<1xi32>", False),
+        ("vector.store %v, %r[%i] : memref<1xi32>, vector<1xi32>", True),
+        ("%old = memref.atomic_rmw addi %k, %r[%i] : (i32, memref<1xi32>) -> i32", True),
+        ("call @external(%r) : (memref<1xi32>) -> ()", False),
+        ("%s = call @fills(%r, %k) : (memref<1xi32>, i32) -> memref<1xi32>", True),
+        ("%s = call @same(%r) : (memref<1xi32>) -> memref<1xi32>", False),
+        ("%s = call @fills(%other, %k) : (memref<1xi32>, i32) -> memref<1xi32>", False),
+    ],
+)
+@pytest.mark.parametrize("pipeline", ["ownership-based-buffer-deallocation", "buffer-results-to-out-params"])
+def test_any_write_to_what_a_callee_may_have_copied_is_outside_the_contract(mlir22, pipeline, use, is_write):
+    text = f"""func.func private @external(memref<1xi32>)
+    func.func private @same(%b: memref<1xi32>) -> memref<1xi32> {{ return %b : memref<1xi32> }}
+    func.func private @fills(%b: memref<1xi32>, %k: i32) -> memref<1xi32> {{
+      linalg.fill ins(%k : i32) outs(%b : memref<1xi32>)
+      return %b : memref<1xi32> }}
+    func.func @main(%b: memref<1xi32>, %other: memref<1xi32>, %k: i32, %v: vector<1xi32>, %i: index) {{
+      %r = call @same(%b) : (memref<1xi32>) -> memref<1xi32>
+      {use}
+      return }}"""
+    findings = report_on(mlir22, text, pipeline).findings
+    assert [each.extra.get("contract") for each in findings] == [[contracts.REWRITES_RESULT]] * is_write
+    assert bool(contracts.broken(load(mlir22, text).op, [contracts.REWRITES_RESULT])) == is_write
