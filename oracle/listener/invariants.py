@@ -63,6 +63,8 @@ class _Replay:
         self.erased: set[int] = set()
         self.replaced: dict[int, Violation] = {}
         self.snapshots = 0
+        self.has_swapped = False
+        """A conversion has erased a block since the last snapshot, as it does to change a signature."""
 
     def violation(self, invariant: str, subject: int) -> Violation:
         pattern = self.patterns[-1] if self.patterns else None
@@ -134,6 +136,7 @@ class _Replay:
             self.flag("erased-before-children", early)
         self.erased.add(subject)
         self.unlink(subject)
+        self.has_swapped |= self.session.driver == "conversion" and event["event"] == "block-erased"
 
     def pattern_begin(self, event: Event) -> None:
         self.patterns.append(rewrite_in(event))
@@ -149,6 +152,7 @@ class _Replay:
         self.snapshots += 1
         if self.snapshots > 1:
             self.compare(event)
+        self.has_swapped = False
         self.learn(event)
         for gone in event.get("gone", ()):
             self.unlink(gone)
@@ -168,7 +172,9 @@ class _Replay:
             # Nor does editing one that a fold has replaced, which is erased next.
             is_leaving = op in self.replaced and any(each.startswith(FOLD) for each in self.patterns)
             if op in self.real and self.digests[op] != digest and not is_leaving:
-                self.flag("silent-modification", op)
+                found = self.violation("silent-modification", op)
+                # The driver replaces the arguments of the old block, with a rewriter that has no listener.
+                self.violations.append(found._replace(pattern=None) if self.has_swapped else found)
         for block, parent, ops in snapshot.get("blocks", ()):
             if parent in new:
                 continue

@@ -217,3 +217,13 @@ def test_the_casts_of_a_conversion_without_rollback_are_the_drivers_and_no_patte
     own = [finding.signature.text for finding in report.findings if finding.extra["driver"] == "conversion"]
     culprits = {signature.partition(" by ")[2] for signature in own}
     assert culprits == {"the conversion driver"}
+
+
+def test_the_new_arguments_of_a_converted_block_are_the_drivers_doing(mlir22):
+    text = """gpu.module @kernels {
+      gpu.func @kernel(%b: memref<1xindex>, %i: index) {
+        memref.store %i, %b[%i] : memref<1xindex>
+        gpu.return } }"""
+    report = report_on(mlir22, text, "gpu.module(convert-gpu-to-nvvm{allow-pattern-rollback=false})", "listener")
+    modified = [each.signature.text for each in report.findings if "modification" in each.signature.text]
+    assert modified == ["silent-modification of an op by the conversion driver"]
