@@ -6,6 +6,7 @@
 // good: 19
 // source: found by mlirfuzz
 // matches: listener invalid-after-rewrite by the pattern FoldContiguousGather
+// matches: v2 invalid-ir in a mask region | canonicalize FoldContiguousGather
 // The pattern puts a masked load into a vector.mask, which cannot hold one.
 module {
   func.func @main(%arg0: memref<1x1xbf16>, %arg1: vector<1xi1>, %arg2: vector<1xbf16>, %arg3: index) {

@@ -6,6 +6,8 @@
 // good: 19 20 21
 // source: found by mlirfuzz
 // matches: listener erased-with-uses by the pattern ForallOpSingleOrZeroIterationDimsFolder
+// matches: v2 invalid-ir null operand found | canonicalize ForallOpSingleOrZeroIterationDimsFolder | scf.forall
+// matches: v2 corruption | canonicalize ForallOpSingleOrZeroIterationDimsFolder | scf.forall
 // scf::promote makes one replacement per parallel insert, not per result, and erases the loop all the same.
 module {
   func.func @main(%arg0: tensor<1x?xi32>, %arg1: tensor<1x1xi32>) -> (tensor<1x?xi32>, tensor<1x1xi32>) {

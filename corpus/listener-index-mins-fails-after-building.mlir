@@ -6,6 +6,8 @@
 // good: 19
 // source: found by mlirfuzz
 // matches: listener failure-but-changed by an unnamed pattern of index.mins
+// matches: listener failure-but-changed by an unnamed pattern of index.maxu
+// matches: listener failure-but-changed by an unnamed pattern of index.maxs
 // The pattern builds an op of the two constants, and fails with it in place if it does not fold.
 module {
   func.func @main(%arg0: index) -> index {

@@ -5,6 +5,8 @@
 // witness: main(-0.375) = 9, not 1
 // source: no report known
 // matches: v2 miscompile | arith-expand | (f4E2M1FN) arith.truncf
+// matches: v2 miscompile | arith-expand | (f4E2M1FN) (f8E8M0FNU) arith.scaling_truncf
+// matches: v2 miscompile | arith-expand | (f4E2M1FN) arith.scaling_truncf
 // Truncation to f4E2M1FN drops the sign of values below one half.
 func.func @main(%x: f32) -> i32 {
   %t = arith.truncf %x : f32 to f4E2M1FN

@@ -5,6 +5,7 @@
 // witness: main([5], [3, 4]) = [5, 5], not [3, 4]
 // source: own
 // matches: v2 miscompile | canonicalize ForallOpIterArgsFolder | scf.forall
+// matches: v2 corruption | canonicalize ForallOpIterArgsFolder | scf.forall
 // A parallel insert whose source is an unused shared output is erased with that output.
 func.func @main(%a: tensor<1xi32>, %b: tensor<2xi32>) -> tensor<2xi32> {
   %r:2 = scf.forall (%i) in (2) shared_outs(%p = %a, %q = %b) -> (tensor<1xi32>, tensor<2xi32>) {
