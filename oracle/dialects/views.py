@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Unpack
 
-from ..execution.heap import ByteView, MemRef, row_major
+from ..execution.heap import SHARED_CELLS, ByteView, MemRef, overlaps, row_major
 from ..execution.literals import width_of
 from ..execution.lowering import element_in, pointer_of
 from ..execution.machine import Machine
@@ -27,14 +27,18 @@ _OPEN_STRIDE = Reason(Why.OPEN, "the stride of a unit dimension")
 _Meaning = Callable[[Op, MemRef, Sequence[int]], Operands]
 
 
+def _require_no_poison(operands: Operands) -> None:
+    if POISON in operands:
+        raise PoisonOrUndefined("a view or a dimension of poison")
+
+
 def _on_memref(name: str, **traits: Unpack[Traits]) -> Callable[[_Meaning], _Meaning]:
     """Declare a pure op on a memref and some indices, which is undefined for some of them."""
 
     def define(meaning: _Meaning) -> _Meaning:
         @executes(name, **traits)
         def _(machine: Machine, op: Op, operands: Operands) -> Operands:
-            if POISON in operands:
-                raise PoisonOrUndefined("a view or a dimension of poison")
+            _require_no_poison(operands)
             return meaning(op, operands[0], operands[1:])
 
         return meaning
@@ -95,9 +99,8 @@ _on_memref("memref.memory_space_cast", aliases=(0,))(cast)
 
 @executes("memref.reshape", effects=Effect.READ, aliases=(0,))
 def reshape(machine: Machine, op: Op, operands: Operands) -> Operands:
+    _require_no_poison(operands)
     source, shape = operands
-    if POISON in operands:
-        raise PoisonOrUndefined("a view or a dimension of poison")
     sizes: tuple[Any, ...] = tuple(machine.heap.load(shape, (axis,)) for axis in range(shape.sizes[0]))
     if POISON in sizes or math.prod(sizes) != math.prod(source.sizes):
         raise Undefined("reshape to another number of elements")
@@ -123,11 +126,14 @@ def subview(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
     return _typed(op, source.reshaped(offset, kept, strides), ambiguous=len(kept) < len(sizes) and 1 in wanted)
 
 
-@_on_memref("memref.reinterpret_cast", aliases=(0,))
-def reinterpret_cast(op: Op, source: MemRef, operands: Sequence[int]) -> Operands:
-    (offset,), sizes, strides = _offsets_sizes_strides(op, operands)
+@executes("memref.reinterpret_cast", aliases=(0,))
+def reinterpret_cast(machine: Machine, op: Op, operands: Operands) -> Operands:
+    _require_no_poison(operands)
+    source, ((offset,), sizes, strides) = operands[0], _offsets_sizes_strides(op, operands[1:])
     if source.buffer.has_open_layout:
         raise Inconclusive(_OPEN_LAYOUT)
+    if overlaps(sizes, strides):  # in an output, the run goes on to show what harm that does
+        machine.run.unusable = Reason(Why.UNSUPPORTED, SHARED_CELLS)
     return _typed(op, source.reshaped(offset, sizes, strides))
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import math
+import operator
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -18,6 +19,7 @@ from .values import POISON, Datum, Handle, Operands, Shaped, points
 Origin = Literal["heap", "stack", "argument", "global", "constant"]
 MAX_ELEMENTS = 1 << 16
 """Of a memref that is read or written as a whole. Buffers themselves are sparse and can be any size."""
+SHARED_CELLS = "a layout in which elements may share a cell"
 _SPAN = 40
 """The bits of an address that say where in its buffer it is."""
 
@@ -196,6 +198,17 @@ def _layout(sizes: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
     return math.prod(sizes), row_major(sizes)
 
 
+@lru_cache(maxsize=1024)
+def overlaps(sizes: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+    """Two elements may share a cell, which MLIR allows of no layout."""
+    axes = sorted((abs(stride), size) for size, stride in zip(sizes, strides, strict=True) if size > 1)
+    reaches = itertools.accumulate(((size - 1) * stride for stride, size in axes), initial=0)
+    if min(sizes, default=1) < 1 or all(stride > reach for (stride, _), reach in zip(axes, reaches, strict=False)):
+        return False
+    count = math.prod(sizes)
+    return count > MAX_ELEMENTS or len({sum(map(operator.mul, point, strides)) for point in points(sizes)}) < count
+
+
 def strided(memref: MemRef, offset: int | None, strides: Sequence[int | None]) -> MemRef:
     """Lay a new buffer out as a strided type demands. What the type leaves dynamic gets gaps."""
     chosen = list(strides)
@@ -205,6 +218,8 @@ def strided(memref: MemRef, offset: int | None, strides: Sequence[int | None]) -
             chosen[axis] = span
             span *= max(memref.sizes[axis], 1)
     actual = tuple(stride or 0 for stride in chosen)
+    if overlaps(memref.sizes, actual):
+        raise (Undefined if memref.buffer.origin == "argument" else Inconclusive)(SHARED_CELLS)
     start = 3 if offset is None else offset
     memref.buffer.size = start + span
     return MemRef(memref.buffer, start, memref.sizes, actual)
@@ -217,7 +232,7 @@ def laid_out(memref: MemRef, type: MemRefType) -> MemRef:
     if type.map:
         # No view can reveal such a layout, so any other will do that also gives each element a cell of its own.
         if math.prod(memref.sizes) > MAX_ELEMENTS or not _is_injective(type.map, memref.sizes):
-            raise Inconclusive("a layout in which elements may share a cell")
+            raise Inconclusive(SHARED_CELLS)
         memref.buffer.has_open_layout = True
     return memref
 
