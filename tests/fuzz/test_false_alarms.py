@@ -439,3 +439,47 @@ def test_any_write_to_what_a_callee_may_have_copied_is_outside_the_contract(mlir
     findings = report_on(mlir22, text, pipeline).findings
     assert [each.extra.get("contract") for each in findings] == [[contracts.REWRITES_RESULT]] * is_write
     assert bool(contracts.broken(load(mlir22, text).op, [contracts.REWRITES_RESULT])) == is_write
+
+
+@pytest.mark.parametrize(
+    ("strides", "is_valid"), [("2, 1", True), ("1, 3", True), ("2, 3", True), ("1, 1", False), ("0, 1", False)]
+)
+@pytest.mark.parametrize("origin", ["argument", "alloc", "view"])
+def test_a_layout_whose_elements_share_a_cell_is_no_input_to_report(mlir22, origin, strides, is_valid):
+    type = f"memref<3x2xi8, strided<[{strides}]>>"
+    made = {
+        "argument": "",
+        "alloc": f"%b = memref.alloca() : {type}",
+        "view": f"%b = memref.reinterpret_cast %a to offset: [0], sizes: [3, 2], strides: [{strides}]"
+        f" : memref<9xi8> to {type}",
+    }[origin]
+    text = f"func.func @main({'%a: memref<9xi8>' if made else f'%b: {type}'}) {{ {made}\n return }}"
+    module = load(mlir22, text)
+    assert judge(Reference(module), module).judged == is_valid
+
+
+def test_a_witness_does_not_outgrow_the_vectors_of_its_schedule_as_it_is_reduced(mlir22):
+    """Lanes that are masked off are divided by, which is wrong. Elements past the last lane are only left out."""
+    text = """#same = affine_map<(i, j) -> (i, j)>
+    module attributes {transform.with_named_sequence} {
+      func.func @main(%a: tensor<?x?xi32>, %rows: index, %columns: index) -> tensor<?x?xi32> {
+        %e = tensor.empty(%rows, %columns) : tensor<?x?xi32>
+        %r = linalg.generic {indexing_maps = [#same, #same], iterator_types = ["parallel", "parallel"]}
+          ins(%a : tensor<?x?xi32>) outs(%e : tensor<?x?xi32>) {
+        ^bb0(%in: i32, %out: i32):
+          %q = arith.divsi %in, %in : i32
+          linalg.yield %q : i32
+        } -> tensor<?x?xi32>
+        return %r : tensor<?x?xi32> }
+      transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+        %op = transform.structured.match ops{["linalg.generic"]} in %root : (!transform.any_op) -> !transform.any_op
+        transform.structured.vectorize %op vector_sizes [3, 2] : !transform.any_op
+        transform.yield } }"""
+    checker, pipeline = Checker(mlir22), mlir22.resolve(parse_pipeline("transform-interpreter"))
+
+    def reported(args):
+        (finding,) = checker.check([Case(load(mlir22, text), call=("main", args))], pipeline)[0].findings
+        return triage(mlir22, Triage(Hit(finding, frozenset(), checker.checks), 60)).bug
+
+    assert "arith.divsi" in reported("[[1]], 1, 1").files["repro.mlir"]
+    assert not reported("[[1, 1, 1], [1, 1, 1], [1, 1, 1]], 3, 3")
