@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..ir import Block, Module, Op
 from ..ir.symbols import defined_functions, is_public
-from ..ir.types import is_in_foreign_space
+from ..ir.types import is_in_foreign_space, is_memref
 from . import divergence
 from .abi import WRAPPER, Form, form_of
 from .conventions import Convention, convention_of, read_only
@@ -23,7 +23,7 @@ from .reasons import Reason, Why
 from .reference import Reference, proves_nothing
 from .registry import OPS, Effect, entry_of, is_pure
 from .runs import Arguments, Run
-from .stops import Inconclusive, Limit, Misfit, MisfitChoice, OutOfBounds, OutOfFuel, PoisonPlace
+from .stops import Inconclusive, Limit, MisfitChoice, OutOfBounds, OutOfFuel, PoisonPlace
 
 
 class Mismatch(NamedTuple):
@@ -247,8 +247,8 @@ def _half_bufferized(actual: Run) -> Reason | None:
 
 def _was_speculated(function: Op, expected: Run, actual: Run) -> bool:
     """MLIR takes an op on tensors for harmless, whatever its operands, and may run it where the input did not."""
-    op = actual.stop.op if isinstance(actual.stop, Misfit | PoisonPlace) else None
-    if not op or not is_pure(op):
+    op = actual.stop.op if isinstance(actual.stop, OutOfBounds | PoisonPlace) else None
+    if not op or not is_pure(op) or any(is_memref(value.type) for value in op.operands):
         return False
     reached, types = set(expected.path), [value.type for value in op.operands]
     alike = [each for each in function.walk() if each.name == op.name and [v.type for v in each.operands] == types]
