@@ -13,6 +13,7 @@ from ..wording.reasons import Obstacle
 from .batches import MUTANTS, Batch
 
 _CONVERSION = re.compile(r"(^|-)(convert|lower|legalize|to)-")
+_OP = re.compile(r'"([\w.]+)"\(([^)]*)\)')
 
 
 def excused(target: Target, batch: Batch, case: Case, report: Report) -> Report:
@@ -51,10 +52,16 @@ def _converts_an_implied_body(case: Case, finding: Finding) -> bool:
 def _has_custom_form(target: Target, text: str) -> bool:
     """Some rules are checked by an op's parser alone, such as that a map has as many operands as it takes.
 
-    A program that the target dies of reading is a finding in any form.
+    Its printer may also leave out what breaks them. A program that the target dies of reading is a finding in any form.
     """
     read = target.run_one(text)
     if read.status != "ok":
         return True
     custom = target.run_one(text, custom=True)
-    return custom.status == "ok" and target.run_one(custom.text).status == "ok"
+    again = target.run_one(custom.text) if custom.status == "ok" else custom
+    return again.status == "ok" and _outline(again.text) == _outline(read.text)
+
+
+def _outline(generic: str) -> list[tuple[str, int]]:
+    """Each op, and the number of its operands."""
+    return [(name, operands.count("%")) for name, operands in _OP.findall(generic)]

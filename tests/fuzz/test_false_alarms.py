@@ -9,6 +9,7 @@ from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import Subject, reduce_finding
 from mlirfuzz.fuzz.reduce.maps import simpler
+from mlirfuzz.fuzz.search.excuses import _has_custom_form
 from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.targets.opt import pass_failure
 from mlirfuzz.fuzz.triage.bugs import triage
@@ -483,3 +484,27 @@ def test_a_witness_does_not_outgrow_the_vectors_of_its_schedule_as_it_is_reduced
 
     assert "arith.divsi" in reported("[[1]], 1, 1").files["repro.mlir"]
     assert not reported("[[1, 1, 1], [1, 1, 1], [1, 1, 1]], 3, 3")
+
+
+@pytest.mark.parametrize(
+    "access",
+    [
+        "vector.transfer_write %v, %t[%i] {in_bounds = [true]} : vector<1xi8>, tensor<?xi8>",
+        "vector.transfer_read %t[%i], %k {in_bounds = [true]} : tensor<?xi8>, vector<1xi8>",
+    ],
+)
+def test_a_transfer_on_a_tensor_may_be_hoisted_as_any_access_to_one_may(mlir22, access):
+    text = f"""func.func @main(%t: tensor<?xi8>, %v: vector<1xi8>, %k: i8, %i: index) {{
+      %one = arith.constant 1 : index
+      scf.for %j = %i to %i step %one {{ %r = {access} }}
+      return }}"""
+    report = report_on(mlir22, text, "loop-invariant-code-motion")
+    assert not report.findings and any("moved out of the region" in each for each in doubts(report))
+
+
+def test_an_operand_that_the_custom_form_leaves_out_is_no_input_to_report(mlir22):
+    text = "func.func @main(%n: index) { affine.for %i = 0 to %n {} return }"
+    generic = str(load(mlir22, text))
+    mutant = generic.replace("()[s0] -> (s0)", "() -> (4)")
+    assert mlir22.run_one(mutant).status == "ok"
+    assert _has_custom_form(mlir22, generic) and not _has_custom_form(mlir22, mutant)
