@@ -53,7 +53,7 @@ def _typed(op: Op, view: MemRef, *, ambiguous: bool = False) -> Operands:
     `ambiguous`, it is open.
     """
     try:
-        strides = _hold_against(op.result.type, view.offset, view.sizes, view.strides)
+        strides = hold_against(op.result.type, view.offset, view.sizes, view.strides)
     except Undefined:
         if view.buffer.has_open_layout:
             raise Inconclusive(_OPEN_LAYOUT) from None
@@ -64,7 +64,7 @@ def _typed(op: Op, view: MemRef, *, ambiguous: bool = False) -> Operands:
 
 
 @lru_cache(maxsize=1024)
-def _hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, ...]:
+def hold_against(type_text: str, offset: int, sizes: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, ...]:
     """Gives the strides, as the type has them."""
     type = memref_type(type_text)
     if not type:

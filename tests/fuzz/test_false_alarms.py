@@ -508,3 +508,18 @@ def test_an_operand_that_the_custom_form_leaves_out_is_no_input_to_report(mlir22
     mutant = generic.replace("()[s0] -> (s0)", "() -> (4)")
     assert mlir22.run_one(mutant).status == "ok"
     assert _has_custom_form(mlir22, generic) and not _has_custom_form(mlir22, mutant)
+
+
+@pytest.mark.parametrize(("offset", "is_judged"), [(0, True), (1, False)])
+def test_a_descriptor_that_contradicts_its_type_is_no_input_to_report(mlir22, offset, is_judged):
+    descriptor = "!llvm.struct<(ptr, ptr, i64, array<1 x i64>, array<1 x i64>)>"
+    text = f"""func.func @main(%b: memref<2xi8>) -> i8 {{
+      %d = builtin.unrealized_conversion_cast %b : memref<2xi8> to {descriptor}
+      %offset = llvm.mlir.constant({offset} : i64) : i64
+      %e = llvm.insertvalue %offset, %d[2] : {descriptor}
+      %c = builtin.unrealized_conversion_cast %e : {descriptor} to memref<2xi8>
+      %i = arith.constant 0 : index
+      %r = memref.load %c[%i] : memref<2xi8>
+      return %r : i8 }}"""
+    report = report_on(mlir22, text, "finalize-memref-to-llvm")
+    assert not report.findings and report.judged == is_judged
