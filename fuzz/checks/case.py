@@ -13,7 +13,7 @@ from ...oracle.execution.reference import QUICK, Effort, Reference
 from ...oracle.execution.refinement import Mismatch
 from ...oracle.execution.registry import entry_of, is_constant
 from ...oracle.execution.runs import Run
-from ...oracle.execution.stops import Inconclusive, Meaningless, OutOfFuel, Undefined
+from ...oracle.execution.stops import Inconclusive, Meaningless, Misfit, OutOfFuel, Undefined
 from ...oracle.ir import Module, Op, equal, parse
 from ...oracle.ir.symbols import argument_types, entry_points
 from ...oracle.models import contracts
@@ -91,7 +91,7 @@ class Case:
 
     def may_misfit(self) -> bool:
         """No run of some function shows that its dynamic sizes agree, and we know all that is in it."""
-        return "?" in self.text and any(runs and all(map(_may_misfit, runs)) for runs in self._tried())
+        return "?" in self.text and any(map(_shows_no_fit, self._tried()))
 
     def _tried(self) -> Iterator[list[Run]]:
         """The runs of each function."""
@@ -113,6 +113,14 @@ def _may_be_undefined(run: Run) -> bool:
     """An op that we do not know is no reason to think so. A huge or odd size is how some inputs avoid a fault."""
     is_cut_short = isinstance(run.stop, Inconclusive) and run.stop.reason.why not in _UNKNOWN
     return is_cut_short or _is_undefined(run) or bool(run.maybe_undefined)
+
+
+def _shows_no_fit(runs: list[Run]) -> bool:
+    """A run that skips the place where the others fail, as an empty loop does, shows nothing about it."""
+    fitting = [run for run in runs if not _may_misfit(run)]
+    entered = {block for run in fitting for block in run.path}
+    faulty = (run.stop.op.block for run in runs if isinstance(run.stop, Misfit) and run.stop.op)
+    return bool(runs) and (not fitting or not entered.issuperset(faulty))
 
 
 def _may_misfit(run: Run) -> bool:

@@ -10,12 +10,13 @@ from ..execution.floats import holds, least_normal
 from ..execution.heap import Pointer
 from ..execution.literals import width_of
 from ..execution.machine import Machine
+from ..execution.reasons import Reason, Why
 from ..execution.registry import OPS, Compute, Role, Traits, computes, entry_of, executes
 from ..execution.stops import OpenEachTime, OpenResult, PoisonOrUndefined
 from ..execution.values import POISON, Aggregate, Datum, Open, Operands, Shaped, unsigned, wrap
 from ..ir import Op, Value, attributes
 from ..ir.llvm_types import is_pointer, member_of
-from ..ir.types import ShapedType, element_of, vector_type
+from ..ir.types import ShapedType, element_of, float_width, int_width, vector_type
 from . import integers
 from .lanes import at, made, on_shapes
 from .rounding import float_type
@@ -252,12 +253,24 @@ for _name in ("add", "sub", "mul"):
     _with_overflow(_name, "nuw")
 
 
-@on_shapes("llvm.bitcast", cast=True)
+def _changes_size(op: Op) -> bool:
+    """LLVM rejects that, and MLIR's verifier does not."""
+
+    def bits(type: str) -> int:
+        lanes, element = vector_type(type), element_of(type)
+        return (int_width(element) or float_width(element)) * math.prod(lanes.sizes() if lanes else ())
+
+    return 0 != bits(op.operands[0].type) != bits(op.result.type) != 0
+
+
+@on_shapes("llvm.bitcast", cast=True, is_never_defined=_changes_size)
 def bitcast(machine: Machine, op: Op, operands: Operands) -> Operands:
     """To it, a scalar is a vector of one lane."""
     types = op.operands[0].type, op.result.type
     if types[0] == types[1] or is_pointer(element_of(types[0])):
         return operands
+    if _changes_size(op):  # in an output, the run goes on to show what harm that does
+        machine.run.unusable = Reason(Why.UNDEFINED_INPUT)
     if not any(map(vector_type, types)):
         return machine.evaluate(scalar_op("arith.bitcast", types[:1], types[1:]), operands)
     old, new = (each if vector_type(each) else str(ShapedType("vector", (1,), each)) for each in types)

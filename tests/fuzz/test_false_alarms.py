@@ -523,3 +523,24 @@ def test_a_descriptor_that_contradicts_its_type_is_no_input_to_report(mlir22, of
       return %r : i8 }}"""
     report = report_on(mlir22, text, "finalize-memref-to-llvm")
     assert not report.findings and report.judged == is_judged
+
+
+@pytest.mark.parametrize(("lanes", "is_valid"), [(2, True), (1, False)])
+def test_a_bitcast_to_another_size_is_no_input_to_report(mlir22, lanes, is_valid):
+    text = f"""func.func @main(%a: i32) -> i32 {{
+      %v = llvm.bitcast %a : i32 to vector<{lanes}xi16>
+      %r = llvm.bitcast %v : vector<{lanes}xi16> to i32
+      return %r : i32 }}"""
+    report = report_on(mlir22, text, "canonicalize")
+    assert not report.findings and report.judged == is_valid != Case(load(mlir22, text)).is_undefined()
+
+
+@pytest.mark.parametrize(("size", "may_misfit"), [(2, False), (3, True)])
+def test_a_run_that_skips_a_loop_does_not_show_that_the_sizes_in_it_agree(mlir22, size, may_misfit):
+    text = f"""func.func @main(%n: index) {{
+      %zero = arith.constant 0 : index  %one = arith.constant 1 : index  %size = arith.constant {size} : index
+      scf.for %i = %zero to %n step %one {{
+        %e = tensor.empty(%size) : tensor<?xi8>
+        %c = tensor.cast %e : tensor<?xi8> to tensor<2xi8> }}
+      return }}"""
+    assert Case(load(mlir22, text)).may_misfit() == may_misfit
