@@ -114,8 +114,9 @@ def _with_settled(pipeline: Pipeline) -> Iterator[tuple[Pass, Entry, set[str]]]:
         settled.update(entry.settles)
 
 
-def contract_of(pipeline: Pipeline) -> list[str]:
-    return [
+@lru_cache(maxsize=256)
+def contract_of(pipeline: Pipeline) -> tuple[str, ...]:
+    return tuple(
         term
         for each, entry, settled in _with_settled(pipeline)
         for term in (
@@ -123,7 +124,7 @@ def contract_of(pipeline: Pipeline) -> list[str]:
             *(term for option, term in entry.contract_under.items() if option in _switched_on(each)),
         )
         if term not in settled
-    ]
+    )
 
 
 def prelude_for(pipeline: Pipeline, profile: str) -> Pipeline:
