@@ -92,7 +92,7 @@ def kin_of(pipeline: Pipeline) -> list[Pass]:
         return []
     name = pipeline[0].name
     if name in CATALOGUE:
-        return [Pass(each, "", ()) for each in CATALOGUE[name].stands_for]
+        return list(CATALOGUE[name].stands_for)
     alike = (each for each in _ROWS if len(set(each.name.split("-")).intersection(name.split("-"))) > 1)
     return [Pass(each.name, "", each.nesting) for each in alike if not each.stands_for]
 

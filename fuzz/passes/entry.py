@@ -43,8 +43,8 @@ class Entry:
     """If it runs `canonicalize` inside itself, whose bugs are best filed against that: the option that stops it."""
     is_pipeline: bool = False
     """It stands for several passes."""
-    stands_for: Sequence[str] = ()
-    """The passes whose patterns it has, and against which their bugs are best filed."""
+    stands_for: Sequence[Pass] = ()
+    """The passes whose code it runs, and against which their bugs are best filed."""
     folds: bool = False
     """Folding is its job, and so counts as a change."""
     prelude: Pipeline = ()

@@ -8,7 +8,7 @@ from typing import Any
 from ...oracle.execution.differences import Promises
 from ...oracle.models import contracts, liberties
 from .entry import Entry
-from .pipeline import Pipeline, parse_pipeline
+from .pipeline import Pass, Pipeline, parse_pipeline
 
 _WIDE_INDICES = "force-32bit-vector-indices=false"
 _BARE = "use-bare-ptr-memref-call-conv"
@@ -67,8 +67,11 @@ LOWERING_PASSES = [
         promises=_FORMULAS,
         contract=(*_LANES_IN_MEMORY, contracts.BRANCHES_IN_SCF),
         stands_for=[
-            "finalize-memref-to-llvm",
-            *(f"convert-{each}-to-llvm" for each in ("arith", "index", "math", "cf", "func", "ub", "vector")),
+            Pass("finalize-memref-to-llvm", "", ()),
+            *(
+                Pass(f"convert-{each}-to-llvm", "", ())
+                for each in ("arith", "index", "math", "cf", "func", "ub", "vector")
+            ),
         ],
     ),
 ]

@@ -1,6 +1,7 @@
 """The catalogue's rows for tensors, linalg and bufferization."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...oracle.execution.differences import Promises
@@ -10,6 +11,7 @@ from .pipeline import Pass, Pipeline
 
 _BOUNDARIES, _LOOPS = "bufferize-function-boundaries", "allow-return-allocs-from-loops"
 _IDENTITY = "function-boundary-type-conversion=identity-layout-map"
+_UNKNOWN_IDENTITY = "unknown-type-conversion=identity-layout-map"
 _BUFFERIZING = [
     *(f"{_BOUNDARIES} {_LOOPS} {more}".strip() for more in ("", "", "", "allow-unknown-ops", "copy-before-write")),
     *(f"{_BOUNDARIES} {_LOOPS} analysis-heuristic={name}" for name in ("top-down", "bottom-up-from-terminators")),
@@ -17,7 +19,7 @@ _BUFFERIZING = [
     f"{_BOUNDARIES} {_LOOPS} {_IDENTITY}",
     f"{_BOUNDARIES} {_LOOPS} function-boundary-type-conversion=fully-dynamic-layout-map buffer-alignment=8",
     _BOUNDARIES,
-    f"{_LOOPS} unknown-type-conversion=identity-layout-map",
+    f"{_LOOPS} {_UNKNOWN_IDENTITY}",
     f"{_LOOPS} dialect-filter=tensor,linalg,bufferization allow-unknown-ops",
     _LOOPS,
 ]
@@ -34,6 +36,20 @@ def _row(name: str, profiles: str, options: Sequence[str] = ("",), weight: float
     return Entry(name, rest.pop("nesting", FUNCTION), profiles.split(), options, weight, mixes=False, **rest)
 
 
+_ONE_SHOT = _row(
+    "one-shot-bufferize",
+    "tensors tensors-loops tensors tensors-graphs tensors tensors-slices tensors linalg tensors-shapes",
+    _BUFFERIZING,
+    5,
+    nesting=(),
+    promises=Promises(
+        may_leak=True, liberties=(liberties.gives_up_a_buffer, liberties.reads_a_blank, liberties.has_poison_sizes)
+    ),
+    avoids={f"tensor-{name}": 0 for name in ("arith", "gather", "scatter", "pack", "unpack", "bitcast")},
+    contract=(contracts.ALIASES,),
+    contract_under={_BOUNDARIES: contracts.ODD_FUNCTIONS},
+    suits={_UNKNOWN_IDENTITY: "tensors-graphs"},
+)
 TENSOR_PASSES = [
     _row("linalg-fuse-elementwise-ops", "linalg", weight=1.2),
     _row("linalg-fold-unit-extent-dims", "linalg linalg tensors-shapes", ["", "use-rank-reducing-slices"], 0.8),
@@ -68,19 +84,18 @@ TENSOR_PASSES = [
     _row("reify-result-shapes", "tensors-sizes", weight=0.15),
     _row("eliminate-empty-tensors", "tensors-empties", weight=0.8, nesting=(), rewrites=_RESHAPES),
     _row("empty-tensor-to-alloc-tensor", "tensors-empties", weight=0.05),
-    _row(
-        "one-shot-bufferize",
-        "tensors tensors-loops tensors tensors-graphs tensors tensors-slices tensors linalg tensors-shapes",
-        _BUFFERIZING,
-        5,
-        nesting=(),
-        promises=Promises(
-            may_leak=True, liberties=(liberties.gives_up_a_buffer, liberties.reads_a_blank, liberties.has_poison_sizes)
-        ),
-        avoids={f"tensor-{name}": 0 for name in ("arith", "gather", "scatter", "pack", "unpack", "bitcast")},
-        contract=(contracts.ALIASES,),
-        contract_under={_BOUNDARIES: contracts.ODD_FUNCTIONS},
-        suits={"unknown-type-conversion=identity-layout-map": "tensors-graphs"},
+    _ONE_SHOT,
+    replace(
+        _ONE_SHOT,
+        name="sparsification-and-bufferization",
+        profiles=["tensors", "linalg", "tensors-loops"],
+        options=[""],
+        weight=0.2,
+        contract=(contracts.ALIASES, contracts.ODD_FUNCTIONS),
+        stands_for=[
+            Pass(_ONE_SHOT.name, f"{_BOUNDARIES} {_IDENTITY} {_UNKNOWN_IDENTITY} allow-unknown-ops", ()),
+            Pass("loop-invariant-code-motion", "", FUNCTION),
+        ],
     ),
     _row(
         "buffer-results-to-out-params",

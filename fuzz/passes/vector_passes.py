@@ -3,6 +3,7 @@
 from ...oracle.execution.differences import Promises
 from ...oracle.models import liberties
 from .entry import FUNCTION, Entry
+from .pipeline import Pass
 
 _EXPANDED_TYPES = [f"include-{type}=true" for type in ("bf16", "f4e2m1", "f8e8m0")]
 _EXPANDED_OPS = ["include-min-max-f=true include-min-max-i=true", "include-flush-denormals=true"]
@@ -42,7 +43,7 @@ VECTOR_PASSES = [
         weight=0.1,
         mixes=False,
         promises=_EMULATES,
-        stands_for=["arith-emulate-wide-int"],
+        stands_for=[Pass("arith-emulate-wide-int", "", ())],
     ),
     Entry(
         "arith-emulate-unsupported-floats",
