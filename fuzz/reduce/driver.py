@@ -19,6 +19,7 @@ Test = Callable[[Sequence[Subject]], Subject | None]
 TIERS: list[list[ReductionPass]] = [
     [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
     [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
+    [functions.elements],
     [
         nests.nests,
         dimensions.scalars,

@@ -23,6 +23,11 @@ def _functions(subject: Subject) -> list[Op]:
     return [op for op in subject.ops if is_function(op) and op.regions[0].blocks]
 
 
+def _outermost(subject: Subject) -> list[Op]:
+    """The functions that may return whatever we like."""
+    return [op for op in _functions(subject) if entry_of(op.name).function and not subject.users_of(op)]
+
+
 def _is_direct_call(op: Op) -> bool:
     return entry_of(op.name).call and op.get("callee") is not None
 
@@ -114,9 +119,7 @@ def _drop_results(function: Op, positions: list[int], draft: Draft) -> None:
 
 def observations(subject: Subject) -> Iterator[Edit]:
     """Return some earlier value and nothing else: it may be the one that goes wrong."""
-    for function in _functions(subject):
-        if not entry_of(function.name).function or subject.users_of(function):
-            continue
+    for function in _outermost(subject):
         blocks = function.regions[0].blocks
         values = [value for block in blocks for value in block.values()][len(blocks[0].args) :]
         values = [v for v in values if is_scalar(v.type) or shaped_type(v.type)]
@@ -137,6 +140,26 @@ def _return_early(function: Op, value: Value, draft: Draft) -> None:
         if not dominance.value_properly_dominates(copy, other):
             spare = spare or draft.argument(value)
         other.set_operands([copy if dominance.value_properly_dominates(copy, other) or not spare else spare])
+
+
+def elements(subject: Subject) -> Iterator[Edit]:
+    """Return what an op's body yields, where that is only a part of its result, such as one element of a tensor."""
+    for function in _outermost(subject):
+        for op in (op for block in function.regions[0].blocks for op in block.ops if op.results):
+            types = {result.type for result in op.results}
+            for body in (region.entry for region in op.regions if len(region.blocks) == 1 and region.entry.ops):
+                parts = [each for each in body.ops[-1].operands if each.op in body.ops and each.type not in types]
+                yield from (partial(_return_element, function, op, each) for each in parts)
+
+
+def _return_element(function: Op, op: Op, value: Value, draft: Draft) -> None:
+    body, copy = draft[value.block], draft[op]
+    assert body.region and copy.block
+    for arg in value.block.args:
+        draft[arg].replace_with(draft.argument(arg))
+    copy.block.insert(copy.block.ops.index(copy), *body.ops)
+    body.region.blocks = []
+    _return_early(function, value, draft)
 
 
 def arguments(subject: Subject) -> Iterator[Edit]:

@@ -184,3 +184,36 @@ def test_no_pattern_stays_switched_off_because_the_output_holds_garbage(mlir22):
       return %r : vector<1x2xi64> }"""
     (finding,) = report_on(mlir22, text, 'canonicalize{disable-patterns="CmpFIntToFPConst"}').findings
     assert [each.options for each in reduce_finding(Checker(mlir22), finding).finding.pipeline] == [""]
+
+
+def test_a_pass_that_bufferizes_on_its_way_shares_the_bugs_of_bufferization(mlir22):
+    text = corpus("bufferize-transfer-write-one-row")
+    inner, outer = (
+        diagnosis_of(mlir22, text, each) for each in ("one-shot-bufferize", "sparsification-and-bufferization")
+    )
+    assert outer.finding.passes == "one-shot-bufferize" and outer.identity.key == inner.identity.key
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("tensor.generate { ^bb0(%i: index):", "tensor.yield %e : f32 } : tensor<2xf32>"),
+        (
+            "tensor.pad %t low[1] high[0] { ^bb0(%i: index):",
+            "tensor.yield %e : f32 } : tensor<1xf32> to tensor<2xf32>",
+        ),
+    ],
+)
+def test_a_wrong_fold_in_the_body_of_a_tensor_is_not_pinned_on_the_op_that_reads_it(mlir22, opening, closing):
+    text = f"""func.func @main(%mask: vector<1xi1>, %t: tensor<1xf32>, %padding: f32) -> tensor<2xf32> {{
+      %c0 = arith.constant 0 : index
+      %r = {opening}
+        %v = vector.transfer_read %t[%c0], %padding, %mask {{in_bounds = [true]}} : tensor<1xf32>, vector<1xf32>
+        %w = vector.transfer_write %v, %t[%c0] {{in_bounds = [true]}} : vector<1xf32>, tensor<1xf32>
+        %e = tensor.extract %w[%c0] : tensor<1xf32>
+      {closing}
+      return %r : tensor<2xf32> }}"""
+    (finding,) = report_on(mlir22, text, "canonicalize").findings
+    smaller = reduce_finding(Checker(mlir22), finding).finding
+    assert "tensor.yield" not in smaller.program
+    assert named(diagnose(Checker(mlir22), smaller)) == ("canonicalize", None, "vector.transfer_write")
