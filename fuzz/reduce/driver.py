@@ -19,7 +19,6 @@ Test = Callable[[Sequence[Subject]], Subject | None]
 TIERS: list[list[ReductionPass]] = [
     [functions.symbols, functions.results, graphs.straighten, functions.observations, ops.chunks],
     [functions.calls, regions.regions, graphs.edges, ops.single_ops, regions.carried, functions.arguments],
-    [functions.elements],
     [
         nests.nests,
         dimensions.scalars,
@@ -33,9 +32,8 @@ TIERS: list[list[ReductionPass]] = [
 ]
 # For wrong code from a pass on affine accesses. A load stays in use, so that native code shows a stray one too.
 AFFINE_TIERS: list[list[ReductionPass]] = [
-    *TIERS[:3],
-    [maps.affine_accesses, *(each for each in TIERS[3] if each is not ops.untidy)],
-    *TIERS[4:],
+    [maps.affine_accesses, *(each for each in tier if each is not ops.untidy)] if ops.untidy in tier else tier
+    for tier in TIERS
 ]
 # A candidate costs as much as the program is long, so a large one first gets the edits that take most of it away.
 BIG_CUTS: list[ReductionPass] = [functions.symbols, graphs.straighten, ops.big_chunks]

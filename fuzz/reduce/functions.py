@@ -142,26 +142,6 @@ def _return_early(function: Op, value: Value, draft: Draft) -> None:
         other.set_operands([copy if dominance.value_properly_dominates(copy, other) or not spare else spare])
 
 
-def elements(subject: Subject) -> Iterator[Edit]:
-    """Return what an op's body yields, where that is only a part of its result, such as one element of a tensor."""
-    for function in _outermost(subject):
-        for op in (op for block in function.regions[0].blocks for op in block.ops if op.results):
-            types = {result.type for result in op.results}
-            for body in (region.entry for region in op.regions if len(region.blocks) == 1 and region.entry.ops):
-                parts = [each for each in body.ops[-1].operands if each.op in body.ops and each.type not in types]
-                yield from (partial(_return_element, function, op, each) for each in parts)
-
-
-def _return_element(function: Op, op: Op, value: Value, draft: Draft) -> None:
-    body, copy = draft[value.block], draft[op]
-    assert body.region and copy.block
-    for arg in value.block.args:
-        draft[arg].replace_with(draft.argument(arg))
-    copy.block.insert(copy.block.ops.index(copy), *body.ops)
-    body.region.blocks = []
-    _return_early(function, value, draft)
-
-
 def arguments(subject: Subject) -> Iterator[Edit]:
     """Drop the unused ones, and let one argument serve for another."""
     for function in [op for op in subject.ops if is_function(op) and has_known_type(op)]:

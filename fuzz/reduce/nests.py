@@ -1,4 +1,4 @@
-"""Unwraps the regions of ops that we do not know. The target's verifier says which levels can go."""
+"""Unwraps the regions of ops that are no plain control flow. The target's verifier says which levels can go."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -24,12 +24,19 @@ def nests(subject: Subject) -> Iterator[Edit]:
         for region in [region for region in op.regions if region.blocks and not entry_of(op.name).implies_body]:
             levels = _levels(region)
             for count in range(len(levels), 0, -1):
-                if any(
-                    _owner(level).name not in OPS or entry_of(_owner(level).name).structure for level in levels[:count]
-                ):
+                if not all(map(_is_plain, levels[:count])):
                     yield partial(_unwrap, levels[:count], False)
                     if region.entry.ops and region.entry.ops[-1].name not in OPS:
                         yield partial(_unwrap, levels[:count], True)
+
+
+def _is_plain(region: Region) -> bool:
+    """We know its op, whose results are what it yields and not made of that, as a tensor is of its elements."""
+    op = _owner(region)
+    if op.name not in OPS or entry_of(op.name).structure:
+        return False
+    yielded = {value.type for value in region.entry.ops[-1].operands} if region.entry.ops else set[str]()
+    return not (yielded and op.results) or any(result.type in yielded for result in op.results)
 
 
 def _owner(region: Region) -> Op:
