@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ...oracle.execution.differences import Promises
-from ...oracle.models import liberties
+from ...oracle.models import contracts, liberties
 from .buffer_passes import BUFFER_PASSES
 from .entry import FUNCTION, Entry
 from .general_passes import GENERAL_PASSES
@@ -63,6 +63,11 @@ def _resizes_index(each: Pass) -> bool:
     if each.name.endswith("-to-spirv"):
         return "use-64bit-index" not in _switched_on(each)
     return any(re.fullmatch(r"index-bitwidth=(?!(0|64)$)\d+", option) for option in each.option_list())
+
+
+def _passes_bare_pointers(each: Pass) -> bool:
+    """Whether it has a row or not. Each pass has its own name for that option."""
+    return any(re.fullmatch(r"[\w-]*bare-(ptr|pointer)[\w-]*", option) for option in _switched_on(each))
 
 
 @lru_cache(maxsize=256)
@@ -124,7 +129,7 @@ def contract_of(pipeline: Pipeline) -> tuple[str, ...]:
             *(term for option, term in entry.contract_under.items() if option in _switched_on(each)),
         )
         if term not in settled
-    )
+    ) + (contracts.ODD_BARE_POINTERS,) * any(map(_passes_bare_pointers, pipeline))
 
 
 def prelude_for(pipeline: Pipeline, profile: str) -> Pipeline:

@@ -11,7 +11,6 @@ from .entry import Entry
 from .pipeline import Pass, Pipeline, parse_pipeline
 
 _WIDE_INDICES = "force-32bit-vector-indices=false"
-_BARE = "use-bare-ptr-memref-call-conv"
 _FORMULAS = Promises(liberties=(liberties.BY_FORMULA,))
 _LANES_IN_MEMORY = (contracts.PACKED_LANES, contracts.STRIDED_LANES)
 AFFINE_FEATURES = ("affine-for", "affine-if", "affine-access", "affine-apply", "affine-bounds")
@@ -42,7 +41,7 @@ LOWERING_PASSES = [
     ),
     _row("convert-cf-to-llvm", "calls", weight=0.1),
     _row("convert-ub-to-llvm", "scalars vectors", weight=0.05),
-    _row("convert-func-to-llvm", "calls", ["", "", "", _BARE], contract_under={_BARE: contracts.ODD_BARE_POINTERS}),
+    _row("convert-func-to-llvm", "calls", ["", "", "", "use-bare-ptr-memref-call-conv"]),
     _row(
         "finalize-memref-to-llvm",
         "memrefs memrefs buffers",

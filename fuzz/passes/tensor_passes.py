@@ -91,6 +91,7 @@ TENSOR_PASSES = [
         profiles=["tensors", "linalg", "tensors-loops"],
         options=[""],
         weight=0.2,
+        promises=replace(_ONE_SHOT.promises, liberties=(*_ONE_SHOT.promises.liberties, liberties.may_hoist_a_blank)),
         contract=(contracts.ALIASES, contracts.ODD_FUNCTIONS),
         stands_for=[
             Pass(_ONE_SHOT.name, f"{_BOUNDARIES} {_IDENTITY} {_UNKNOWN_IDENTITY} allow-unknown-ops", ()),

@@ -78,6 +78,15 @@ def reads_a_blank(run: Run) -> Reason | None:
     return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
 
 
+def may_hoist_a_blank(run: Run) -> Reason | None:
+    """The same for a read that the input skips, and that a pass takes out of its loop before it bufferizes."""
+    ran = set(run.path)
+    reads = (inner for op in _reached(run) for inner in op.walk() if inner.name == "tensor.extract")
+    sources = (run.values.get(op.operands[0]) for op in reads if op.block not in ran)
+    is_such = any(isinstance(each, Shaped) and POISON in each.elements for each in sources)
+    return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
+
+
 def has_a_wide_bound(run: Run) -> Reason | None:
     """By default, the lowering of vectors takes the bound of a mask for one of 32 bits."""
     ops = (op for op in _reached(run) if op.name.startswith(("vector.create_", "vector.transfer_")))

@@ -327,6 +327,18 @@ def test_invalid_ir_from_a_conversion_that_is_misused_is_outside_its_contract(ml
     assert not report_on(mlir22, text, right).findings
 
 
+def test_bare_pointers_have_their_contract_under_a_pass_without_a_row(mlir22):
+    text = """memref.global @g : memref<2xi32> = dense<4>
+    func.func @main() -> memref<2xi32> {
+      %g = memref.get_global @g : memref<2xi32>
+      return %g : memref<2xi32> }"""
+    bare, whole = (
+        report_on(mlir22, text, f"gpu-to-llvm{{use-bare-pointers-for-host={each}}}") for each in ("true", "false")
+    )
+    assert all("contract" in each.extra for each in bare.findings) and (bare.findings or bare.inconclusive)
+    assert whole.judged and not whole.findings
+
+
 def test_a_copy_of_a_tensor_whose_sizes_are_poison_is_no_alarm(mlir22):
     """`lift-cf-to-scf` makes such values on the way to a whole lowering."""
     text = """func.func @main(%t: tensor<?xi64>, %c: i1) {

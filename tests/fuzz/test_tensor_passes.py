@@ -163,6 +163,21 @@ def test_a_racing_read_of_an_empty_tensor_raises_no_alarm(mlir):
     assert (report.findings, doubts(report)) == ([], ["an element of an empty tensor that is read"])
 
 
+def test_nor_does_one_that_the_input_skips_and_the_pass_hoists(mlir22):
+    text = """func.func @main() -> tensor<2xindex> {
+      %e = tensor.empty() : tensor<2xindex>  %i = arith.constant 1 : index
+      %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+        outs(%e : tensor<2xindex>) {
+        ^bb0(%o: index):
+          %n = linalg.index 0 : index
+          %y = scf.for %k = %i to %n step %i iter_args(%a = %i) -> index {
+            %x = tensor.extract %e[%i] : tensor<2xindex>  scf.yield %x : index }
+          linalg.yield %y : index } -> tensor<2xindex>
+      return %r : tensor<2xindex> }"""
+    report = report_on(mlir22, text, "sparsification-and-bufferization")
+    assert (report.findings, doubts(report)) == ([], ["an element of an empty tensor that is read"])
+
+
 UNKNOWN = """func.func @main(%a: index) {
   %b = "my.source"() : () -> index
   %c = arith.index_cast %b : index to TYPE  %d = arith.index_cast %c : TYPE to index
