@@ -14,17 +14,21 @@ from pathlib import Path
 from common import arguments, target_named
 
 from mlirfuzz.fuzz.campaign.store import Store
+from mlirfuzz.fuzz.triage.issue import ANY_NUMBER, VARIES
 
 
 def is_as_said(report, kind, script, done):
     if numbers := re.findall(r"# (?:right|wrong): (.*)", script):
-        return done.stdout.split() == " ".join(numbers).split()
+        right, printed = numbers[0].split(), done.stdout.split()
+        if numbers[1].endswith(ANY_NUMBER):
+            return printed[: len(right)] == right and printed[len(right) :] not in ([], right)
+        return printed == " ".join(numbers).split()
     if kind == "crash":
         return done.returncode < 0 or done.returncode > 128
     if kind == "invalid-ir":
         return done.returncode != 0 and "error" in done.stderr
-    shown = re.search(r"(?s)## Wrong output\s+```mlir\n(.*?)```", report)
-    return done.returncode == 0 and done.stdout.split() == shown[1].split()
+    shown = re.search(r"(?s)## Wrong output.*?```mlir\n(.*?)```", report)
+    return done.returncode == 0 and (VARIES in report or done.stdout.split() == shown[1].split())
 
 
 def outcomes(report, kind, tools):
@@ -48,7 +52,7 @@ def main():
             if kind not in ("miscompile", "crash", "invalid-ir"):
                 counts["left out"] += 1
             elif all(outcomes(entry.read("report.md"), kind, target.tools)):
-                counts["as said"] += 1
+                counts["as said, of an output that varies" if VARIES in entry.read("report.md") else "as said"] += 1
             else:
                 counts["not as said, and called flaky" if entry.fields["flaky"] else "not as said"] += 1
                 print(entry.id, entry.fields["title"], flush=True)

@@ -33,6 +33,7 @@ from .findings import Finding
 
 ENTRY = "entry"
 _TRIES = 3
+_REPEATS = 2
 
 
 class Demonstration(NamedTuple):
@@ -44,6 +45,8 @@ class Demonstration(NamedTuple):
     """Which number that is."""
     right: str
     wrong: str
+    is_fixed: bool
+    """Otherwise the wrong number is chance, as from memory that was never written."""
     needs_library: bool
 
 
@@ -143,20 +146,23 @@ def demonstration(target: Target, finding: Finding) -> Demonstration | None:
         return None
     args = parse_arguments(finding.call[1], argument_types(before))
     right = list(_places(Interpreter(source).run(before, args, THOROUGH.fuel)))
-    wrong = set[str]()
+    wrong: dict[object, float] = {}
     if len(argument_types(after)) == len(args):
-        wrong = set(map(repr, _places(Interpreter(output).run(after, args, THOROUGH.fuel))))
-    differing = (place for place in right if repr(place) not in wrong and not place.name.startswith("@"))
+        wrong = {each[:2]: each.value for each in _places(Interpreter(output).run(after, args, THOROUGH.fuel))}
+    differing = (each for each in right if repr(each.value) != repr(wrong.get(each[:2])) and each.name[0] != "@")
     for place in itertools.islice(differing, _TRIES):
         with contextlib.suppress(Unavailable):
-            if shown := _shown(target, runner, finding, place, *_with_entry(finding, name, args, place)):
+            entry = _with_entry(finding, name, args, place)
+            if shown := _shown(target, runner, finding, place, wrong.get(place[:2]), entry):
                 return shown
     return None
 
 
 def _shown(
-    target: Target, runner: Path, finding: Finding, place: _Place, program: str, result: str, type: str
+    target: Target, runner: Path, finding: Finding, place: _Place, foreseen: float | None, entry: tuple[str, str, str]
 ) -> Demonstration | None:
+    """`foreseen` is the wrong number, if the output defines one."""
+    program, result, type = entry
     miscompiled = target.run_one(program, finding.pipeline)
     if miscompiled.status != "ok":
         return None
@@ -166,14 +172,22 @@ def _shown(
         lowered = target.run([program, miscompiled.text], pipeline)
         if any(each.status != "ok" for each in lowered):
             continue
-        runs = [execute(target, runner, each.text, Launch(ENTRY), result) for each in lowered]
-        right, wrong = (each.text.strip() if each.code == 0 else "" for each in runs)
-        if right != wrong and wrong and _is_printed(place.value, type, right):
+        right, wrong = (_printed(target, runner, each.text, result) for each in lowered)
+        is_fixed = foreseen is not None and _is_printed(foreseen, type, wrong)
+        again = (_printed(target, runner, lowered[1].text, result) for _ in range(0 if is_fixed else _REPEATS))
+        if _is_printed(place.value, type, right) and all(
+            each not in ("", right) for each in itertools.chain([wrong], again)
+        ):
             what = place.name + str(list(place.point)) * bool(place.point)
             what = f"the bits of {what}" if type == "f64" else what
             needs_library = any(re.search("@memrefCopy|@print|@_mlir_", each.text) for each in lowered)
-            return Demonstration(program, pipeline, result, what, right, wrong, needs_library)
+            return Demonstration(program, pipeline, result, what, right, wrong, is_fixed, needs_library)
     return None
+
+
+def _printed(target: Target, runner: Path, lowered: str, result: str) -> str:
+    finished = execute(target, runner, lowered, Launch(ENTRY), result)
+    return finished.text.strip() if finished.code == 0 else ""
 
 
 def _is_printed(value: float, type: str, text: str) -> bool:

@@ -22,6 +22,7 @@ from ..targets import Target, TargetSpec, open_target
 from ..triage.diagnosis import diagnose
 from ..triage.identity import group_of
 from ..triage.issue import issue_text
+from ..triage.rehearsal import rehearse, unrehearsed
 from ..triage.reproducer import fenced, reproducer_text
 from ..wording.reasons import words
 from .findings import placed
@@ -147,7 +148,7 @@ class _Session:
 
         def leave(finding: Finding, text: str, size: int) -> None:
             self.save(text, size)
-            write_atomically(self.report, issue_text(target, finding, is_fuzzed=False))
+            write_atomically(self.report, issue_text(target, unrehearsed(finding), is_fuzzed=False))
             id = stable_id(group_of(finding))  # as in a campaign, for one that is not reduced
             self.findings = [finding.to_json(id, reproducer=str(self.output), reduced=False)]
 
@@ -161,10 +162,12 @@ class _Session:
         keep(best)
         if native := second_opinion(target, best):
             best = replace(best, extra=best.extra | {"jit": native})
-        self.save(reproducer_text(target, best), self.after)
+        rehearsal = rehearse(target, best)
+        best = rehearsal.finding
+        self.save(reproducer_text(target, best, rehearsal.program), self.after)
         diagnosis = diagnose(checker, best, deadline=float("inf"))
         shown = demonstration(target, best) if native and native["confirms"] else None
-        text = issue_text(target, best, diagnosis.culprit, is_fuzzed=False, is_reduced=True, shown=shown)
+        text = issue_text(target, rehearsal, diagnosis.culprit, is_fuzzed=False, is_reduced=True, shown=shown)
         write_atomically(self.report, text)
         self.findings = [placed(best, diagnosis, target.release, reproducer=str(self.output))]
 

@@ -13,7 +13,7 @@ from ..passes.pipeline import Pipeline, pipeline_text
 from ..system.process import Finished
 from .base import EMPTY_MODULE, Outcome, Target, TargetSpec, Unusable
 from .batch import count_survivors, run_at_once, run_batch, sift_batch
-from .endings import ends_in_order
+from .endings import HANG, crash, ends_in_order, is_fault, lost, reports_crash
 from .launcher import Launcher, is_answer
 from .nested import can_nest, nested_start
 from .numbering import Numbering
@@ -164,6 +164,20 @@ class Executable(Target):
         outcomes = run_at_once(opt, programs) if should_pass else None
         outcomes = outcomes or run_batch(opt, programs, may_nest=failures < 2)
         return self._noted(pipeline, outcomes)
+
+    def run_plainly(self, program: str, pipeline: Pipeline, flags: Sequence[str]) -> Outcome:
+        """As a report's command does: in a fresh process, without our flags. Invalid IR is given as a refusal."""
+        arguments = [*self.spec.args, *flags, f"--pass-pipeline={pipeline_text(pipeline)}"]
+        finished = self.launcher.start(arguments, program, self.spec.timeout, is_retry=True)
+        if finished.code is None:
+            return HANG
+        if is_answer(finished):
+            return Outcome("refused" if finished.code else "ok", module_in(finished.text), finished.err)
+        return (
+            crash(finished.code, finished.err)
+            if reports_crash(finished) or is_fault(finished.code)
+            else lost(finished.code)
+        )
 
     def sift(
         self, programs: Sequence[str], pipeline: Pipeline, timeout: float, *, wants_invalid: bool

@@ -12,6 +12,9 @@ from .base import Target
 
 _LIBRARIES = ("libmlir_c_runner_utils.so*", "libmlir_runner_utils.so*", "libmlir_apfloat_wrappers.so*")
 
+HOST_OPTIONS = ("-mattr=-avx512f",) * (platform.machine() == "x86_64")
+"""For every run and every printed command. With AVX-512, LLVM fails on a mask of one lane."""
+
 
 class Launch(NamedTuple):
     """What a command line tells the runner."""
@@ -57,8 +60,7 @@ def runner_command(runner: Path, launch: Launch, result: str) -> list[str]:
 
 
 def execute(target: Target, runner: Path, lowered: str, launch: Launch, result: str = "void") -> Finished:
-    command = runner_command(runner, launch, result)
-    command += ["-mattr=-avx512f"] * (platform.machine() == "x86_64")  # with it, LLVM fails on a mask of one lane
+    command = [*runner_command(runner, launch, result), *HOST_OPTIONS]
     return run_process(command, lowered.encode(), target.spec.timeout, target.spec.memory)
 
 

@@ -19,6 +19,7 @@ from .faults import reason_for
 from .identity import Identity, group_of, own_key
 from .issue import issue_text, title
 from .jobs import Bug, Triage, Triaged
+from .rehearsal import rehearse, unrehearsed
 from .reproducer import readable, reproducer_text
 from .shipped import cause_of
 
@@ -57,7 +58,7 @@ def _as_it_is(target: Target, finding: Finding, fault: str) -> Bug:
     finding = replace(finding, message=f"{finding.message} (not reduced, for {fault})")
     files = {
         "repro.mlir": reproducer_text(target, finding, finding.program),
-        "report.md": issue_text(target, finding),
+        "report.md": issue_text(target, unrehearsed(finding)),
     }
     return _bug(target, undiagnosed(finding), files, reduced=False)
 
@@ -95,8 +96,10 @@ def _write_up(target: Target, diagnosis: Diagnosis, original: Finding, finished:
         finding.extra["jit"] = native
     with target.exploring():
         shown = demonstration(target, finding) if finished and native and native["confirms"] else None
-        report = issue_text(target, finding, culprit, is_reduced=finished, shown=shown)
-        files = {"repro.mlir": reproducer_text(target, finding), "report.md": report}
+        rehearsal = rehearse(target, finding)
+        diagnosis = diagnosis._replace(finding=rehearsal.finding)
+        report = issue_text(target, rehearsal, culprit, is_reduced=finished, shown=shown)
+        files = {"repro.mlir": reproducer_text(target, rehearsal.finding, rehearsal.program), "report.md": report}
         if finding.output:
             files["output.mlir"] = readable(target, finding.output)
         if finding.program != original.program:

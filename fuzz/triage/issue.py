@@ -13,12 +13,16 @@ from ..checks.native import reference_of
 from ..passes.patterns import switched_off
 from ..passes.pipeline import Pass, pipeline_text
 from ..targets import Target
+from ..targets.runner import HOST_OPTIONS
 from ..wording.results import results_of
 from .culprit import Culprit, Step
 from .names import family, op_names
-from .reproducer import command, fenced, program_text, readable, runner_name
+from .rehearsal import Rehearsal
+from .reproducer import command, fenced, readable, runner_name
 
 UNREDUCED = "> **Not fully reduced.** Run `mlirfuzz reduce` on the input before you file this."
+ANY_NUMBER = ", or any other number"
+VARIES = "It is not the same on every run. This is the one that the rest of this report is about."
 _VERSIONS = re.compile(r"(?ms)^## Versions\n.*?(?=^## |\Z)")
 _NO_DETAIL = re.compile(r"^PLEASE submit|Program arguments:|^\d+ +server-\w+\.so ")
 _LONGEST_SYMPTOM = 110
@@ -122,13 +126,14 @@ def _native_runs(target: Target, finding: Finding) -> list[str]:
 def _demonstrated(target: Target, finding: Finding, shown: Demonstration) -> list[str]:
     runner = runner_name(target)
     lines = [f"lower={shlex.quote(pipeline_text(shown.lowering))}"]
-    run = f"{runner} -e {ENTRY} -entry-point-result={shown.result}"
+    run = " ".join([runner, "-e", ENTRY, f"-entry-point-result={shown.result}", *HOST_OPTIONS])
     if shown.needs_library:
         folder = f'"$(dirname "$(readlink -f "$(command -v {runner})")")"/../lib'
         lines.append(f"utils=$(ls {folder}/libmlir_c_runner_utils.so* | head -n 1)")
         run += ' -shared-libs="$utils"'
     lower = f'{target.tool} --pass-pipeline="$lower"'
     right, wrong = (" ".join(each.split()) for each in (shown.right, shown.wrong))
+    wrong += "" if shown.is_fixed else ANY_NUMBER
     lines.append(f"{lower} native.mlir | {run}  # right: {right}")
     lines.append(f"{command(target, finding, 'native.mlir')} | {lower} | {run}  # wrong: {wrong}")
     return [
@@ -169,19 +174,18 @@ def _details(finding: Finding) -> list[str]:
 
 def issue_text(
     target: Target,
-    finding: Finding,
+    rehearsal: Rehearsal,
     culprit: Culprit | None = None,
     *,
     is_fuzzed: bool = True,
     is_reduced: bool = False,
     shown: Demonstration | None = None,
 ) -> str:
-    """Without a culprit it is written in haste: the programs stay in generic form, and nothing is parsed or run."""
+    finding, program, output, varies = rehearsal
     origin = "Found by fuzzing with mlirfuzz" if is_fuzzed else "Reduced with mlirfuzz" if is_reduced else "Seen"
     parts = [f"# {title(finding, culprit)}", *[UNREDUCED] * (not is_reduced)]
     parts += [f"{origin}, on MLIR {target.version}." + " It does not happen on every run." * finding.flaky]
     parts += [] if finding.witness and finding.call else [fenced(finding.message)]
-    program = program_text(target, finding) if culprit else finding.program
     parts += ["## Input", "Save this as `repro.mlir`.", fenced(program, "mlir")]
     parts += ["## Command", fenced(command(target, finding, "repro.mlir"), "sh")]
     if finding.check == "listener":
@@ -190,8 +194,8 @@ def issue_text(
         parts += ["Only a listener, or a build with expensive pattern checks, notices. This prints the events:"]
         parts += [fenced(trace, "sh")]
     parts += _native_runs(target, finding) if finding.check == NATIVE else []
-    if output := readable(target, finding.output).strip() if culprit else finding.output:
-        parts += ["## Wrong output", fenced(output, "mlir")]
+    if output:
+        parts += ["## Wrong output", *[VARIES] * varies, fenced(output, "mlir")]
     parts += _results(finding)
     if shown:
         parts += _demonstrated(target, finding, shown)

@@ -9,6 +9,7 @@ from ..checks.checker import ON_REQUEST
 from ..checks.findings import NATIVE, Finding
 from ..passes.pipeline import Pipeline, pipeline_text
 from ..targets import Target
+from ..targets.runner import HOST_OPTIONS
 from .names import op_names
 
 _UNREGISTERED = "--allow-unregistered-dialect"
@@ -44,8 +45,12 @@ def runner_name(target: Target) -> str:
     return "mlir-cpu-runner" if target.major < 20 else "mlir-runner"
 
 
+def needed_flags(target: Target, program: str) -> list[str]:
+    return [_UNREGISTERED] * bool(target.unregistered(op_names(program)))
+
+
 def opt_command(target: Target, program: str, pipeline: Pipeline, file: str, flags: Sequence[str] = ()) -> str:
-    unregistered = [_UNREGISTERED] * (_UNREGISTERED not in flags and bool(target.unregistered(op_names(program))))
+    unregistered = [] if _UNREGISTERED in flags else needed_flags(target, program)
     words = [target.tool, file, *map(shlex.quote, (*target.spec.args, *unregistered, *flags))]
     if pipeline:
         words.append(f"--pass-pipeline={shlex.quote(pipeline_text(pipeline))}")
@@ -64,7 +69,7 @@ def command(target: Target, finding: Finding, file: str) -> str:
             f"%mlir_{each}" if file == "%s" else f"libmlir_{each}.so" for each in ("c_runner_utils", "runner_utils")
         ]
         words += ["|", runner_name(target), "-e", shlex.quote(runs["entry"])]
-        words += [*runs["options"], f"-shared-libs={','.join(libraries)}"]
+        words += [*runs["options"], *HOST_OPTIONS, f"-shared-libs={','.join(libraries)}"]
     return _one_line(" ".join(words))
 
 

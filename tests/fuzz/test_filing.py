@@ -9,6 +9,7 @@ from support import CORPUS, cli
 
 from mlirfuzz.fuzz.report.lit_test import lit_test
 from mlirfuzz.fuzz.targets.bufferizing import bufferizations
+from mlirfuzz.fuzz.triage.issue import VARIES
 
 WRONG_CODE = [
     "canon-index-cast-roundtrip",
@@ -25,7 +26,16 @@ def shell(script, folder, tools):
 
 
 def report_of(name, folder):
-    cli("reduce", CORPUS / f"{name}.mlir", "--target", "mlir-opt-22", "-o", folder / "small.mlir")
+    return report_from(folder, CORPUS / f"{name}.mlir", "--target", "mlir-opt-22")
+
+
+def report_on_text(folder, text, pipeline, target="mlir-opt-22"):
+    (folder / "case.mlir").write_text(text)
+    return report_from(folder, folder / "case.mlir", "--pipeline", pipeline, "--target", target)
+
+
+def report_from(folder, *args):
+    cli("reduce", *args, "-o", folder / "small.mlir")
     title, *rest = (folder / "small.md").read_text().split("\n## ")
     return title, {part.partition("\n")[0]: part for part in rest}
 
@@ -34,7 +44,7 @@ def blocks(section):
     return re.findall(r"(?s)```\w*\n(.*?)```", section)
 
 
-@pytest.mark.parametrize("name", [*WRONG_CODE, "affine-scalrep-store-in-else"])
+@pytest.mark.parametrize("name", [*WRONG_CODE, "affine-scalrep-store-in-else", "vector-canon-one-lane-reduction-mask"])
 def test_the_commands_of_wrong_code_run_as_printed_and_show_it_natively(tmp_path, mlir22, name):
     title, sections = report_of(name, tmp_path)
     assert re.match(r"# \[mlir\] Wrong code from `[\w-]+`: .* (gives a wrong result|leaves wrong values)", title)
@@ -48,6 +58,73 @@ def test_the_commands_of_wrong_code_run_as_printed_and_show_it_natively(tmp_path
     (tmp_path / "native.mlir").write_text(program)
     right, wrong = shell(script, tmp_path, mlir22.tools).stdout.split()
     assert right != wrong and f"# right: {right}\n" in script and f"# wrong: {wrong}\n" in script
+
+
+def run_input(sections, folder, tools):
+    (folder / "repro.mlir").write_text(blocks(sections["Input"])[0])
+    return shell(blocks(sections["Command"])[0], folder, tools)
+
+
+def test_a_number_from_memory_that_was_never_written_is_not_promised(tmp_path, mlir22):
+    text = """func.func @main(%i: index) -> index {
+      %m = call @made(%i) : (index) -> memref<1xindex>
+      %r = memref.load %m[%i] : memref<1xindex>
+      return %r : index }
+    func.func private @made(%i: index) -> memref<1xindex> {
+      %a = memref.alloc() : memref<1xindex>
+      memref.store %i, %a[%i] : memref<1xindex>
+      %b = memref.realloc %a : memref<1xindex> to memref<1xindex>
+      return %b : memref<1xindex> }"""
+    _, sections = report_on_text(tmp_path, text, "buffer-results-to-out-params{hoist-static-allocs}")
+    assert re.search(r"# right: 0\n.*# wrong: -?\d+, or any other number\n", sections["Run it natively"])
+
+
+def test_an_output_that_mlir_cannot_read_back_is_shown_as_it_is_printed(tmp_path, mlir22):
+    text = """func.func @main(%t: tensor<?xi32>) -> tensor<?xi32> {
+      %r = arith.xori %t, %t : tensor<?xi32>
+      return %r : tensor<?xi32> }"""
+    _, sections = report_on_text(tmp_path, text, "canonicalize")
+    assert run_input(sections, tmp_path, mlir22.tools).stdout.split() == blocks(sections["Wrong output"])[0].split()
+    assert VARIES not in sections["Wrong output"]
+
+
+def test_an_output_of_garbage_is_said_to_vary(tmp_path, mlir22):
+    text = """func.func @main() -> vector<1x2xi64> {
+      %zeros = arith.constant dense<0> : vector<1x2xi64>
+      %part = arith.constant sparse<1, 1> : vector<2xi64>
+      %r = vector.insert_strided_slice %part, %zeros {offsets = [0, 0], strides = [1]}
+          : vector<2xi64> into vector<1x2xi64>
+      return %r : vector<1x2xi64> }"""
+    assert VARIES in report_on_text(tmp_path, text, "canonicalize")[1]["Wrong output"]
+
+
+def crashing_when(folder, tool, condition):
+    """It crashes under `cse` on an `arith.muli`, where the shell's condition on `$text` and `$*` holds."""
+    script = folder / "mlir-opt"
+    script.write_text(f"""#!/bin/bash
+    if [ -f "$1" ]; then text=$(cat "$1"); shift; else text=$(cat); fi
+    if [[ $* == *cse* && $text == *arith.muli* ]] && {condition}; then echo "Stack dump:" >&2; kill -SEGV $$; fi
+    exec {tool} "$@" <<< "$text"
+    """)
+    script.chmod(0o755)
+    return script
+
+
+SQUARE = "func.func @main(%a: i8) -> i8 {\n %r = arith.muli %a, %a : i8\n return %r : i8 }"
+
+
+def test_a_crash_that_needs_the_generic_form_is_given_in_it(tmp_path, mlir22):
+    tool = crashing_when(tmp_path, mlir22.path, """[[ $text == *'"arith.muli"'* ]]""")
+    title, sections = report_on_text(tmp_path, SQUARE, "cse", tool)
+    assert "every run" not in title and "Stack dump" in run_input(sections, tmp_path, tmp_path).stderr
+    assert '"arith.muli"' in (tmp_path / "small.mlir").read_text()
+
+
+def test_a_crash_that_needs_our_own_flags_is_called_flaky(tmp_path, mlir22):
+    tool = crashing_when(tmp_path, mlir22.path, "[[ $* == *disable-threading* ]]")
+    title, sections = report_on_text(tmp_path, SQUARE, "cse", tool)
+    assert "It does not happen on every run" in title and "= arith.muli" in sections["Input"]
+    assert "kind: crash (flaky)" in (tmp_path / "small.mlir").read_text()
 
 
 @pytest.mark.parametrize(("body", "copies"), [("", True), ("%r = func.call @f(%t) : (tensor<i8>) -> i8", False)])

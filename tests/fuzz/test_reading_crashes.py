@@ -13,6 +13,7 @@ from mlirfuzz.fuzz.targets import TargetSpec, open_target
 from mlirfuzz.fuzz.triage.culprit import whole_pass
 from mlirfuzz.fuzz.triage.identity import identify
 from mlirfuzz.fuzz.triage.issue import issue_text
+from mlirfuzz.fuzz.triage.rehearsal import rehearse
 from mlirfuzz.fuzz.triage.reproducer import reproducer_text
 
 # MLIR 19's verifier crashes on a contraction that yields a block argument.
@@ -82,7 +83,7 @@ def test_text_that_only_the_target_can_parse_is_reduced_as_text(mlir):
     assert result.finished and "linalg.dot" in result.finding.program
     assert not any(word in result.finding.program for word in ("comment", "arith.", "scf.if", "memref.cast"))
     assert on_reading(mlir, reproducer_text(mlir, result.finding))
-    assert "in the parser or verifier" in issue_text(mlir, result.finding)
+    assert "in the parser or verifier" in issue_text(mlir, rehearse(mlir, result.finding))
 
 
 def test_a_crash_on_an_attribute_comes_down_to_its_tokens(tmp_path):
