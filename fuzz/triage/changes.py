@@ -1,7 +1,7 @@
 """What one rewrite did to a program, told from the program before and after it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from ...oracle.execution.registry import Role, entry_of, is_pure
@@ -73,9 +73,10 @@ class Change:
         """The ops of which there are more, with these attributes."""
         return _surplus(self.new or [], self.old, _settings)
 
-    def root(self) -> Op | None:
+    def root(self, cleared: Collection[str] = ()) -> Op | None:
         """In a reduced case. Reduction cuts a chain off where it first goes wrong, so the others only feed it."""
-        outermost = [op for op in self.suspects if sum(each in self.suspects for each in op.ancestors()) == 1]
+        suspects = [op for op in self.suspects if op.name not in cleared]
+        outermost = [op for op in suspects if sum(each in suspects for each in op.ancestors()) == 1]
         return (self._folded_in_place(outermost[-1]) or outermost[-1]) if outermost else None
 
     def _folded_in_place(self, last: Op) -> Op | None:

@@ -4,7 +4,9 @@ MLIR can stop attempting patterns after any number of attempts. The fewest that 
 one. If the failure needs none, it is the pass's own code, or the folds and the region simplification of its driver.
 """
 
+import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -23,7 +25,7 @@ from ..targets import Target, actions, executable_of
 from ..targets.actions import Attempt
 from ..targets.executable import Executable
 from .changes import Change
-from .names import family
+from .names import family, op_names
 
 _UNNAMED, _REGIONS = "(unnamed)", "(region simplification)"
 """In place of a pattern's name."""
@@ -163,6 +165,13 @@ def _is_alike(one: Finding, other: Finding) -> bool:
     return one.check == other.check and (one.kind == other.kind or {one.kind, other.kind} == {"crash", "invalid-ir"})
 
 
+def _folding_in(site: str, names: Iterable[str]) -> str | None:
+    """The op whose fold a crash site names: `vector.shape_cast` for `vector::ShapeCastOp::fold`."""
+    found = re.search(r"(\w+)::(\w+)Op::fold\b", site)
+    spellings = (found[2].lower(), f"{found[1]}{found[2]}".lower().replace("_", "")) if found else ()
+    return next((name for name in sorted(names) if re.sub("[._]", "", name) in spellings), None)
+
+
 class _Experiments:
     """On a finding of one pass."""
 
@@ -277,7 +286,8 @@ class _Experiments:
         folded = self._try(actions.limited(self.opt, 0), self._with("region-simplify=disabled"))[0]
         if not folded:
             return Culprit(Step.REGIONS, self.guilty.name, found.program, found.output, _REGIONS, confirmed=True)
-        root = Change(parse(folded.program), folded.output).root()
-        op = root and root.name
+        names = op_names(folded.program)
+        root = Change(parse(folded.program), folded.output).root(self.opt.unregistered(names))  # those have no fold
+        op = _folding_in(self.finding.signature.text, names) or (root and root.name)
         culprit = Culprit(Step.FOLD, self.guilty.name, folded.program, folded.output, op=op, is_isolated=True)
         return replace(culprit, damage=folded) if found.kind == "invalid-ir" == self.finding.kind else culprit

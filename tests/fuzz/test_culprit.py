@@ -217,3 +217,18 @@ def test_a_wrong_fold_in_the_body_of_a_tensor_is_not_pinned_on_the_op_that_reads
     smaller = reduce_finding(Checker(mlir22), finding).finding
     assert "tensor.yield" not in smaller.program
     assert named(diagnose(Checker(mlir22), smaller)) == ("canonicalize", None, "vector.transfer_write")
+
+
+def test_a_crash_in_a_fold_is_pinned_on_the_op_that_the_stack_names(mlir22):
+    text = """func.func @main(%v: vector<1xi8>) -> vector<1xi8> {
+      %m = vector.constant_mask [1] : vector<1xi1>
+      %r = vector.mask %m, %v { vector.yield %v : vector<1xi8> } : vector<1xi1> -> vector<1xi8>
+      return %r : vector<1xi8> }"""
+    assert named(diagnosis_of(mlir22, text, "canonicalize")) == ("canonicalize", None, "vector.mask")
+
+
+def test_an_unregistered_op_has_no_fold_to_blame(mlir22):
+    text = """%one = arith.constant 1 : i32
+    %low, %high = arith.mului_extended %one, %low : i32
+    "some.user"(%low) : (i32) -> ()"""
+    assert named(diagnosis_of(mlir22, text, "canonicalize")) == ("canonicalize", None, "arith.mului_extended")
