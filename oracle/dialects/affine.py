@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial, reduce
+from typing import TypeVar
 
 from ..execution.literals import dense
 from ..execution.machine import Machine
@@ -24,6 +25,7 @@ from .control import as_plain_if, carried, decided, iterate, note_trips, specula
 from .memref import prefetch
 from .parallelism import OPEN_ORDER, in_parallel, points_in
 
+T = TypeVar("T")
 _MAP = ("map",)
 
 executes("affine.yield", terminator=True)(leave)
@@ -80,9 +82,16 @@ def _steering(text: str, inputs: Operands) -> Operands:
         raise Limit(raised.reason) from None
 
 
+def _some(candidates: Iterable[T]) -> list[T]:
+    """The verifiers of older releases let a bound have no expression at all."""
+    if not (values := list(candidates)):
+        raise Undefined("a bound has no value")
+    return values
+
+
 def _extremum(pick: Callable[[Sequence[int]], int]) -> Execute:
     def execute(machine: Machine, op: Op, operands: Operands) -> Operands:
-        values = _apply(op["map"], *operands)
+        values = _some(_apply(op["map"], *operands))
         if POISON in values:
             return (POISON,)
         _fits(max(values) - min(values))  # simplifications compare two results by subtracting them
@@ -114,8 +123,8 @@ def _shorter_steps(original: Op) -> Iterator[Simplification]:
 )
 def for_(machine: Machine, op: Op, operands: Operands) -> Operands:
     split, first = affine_map(op["lowerBoundMap"]).inputs, len(operands) - len(op.results)
-    lower = max([speculated(op, value) for value in _steering(op["lowerBoundMap"], operands[:split])])
-    upper = min([speculated(op, value) for value in _steering(op["upperBoundMap"], operands[split:first])])
+    lower = max(_some(speculated(op, value) for value in _steering(op["lowerBoundMap"], operands[:split])))
+    upper = min(_some(speculated(op, value) for value in _steering(op["upperBoundMap"], operands[split:first])))
     return iterate(machine, op, _range(machine, lower, upper, attributes.integer(op["step"])), operands[first:])
 
 
@@ -134,7 +143,8 @@ def parallel(machine: Machine, op: Op, operands: Operands) -> Operands:
 
     def bounds(side: str, inputs: Operands, pick: Callable[[Iterable[int]], int]) -> list[int]:
         values = map(decided, _steering(op[f"{side}BoundsMap"], inputs))
-        return [pick(itertools.islice(values, int(count))) for count in dense(op[f"{side}BoundsGroups"], "i32", rank)]
+        groups = dense(op[f"{side}BoundsGroups"], "i32", rank)
+        return [pick(_some(itertools.islice(values, int(count)))) for count in groups]
 
     lower, upper = bounds("lower", operands[:split], max), bounds("upper", operands[split:], min)
     steps = [attributes.integer(step) for step in op["steps"].strip("[]").split(", ") if step]

@@ -196,3 +196,11 @@ def test_a_loop_that_is_empty_at_times_counts_as_empty_though_the_damage_is_out_
     }"""
     diagnosis = diagnosis_of(mlir, text, "affine-loop-invariant-code-motion")
     assert (diagnosis.finding.witness["actual"], known_as(mlir, diagnosis)) == ("ub", "affine-licm-store-zero-trip")
+
+
+def test_a_loop_whose_bound_has_no_value_is_wrong_code(mlir):
+    text = """func.func @main(%m: memref<1x1xindex>, %i: index) -> index {
+      %r = affine.load %m[symbol(%i) mod 3, symbol(%i) mod 3] : memref<1x1xindex>
+      return %r : index }"""
+    (finding,) = report_on(mlir, text, "affine-data-copy-generate{generate-dma=false}").findings
+    assert "a bound has no value in affine.for" in finding.message
