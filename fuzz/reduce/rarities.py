@@ -32,7 +32,7 @@ def lane_traits(op: Op) -> Iterator[str]:
         yield "(mask region)"
     if entry_of(op.name).masked and op.operands and element_of(op.operands[0].type) != "i1":
         yield from {"(mask operand)" for vector in vectors if vector.element == "i1"}
-    if any(vector.scalable for vector in vectors):
+    if any(vector.scalable for value in (*op.operands, *op.results) if (vector := vector_type(value.type))):
         yield "(scalable)"
 
 

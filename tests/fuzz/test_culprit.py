@@ -232,3 +232,11 @@ def test_an_unregistered_op_has_no_fold_to_blame(mlir22):
     %low, %high = arith.mului_extended %one, %low : i32
     "some.user"(%low) : (i32) -> ()"""
     assert named(diagnosis_of(mlir22, text, "canonicalize")) == ("canonicalize", None, "arith.mului_extended")
+
+
+def test_a_scalable_result_tells_a_fold_from_its_bug_on_fixed_vectors(mlir22):
+    text = """func.func @main(%m: memref<1xf32>, %padding: f32) -> vector<[1]xf32> {
+      %zero = arith.constant 0 : index
+      %v = vector.transfer_read %m[%zero], %padding : memref<1xf32>, vector<[1]xf32>
+      return %v : vector<[1]xf32> }"""
+    assert "(scalable)" in diagnosis_of(mlir22, text, "canonicalize").identity.key

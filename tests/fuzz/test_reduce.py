@@ -10,6 +10,7 @@ from support import COMMAND, CORPUS, cli, cli_json, load, programs, report_on
 from mlirfuzz.fuzz.checks import Case, Checker
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
 from mlirfuzz.fuzz.reduce import Subject, reduce_finding
+from mlirfuzz.fuzz.reduce.driver import AFFINE_TIERS, TIERS
 from mlirfuzz.oracle.ir import parse
 
 
@@ -194,3 +195,8 @@ def test_an_option_that_selects_other_code_is_not_dropped(mlir):
     text = (CORPUS / "peel-back-empty-loop.mlir").read_text()
     finding = report_on(mlir, text, "scf-for-loop-peeling{peel-front=true skip-partial=false}").findings[0]
     assert reduce_finding(Checker(mlir), finding).finding.pipeline[0].options == "peel-front=true"
+
+
+def test_no_step_leaves_an_affine_load_unused():
+    steps, affine = ([step for tier in tiers for step in tier] for tiers in (TIERS, AFFINE_TIERS))
+    assert [step.__name__ for step in steps if step not in affine] == ["untidy"]
