@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from ..errors import UserError
 from ..system.files import write_atomically
-from ..triage.issue import Tried
+from ..triage.amendments import Tried
 from ..triage.states import Mark, ReplayState
 
 FILE = "history.json"
+_REBUILT = " (a later build)"
 
 
 class Marked(NamedTuple):
@@ -55,9 +56,15 @@ class History:
         self.replays[version] = Replayed(time.time(), state)
 
     def tried(self, found_on: list[str]) -> list[Tried]:
-        """From the oldest version to the newest."""
-        fails = dict.fromkeys(found_on, True) | {name: each.state.fails for name, each in self.replays.items()}
+        """From the oldest version to the newest. A fix seldom changes the version of somebody's own build."""
+        fails = dict.fromkeys(found_on, True)
+        for name, each in self.replays.items():
+            fails[name + _REBUILT * (name in found_on and not each.state.fails)] = each.state.fails
         return [Tried(name, fails[name]) for name in sorted(fails, key=version_order)]
+
+    def replay_behind(self, tried: Tried) -> Replayed | None:
+        replay = self.replays.get(tried.version.removesuffix(_REBUILT))
+        return replay if replay and replay.state.fails == tried.fails else None
 
     def is_fixed_by(self, version: str, found_on: str) -> bool:
         """Whether a replay has seen it fixed on this version, or on the newest before it that was tried."""

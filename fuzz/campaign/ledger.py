@@ -9,6 +9,7 @@ from ...oracle.execution.reasons import Reason
 from ..checks.findings import Json
 from ..passes.pipeline import parse_pipeline, pipeline_text
 from ..system.files import write_atomically
+from ..triage.amendments import with_link
 from ..triage.groups import Group, Groups
 from ..triage.identity import own_key
 from ..triage.jobs import LONGEST_REDUCTION, Bug, Hit, Triage, Triaged
@@ -114,7 +115,10 @@ class Ledger:
         stored = self._stored()
         named = self.naming.name(bug.identity, stored)
         resembles = self.naming.resembles(bug.identity, named, stored)
-        self.store.add_bug(named, replace(bug, fields=bug.fields | {"resembles": resembles}), self.run, replaces)
+        link = self.naming.label(named)["link"]
+        files = {name: with_link(text, link) if name == "report.md" else text for name, text in bug.files.items()}
+        noted = replace(bug, fields=bug.fields | {"resembles": resembles}, files=files)
+        self.store.add_bug(named, noted, self.run, replaces)
         is_first = named.id not in self.bugs
         if is_back := named.id in self.fixed and bool(bug.files):
             self.store.renew(self.bugs[named.id], bug)

@@ -20,7 +20,7 @@ from ..checks.findings import Json
 from ..checks.tally import Tally
 from ..errors import UserError
 from ..system.files import write_atomically
-from ..triage.issue import with_versions
+from ..triage.amendments import with_link, with_versions
 from ..triage.jobs import Bug
 from ..triage.naming import Named
 from ..triage.states import ReplayState
@@ -223,15 +223,18 @@ class Store:
 
     @contextmanager
     def history_of(self, bug: StoredBug) -> Generator[History]:
-        """To edit, while no other process does. The bug's report follows its replays."""
+        """To edit, while no other process does. The bug's report follows its replays and its link."""
         with self._transaction():
             history = bug.read_history()
             replays = {**history.replays}
             yield history
             write_history(bug.folder, history)
-            if history.replays != replays and (report := bug.read("report.md")):
-                tried = history.tried([bug.fields["version"]])
-                write_atomically(bug.folder / "report.md", with_versions(report, tried))
+            if report := bug.read("report.md"):
+                amended = with_link(report, history.marked and history.marked.link)
+                if history.replays != replays:
+                    amended = with_versions(amended, history.tried([bug.fields["version"]]))
+                if amended != report:
+                    write_atomically(bug.folder / "report.md", amended)
 
     def renew(self, stored: StoredBug, bug: Bug) -> None:
         """It is back after a fix, perhaps on another input than the stored one."""

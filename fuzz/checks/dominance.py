@@ -44,7 +44,7 @@ def check(target: Target, cases: Sequence[Case], pipeline: Pipeline, reports: Se
                 continue
             _against_analyses(target, case, events[0], report)
             if stale := events[-1].get("stale"):
-                message = f"after CSE, DominanceInfo still has entries for {stale} erased regions"
+                message = f"after CSE, DominanceInfo still has entries for {stale} erased region{'s' * (stale > 1)}"
                 report.findings.append(
                     Finding("dominance", "dominance", (), case.text, message, Signature("stale entries after CSE"))
                 )

@@ -20,12 +20,15 @@ class Tally:
     answered: int = 0
     unsettled: int = 0
     """Each of these three counts the reports that are so."""
+    stopped: int = 0
+    """The pass has left nothing to judge."""
 
     def count(self, report: Report) -> None:
         self.ran += 1
         self.changed += report.changed
         self.refused += bool(report.refused)
         self.failed += bool(report.findings)
+        self.stopped += not report.judged and any(finding.check == "verify" for finding in report.findings)
         self.judged += report.judged
         self.answered += report.answered or bool(report.findings)
         self.unsettled += not (report.settled or report.findings)
@@ -37,12 +40,12 @@ class Tally:
             setattr(self, each.name, getattr(self, each.name) + getattr(other, each.name))
 
     def to_json(self) -> Json:
-        return {name: value for name, value in vars(self).items() if name not in ("answered", "unsettled")}
+        return {name: value for name, value in vars(self).items() if name not in ("answered", "unsettled", "stopped")}
 
     def chief_obstacle(self) -> str:
         """The commonest reason why wrong code was not looked for."""
         reasons = self.inconclusive + Counter({"the pass refuses the program": self.refused})
-        reasons += Counter({"the pass fails on the program": self.failed - self.judged})
+        reasons += Counter({"the pass fails on the program": self.stopped})
         if self.ran - self.judged > 2 * reasons.total():  # the rest have no reason of their own
             reasons.clear()
         return reasons.most_common(1)[0][0] if reasons else "the semantics check was not asked for"

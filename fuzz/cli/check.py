@@ -61,7 +61,7 @@ def run(
         note("error: " + error.replace("\n", "\n       "))
     document = summary_of(tally, about, session.programs, time.monotonic() - session.started, session.findings)
     document |= {"baseline": {"name": other.name, "version": other.version}} if other else {}
-    fatal = stopped or ("" if session.faulted and tally.ran else tally.emptiness())
+    fatal = stopped or ("nothing could be checked" * (not tally.ran) if session.faulted else tally.emptiness())
     falls_short = conclude(tally, document | {"errors": session.errors}, fatal, as_json=as_json, strict=strict)
     if stopped or not all(finding.get("inherited") for finding in session.findings):
         return 2 if stopped else 1

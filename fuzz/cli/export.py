@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from ..campaign.store import Store
-from ..checks.inspection import Inspected, Request, Unreadable, inspect
+from ..checks.inspection import Inspected, NothingToRun, Request, Unreadable, inspect
 from ..errors import UserError
 from ..inputs.sources import Chunk, read_chunks
 from ..report.lit_test import lit_test, refusal_test
@@ -13,6 +13,7 @@ from ..system.files import write_atomically
 from ..targets import Target, TargetSpec, open_target
 from ..triage.reproducer import opt_command, readable
 from ..wording.reasons import words
+from .output import note
 
 
 def _reproducer(path: Path, id: str | None) -> Path:
@@ -36,6 +37,11 @@ def _inspected(target: Target, path: Path, pipeline: str | None) -> tuple[Chunk,
     generic = path.with_name("generic.mlir")
     try:
         return chunk, next(inspect(target, chunk, Request(pipeline)))
+    except NothingToRun as error:
+        if not error.skipped:
+            raise
+        problem = str(error).partition("\n")[0]  # a test of another pipeline would say nothing of the bug
+        raise UserError(f"{problem}\nName a build that can run it and has the fix, with --target") from None
     except Unreadable:
         if path.name != "repro.mlir" or not generic.is_file():
             raise
@@ -53,6 +59,8 @@ def run(path: Path, id: str | None, spec: TargetSpec, pipeline: str | None, outp
         if was_wrong_code and not (report.judged or report.refused):
             reason = words(report.inconclusive[0]) if report.inconclusive else "it was not judged"
             raise UserError(f"cannot tell whether MLIR {target.version} has fixed the bug: {reason}")
+        if was_wrong_code and report.inconclusive:
+            note(f"warning: the output may still be wrong on other inputs: {words(report.inconclusive[0])}")
         program = readable(target, case.text)
         line = re.sub("^iree-opt", "mlir-opt", opt_command(target, case.text, passes, "%s"))
         outcome = target.run_one(program, passes, custom=True)

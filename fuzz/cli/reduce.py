@@ -19,6 +19,7 @@ from ..reduce import Reducer, Subject, count_ops, reduce_finding
 from ..reduce.script import ScriptTest
 from ..system.files import fitted_name, write_atomically
 from ..targets import Target, TargetSpec, open_target
+from ..triage.amendments import with_link
 from ..triage.diagnosis import diagnose
 from ..triage.identity import group_of
 from ..triage.issue import issue_text
@@ -168,8 +169,8 @@ class _Session:
         diagnosis = diagnose(checker, best, deadline=float("inf"))
         shown = demonstration(target, best) if native and native["confirms"] else None
         text = issue_text(target, rehearsal, diagnosis.culprit, is_fuzzed=False, is_reduced=True, shown=shown)
-        write_atomically(self.report, text)
         self.findings = [placed(best, diagnosis, target.release, reproducer=str(self.output))]
+        write_atomically(self.report, with_link(text, self.findings[0]["link"]))
 
     def by_script(self, target: Target, chunks: list[Chunk], command: str, jobs: int) -> None:
         test = ScriptTest(command, target, fitted_name(Path(chunks[0].path).stem.strip("<>"), ".mlir"), jobs)

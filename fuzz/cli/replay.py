@@ -65,7 +65,9 @@ def run(folder: Path, specs: Sequence[TargetSpec], as_json: bool) -> int:
         _print_table(about, rows)
         for reason, count in unchecked.items():
             print(f"    {count} unchecked: {reason}")
-        print(f"{len(failing)} of {counted(len(rows), 'bug')} still fail")
+        unknown = sum(all(state is ReplayState.UNCHECKED for state in row["states"].values()) for row in rows)
+        rest = f", and {unknown} could not be checked" * bool(unknown)
+        print(f"{len(failing)} of {counted(len(rows), 'bug')} still fail{rest}")
     return int(bool(failing))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..campaign.history import History, version_order
 from ..campaign.store import StoredBug, short_title
-from ..triage.issue import Tried, with_versions
+from ..triage.amendments import Tried, with_link, with_versions
 from ..triage.known import Known
 from ..triage.states import Mark, ReportState
 
@@ -75,7 +75,10 @@ class Entry:
 
     @property
     def tried(self) -> list[Tried]:
-        return self.history.tried([each.fields["version"] for each in self.bugs])
+        """A replay no longer counts once another folder has found the bug on that version."""
+        found = {bug.fields["version"]: bug.found for bug in sorted(self.bugs, key=lambda bug: bug.found)}
+        replays = {name: each for name, each in self.history.replays.items() if each.at >= found.get(name, 0)}
+        return History(replays=replays).tried(list(found))
 
     @property
     def returned(self) -> float:
@@ -120,4 +123,4 @@ class Entry:
     def text(self) -> str:
         """To file, with the versions that any folder has tried."""
         report = self.bug.read("report.md")
-        return report and with_versions(report, self.tried)
+        return report and with_versions(with_link(report, self.link), self.tried)

@@ -6,6 +6,7 @@ import re
 from xml.etree import ElementTree
 
 from ..campaign.store import short_title
+from ..triage.amendments import first_fixed
 from ..triage.naming import resemblance
 from ..triage.reproducer import fenced
 from ..triage.states import ReportState
@@ -64,9 +65,9 @@ def _row(entry: Entry) -> str:
 
 
 def _section(entry: Entry) -> str:
-    program, last = entry.bug.read("repro.mlir"), entry.tried[-1]
+    program, fixed = entry.bug.read("repro.mlir"), first_fixed(entry.tried)
     remarks = ["It is back after a fix." * (entry.state is ReportState.BACK), _also(entry)]
-    remarks += [f"It is fixed in MLIR {last.version}." * (not last.fails), resemblance(entry.bug.fields)]
+    remarks += [f"It is fixed in MLIR {fixed}." * bool(fixed), resemblance(entry.bug.fields)]
     parts = [f"## {entry.bug.id}: {_plain(entry.title)}", _plain(" ".join(remarks))]
     parts += [fenced(program, "mlir") if len(program) <= _LONGEST_REPRODUCER else "Its reproducer is on the page."]
     return "\n\n".join(filter(None, parts)) + "\n\n"

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from ..checks.checker import ON_REQUEST
 from ..checks.demonstration import ENTRY, Demonstration
@@ -15,6 +14,7 @@ from ..passes.pipeline import Pass, pipeline_text
 from ..targets import Target
 from ..targets.runner import HOST_OPTIONS
 from ..wording.results import results_of
+from .amendments import Tried, versions_text
 from .culprit import Culprit, Step
 from .names import family, op_names
 from .rehearsal import Rehearsal
@@ -23,34 +23,14 @@ from .reproducer import command, fenced, readable, runner_name
 UNREDUCED = "> **Not fully reduced.** Run `mlirfuzz reduce` on the input before you file this."
 ANY_NUMBER = ", or any other number"
 VARIES = "It is not the same on every run. This is the one that the rest of this report is about."
-_VERSIONS = re.compile(r"(?ms)^## Versions\n.*?(?=^## |\Z)")
 _NO_DETAIL = re.compile(r"^PLEASE submit|Program arguments:|^\d+ +server-\w+\.so ")
 _LONGEST_SYMPTOM = 110
-
-
-class Tried(NamedTuple):
-    version: str
-    fails: bool
-
-
-def versions_text(tried: Sequence[Tried]) -> str:
-    """From the oldest to the newest."""
-    affected, spared = (", ".join(each.version for each in tried if each.fails is wanted) for wanted in (True, False))
-    lines = [f"- Affected: MLIR {affected}"] * bool(affected) + [f"- Not affected: MLIR {spared}"] * bool(spared)
-    if not tried[-1].fails:
-        lines += ["", f"> **Already fixed** in MLIR {tried[-1].version}, the newest that was tried."]
-    elif len(tried) == 1:
-        lines += ["- Other versions: not known"]
-    return "## Versions\n\n" + "\n".join(lines) + "\n"
-
-
-def with_versions(report: str, tried: Sequence[Tried]) -> str:
-    """In place of those that it has. One from the first release has none."""
-    if found := _VERSIONS.search(report):
-        return (
-            report[: found.start()] + versions_text(tried) + "\n" * bool(report[found.end() :]) + report[found.end() :]
-        )
-    return f"{report.rstrip()}\n\n{versions_text(tried)}"
+_KINDS = {
+    "miscompile": "Wrong code",
+    "invalid-ir": "Invalid IR",
+    "listener": "Broken rewriter contract",
+    "dominance": "Wrong analysis",
+}
 
 
 def _short(text: str) -> str:
@@ -79,8 +59,7 @@ def _symptom(finding: Finding) -> str:
 
 def title(finding: Finding, culprit: Culprit | None = None) -> str:
     """The kind of failure, the pass, the culprit within it, and the symptom."""
-    what = {"miscompile": "Wrong code", "invalid-ir": "Invalid IR"}.get(finding.kind)
-    what = what or finding.kind.replace("-", " ").capitalize()
+    what = _KINDS.get(finding.kind) or finding.kind.replace("-", " ").capitalize()
     place = "the parser or verifier" if finding.is_on_reading else f"the {finding.check} check"
     where = f"from `{finding.passes}`" if finding.pipeline else f"in {place}"
     subject = "" if finding.check in ON_REQUEST or finding.is_on_reading else _subject(finding, culprit)
@@ -107,9 +86,27 @@ def _results(finding: Finding) -> list[str]:
     lines += [f"path:     {' > '.join(witness['heap']['path'])}"] if "heap" in witness else []
     explanation = (
         "`expected` is right: it is what the input does, and the input has no undefined behaviour on this call. "
-        "`actual` is wrong: it is what the output does. Tensors, vectors and memrefs are given by their elements."
+        "`actual` is wrong: it is what the output does."
     )
+    explanation += " Tensors, vectors and memrefs are given by their elements." * ("[" in "".join(lines))
+    explanation += " An `undef` in the output is taken for bytes of 0xA5." * ('"llvm.mlir.undef"' in finding.output)
     return ["## Right and wrong results", fenced("\n".join(lines)), explanation]
+
+
+def _how_to_see(target: Target, finding: Finding) -> list[str]:
+    """Where the command alone does not show the failure."""
+    given = f"repro.mlir --target {target.tool}"
+    given += f" --pipeline {shlex.quote(pipeline_text(finding.pipeline))}" * bool(finding.pipeline)
+    if finding.check == "listener":
+        why = "Only a listener, or a build with expensive pattern checks, notices. This prints the events:"
+        return [why, fenced(f"mlirfuzz trace {given}", "sh")]
+    if finding.check in ON_REQUEST:
+        return [
+            "That alone may not show it. This does:",
+            fenced(f"mlirfuzz check {given} --check {finding.check}", "sh"),
+        ]
+    limits = f"{target.spec.timeout:g} s" + f" and {target.spec.memory:,} MiB" * bool(target.spec.memory)
+    return [f"It was given {limits}."] * (finding.kind == "hang")
 
 
 def _native_runs(target: Target, finding: Finding) -> list[str]:
@@ -188,11 +185,7 @@ def issue_text(
     parts += [] if finding.witness and finding.call else [fenced(finding.message)]
     parts += ["## Input", "Save this as `repro.mlir`.", fenced(program, "mlir")]
     parts += ["## Command", fenced(command(target, finding, "repro.mlir"), "sh")]
-    if finding.check == "listener":
-        pipeline = shlex.quote(pipeline_text(finding.pipeline))
-        trace = f"mlirfuzz trace repro.mlir --target {target.tool} --pipeline {pipeline}"
-        parts += ["Only a listener, or a build with expensive pattern checks, notices. This prints the events:"]
-        parts += [fenced(trace, "sh")]
+    parts += _how_to_see(target, finding)
     parts += _native_runs(target, finding) if finding.check == NATIVE else []
     if output:
         parts += ["## Wrong output", *[VARIES] * varies, fenced(output, "mlir")]

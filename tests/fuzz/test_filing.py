@@ -200,3 +200,29 @@ def test_a_stack_has_the_frames_of_the_target_alone(tmp_path, mlir22):
     _, sections = report_of("vector-canon-extract-of-0d-shuffle", tmp_path)
     assert "ExtractOp::fold" in sections["Details"] and "server-" not in sections["Details"]
     assert "PLEASE submit" not in sections["Details"]
+
+
+def test_export_does_not_offer_another_pipeline_for_one_that_the_target_lacks(tmp_path):
+    (tmp_path / "case.mlir").write_text(f"// RUN: mlir-opt %s --pass-pipeline='builtin.module(my-pass)'\n{SQUARE}")
+    done = cli("export", tmp_path / "case.mlir")
+    assert done.returncode == 2 and "my-pass" in done.stderr and "canonicalize" not in done.stderr
+
+
+def test_export_warns_of_inputs_that_were_not_judged(tmp_path, mlir22):
+    (tmp_path / "case.mlir").write_text("""func.func @main(%a: i8) -> i8 {
+      %zero = arith.constant 0 : i8
+      %r = scf.for %i = %a to %a step %a iter_args(%x = %zero) -> i8 : i8 {
+        %m = arith.muli %i, %a : i8
+        scf.yield %a : i8 }
+      return %r : i8 }""")
+    done = cli("export", tmp_path / "case.mlir", "--pipeline", "scf-for-loop-range-folding", "--target", "mlir-opt-22")
+    assert done.returncode == 0 and "CHECK" in done.stdout and "may still be wrong" in done.stderr
+
+
+def test_a_report_of_a_check_on_request_has_a_command_that_shows_it(tmp_path, mlir22):
+    (tmp_path / "case.mlir").write_text("func.func @main(%c: i1) {\n scf.if %c {}\n return }")
+    _, sections = report_from(tmp_path, tmp_path / "case.mlir", "--check", "dominance", "--target", "mlir-opt-22")
+    (tmp_path / "repro.mlir").write_text(blocks(sections["Input"])[0])
+    words = blocks(sections["Command"])[1].replace("mlir-opt", "mlir-opt-22").split()[1:]
+    done = cli(*words, cwd=tmp_path)
+    assert done.returncode == 1 and "1 erased region\n" in done.stdout

@@ -1,11 +1,14 @@
 """What is news, over several nights and folders."""
 
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from support import cli, cli_json, wrapper
+
+from mlirfuzz.fuzz.triage.amendments import Tried, with_versions
 
 SEED = "func.func @main(%a: i16, %b: i16) -> i16 {\n%q = arith.xori %a, %b : i16\nreturn %q : i16 }"
 FAULT = """
@@ -88,3 +91,36 @@ def test_one_that_comes_back_after_a_fix_is_news_again(night, seen_by):
     assert "back again" in Path("report/index.html").read_text()
     call("mark", "out", "seen", night)
     assert status(*folders) == "seen"
+
+
+def test_reasons_not_to_file_stand_under_the_title_for_as_long_as_they_hold(night):
+    def head():
+        return [line for line in report.read_text().split("\n\n")[1:3] if "Already" in line or "Reported" in line]
+
+    report = Path("out", night, "report.md")
+    version = re.search("Affected: MLIR (.*)", report.read_text())[1]
+    for link in ("https://example.org/1", "https://example.org/2", "<b>ticket 3"):
+        call("mark", "out", "filed", night, "--link", link)
+    assert head() == ["> **Reported before:** <https://example.org/2>"]
+    Path("faulty-opt.broken").unlink()
+    call("replay", "out", "--target", "./faulty-opt")
+    assert head()[0] == f"> **Already fixed** in MLIR {version} (a later build)."
+    assert f"- Affected: MLIR {version}\n- Not affected: MLIR {version} (a later build)\n" in report.read_text()
+    Path("faulty-opt.broken").touch()
+    call(*RUN, "--target", "./faulty-opt", "--out", "shard")
+    assert status("out", "shard") == "news" and "Already fixed" not in Path("report/junit.xml").read_text()
+    call("replay", "out", "--target", "./faulty-opt")
+    assert head() == ["> **Reported before:** <https://example.org/2>"]
+
+
+def test_a_fix_is_dated_to_the_first_version_that_has_it():
+    tried = [Tried("18.1.0", False), Tried("19.1.7", True), Tried("22.1.8", False), Tried("24.0.0git", False)]
+    assert with_versions("# Title\n\nText\n", tried).startswith(
+        "# Title\n\n> **Already fixed** in MLIR 22.1.8.\n\nText"
+    )
+
+
+def test_a_new_entry_of_a_known_bug_has_its_link(night):
+    Path("known.toml").write_text(f'[[bug]]\nid = "{night}"\nlink = "https://example.org/7"')
+    call(*RUN, "--target", "./faulty-opt", "--out", "other", "--known-bugs", "known.toml")
+    assert "**Reported before:** <https://example.org/7>" in Path("other", night, "report.md").read_text()
