@@ -22,7 +22,7 @@ class Rehearsal(NamedTuple):
     finding: Finding
     """Flaky too if the command does not always fail."""
     program: str
-    """In the form in which it fails most often."""
+    """In custom form, unless only the generic one fails."""
     output: str
     varies: bool = False
     """The command may print another output."""
@@ -39,7 +39,7 @@ def rehearse(target: Target, finding: Finding) -> Rehearsal:
     if not is_plain or not (tool := executable_of(target)):
         return Rehearsal(finding, program, output)
     failures, spared = _runs(tool, finding, program)
-    if spared and program != generic and (other := _runs(tool, finding, generic))[1] < spared:
+    if not failures and program != generic and (other := _runs(tool, finding, generic))[0]:
         program, (failures, spared) = generic, other
     printed = {each.text.strip() for each in failures if each.text}
     if len(printed) == 1 and output == finding.output.strip():  # MLIR prints what it cannot read back

@@ -115,3 +115,9 @@ def test_a_property_that_judges_nothing_fails_and_each_shows_that_it_is_alive(tm
 
 def test_the_api_says_whether_it_judged(mlir):
     assert [api.check(mlir, text, "canonicalize").judged for text in (KNOWN, UNKNOWN)] == [True, False]
+
+
+def test_a_finding_of_another_check_is_not_given_as_the_reason_why_wrong_code_was_not_looked_for(tmp_path):
+    (tmp_path / "case.mlir").write_text("func.func @main(%c: i1) {\n scf.if %c {}\n return }")
+    done = cli("check", tmp_path / "case.mlir", "--check", "dominance", "--target", "mlir-opt-22")
+    assert done.returncode == 1 and "because: the semantics check was not asked for" in done.stdout
