@@ -28,7 +28,7 @@ from ..passes.pipeline import Pipeline
 from ..targets import Target
 from ..targets.bufferizing import bufferizations
 from ..targets.native import lowering
-from ..targets.runner import Launch, execute, runner_of
+from ..targets.runner import UTILITIES, Launch, execute, runner_of
 from .findings import Finding
 
 ENTRY = "entry"
@@ -47,7 +47,8 @@ class Demonstration(NamedTuple):
     wrong: str
     is_fixed: bool
     """Otherwise the wrong number is chance, as from memory that was never written."""
-    needs_library: bool
+    utilities: tuple[str, ...]
+    """The libraries that it needs."""
 
 
 class _Place(NamedTuple):
@@ -180,13 +181,21 @@ def _shown(
         ):
             what = place.name + str(list(place.point)) * bool(place.point)
             what = f"the bits of {what}" if type == "f64" else what
-            needs_library = any(re.search("@memrefCopy|@print|@_mlir_", each.text) for each in lowered)
-            return Demonstration(program, pipeline, result, what, right, wrong, is_fixed, needs_library)
+            utilities = _needed(target, runner, [each.text for each in lowered], result)
+            return Demonstration(program, pipeline, result, what, right, wrong, is_fixed, utilities)
     return None
 
 
-def _printed(target: Target, runner: Path, lowered: str, result: str) -> str:
-    finished = execute(target, runner, lowered, Launch(ENTRY), result)
+def _needed(target: Target, runner: Path, lowered: Sequence[str], result: str) -> tuple[str, ...]:
+    """By trial, since LLVM makes calls that the IR does not show, as for `bf16`."""
+    fewer = (UTILITIES[:count] for count in range(len(UTILITIES)))
+    return next(
+        (few for few in fewer if all(_printed(target, runner, each, result, few) for each in lowered)), UTILITIES
+    )
+
+
+def _printed(target: Target, runner: Path, lowered: str, result: str, utilities: tuple[str, ...] = UTILITIES) -> str:
+    finished = execute(target, runner, lowered, Launch(ENTRY, utilities=utilities), result)
     return finished.text.strip() if finished.code == 0 else ""
 
 
@@ -194,6 +203,6 @@ def _is_printed(value: float, type: str, text: str) -> bool:
     """The input must give natively what we say it does, or the lowering is what is wrong."""
     last = text.rpartition("\n")[2]
     if isinstance(value, float) and type != "f64":
-        return last.replace("-nan", "nan") == f"{value:e}"
+        return last.lower().replace("-nan", "nan") == f"{value:e}"
     number = int.from_bytes(struct.pack("<d", value), "little") if isinstance(value, float) else value
     return bool(re.fullmatch(r"-?\d+", last)) and (int(last) - (abs(number) if type == "i1" else number)) % 2**64 == 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..system.process import Finished, run_process
 from .base import Target
 
-_LIBRARIES = ("libmlir_c_runner_utils.so*", "libmlir_runner_utils.so*", "libmlir_apfloat_wrappers.so*")
+UTILITIES = ("libmlir_c_runner_utils.so*", "libmlir_apfloat_wrappers.so*", "libmlir_runner_utils.so*")
 
 HOST_OPTIONS = ("-mattr=-avx512f",) * (platform.machine() == "x86_64")
 """For every run and every printed command. With AVX-512, LLVM fails on a mask of one lane."""
@@ -24,6 +24,8 @@ class Launch(NamedTuple):
     libraries: tuple[str, ...] = ()
     """Beside those that come with MLIR."""
     program: str = ""
+    utilities: tuple[str, ...] = UTILITIES
+    """The libraries that come with MLIR, as patterns."""
 
 
 def is_runner(name: str) -> bool:
@@ -54,7 +56,7 @@ def runner_for(target: Target, launch: Launch) -> Path | None:
 
 def runner_command(runner: Path, launch: Launch, result: str) -> list[str]:
     """`result` is the type that the entry point returns, or `void`."""
-    own = [str(path) for each in _LIBRARIES for path in sorted((runner.parent.parent / "lib").glob(each))[:1]]
+    own = [str(path) for each in launch.utilities for path in sorted((runner.parent.parent / "lib").glob(each))[:1]]
     libraries = [f"-shared-libs={each}" for each in (*own, *launch.libraries)]
     return [str(runner), "-e", launch.entry, f"-entry-point-result={result}", *launch.options, *libraries]
 

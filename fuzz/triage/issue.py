@@ -124,10 +124,10 @@ def _demonstrated(target: Target, finding: Finding, shown: Demonstration) -> lis
     runner = runner_name(target)
     lines = [f"lower={shlex.quote(pipeline_text(shown.lowering))}"]
     run = " ".join([runner, "-e", ENTRY, f"-entry-point-result={shown.result}", *HOST_OPTIONS])
-    if shown.needs_library:
-        folder = f'"$(dirname "$(readlink -f "$(command -v {runner})")")"/../lib'
-        lines.append(f"utils=$(ls {folder}/libmlir_c_runner_utils.so* | head -n 1)")
-        run += ' -shared-libs="$utils"'
+    folder = f'"$(dirname "$(readlink -f "$(command -v {runner})")")"/../lib'
+    for number, pattern in enumerate(shown.utilities, 1):
+        lines.append(f"lib{number}=$(ls {folder}/{pattern} | head -n 1)")
+        run += f' -shared-libs="$lib{number}"'
     lower = f'{target.tool} --pass-pipeline="$lower"'
     right, wrong = (" ".join(each.split()) for each in (shown.right, shown.wrong))
     wrong += "" if shown.is_fixed else ANY_NUMBER

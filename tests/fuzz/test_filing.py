@@ -65,6 +65,15 @@ def run_input(sections, folder, tools):
     return shell(blocks(sections["Command"])[0], folder, tools)
 
 
+@pytest.mark.parametrize("function", ["sinh", "acosh"])
+def test_a_command_has_the_library_that_llvm_itself_calls_on(tmp_path, mlir22, function):
+    text = f"func.func @main(%a: bf16) -> bf16 {{\n %r = math.{function} %a : bf16\n return %r : bf16 }}"
+    program, script = blocks(report_on_text(tmp_path, text, "math-expand-ops")[1]["Run it natively"])
+    (tmp_path / "native.mlir").write_text(program)
+    printed = shell(script, tmp_path, mlir22.tools).stdout.split()
+    assert len(printed) == 2 and printed == re.findall("# (?:right|wrong): (.*)", script)
+
+
 def test_a_number_from_memory_that_was_never_written_is_not_promised(tmp_path, mlir22):
     text = """func.func @main(%i: index) -> index {
       %m = call @made(%i) : (index) -> memref<1xindex>
