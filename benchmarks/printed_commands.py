@@ -26,7 +26,8 @@ def is_as_said(report, kind, script, done):
     if kind == "crash":
         return done.returncode < 0 or done.returncode > 128
     if kind == "invalid-ir":
-        return done.returncode != 0 and "error" in done.stderr
+        said = re.search(r"does not verify: (.{0,30})", report)
+        return done.returncode != 0 and said[1] in done.stderr
     shown = re.search(r"(?s)## Wrong output.*?```mlir\n(.*?)```", report)
     return done.returncode == 0 and (VARIES in report or done.stdout.split() == shown[1].split())
 
