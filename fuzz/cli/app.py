@@ -30,8 +30,8 @@ Baseline = Annotated[
 TargetArgs = Annotated[
     list[str] | None, Option("--target-arg", metavar="ARG", help="Passed to the target. Repeatable.")
 ]
-Timeout = Annotated[float, Option(min=0.01, max=86400, metavar="SECONDS", help="How long MLIR may take on a program.")]
-Memory = Annotated[int, Option(min=0, metavar="MIB", help="MLIR's memory cap. 0 lifts it, as a sanitizer needs.")]
+Timeout = Annotated[float, Option(ge=0.01, le=86400, metavar="SECONDS", help="How long MLIR may take on a program.")]
+Memory = Annotated[int, Option(ge=0, metavar="MIB", help="MLIR's memory cap. 0 lifts it, as a sanitizer needs.")]
 OwnPipeline = Annotated[str | None, Option(metavar="P", help=f"{_PIPELINE_HELP} Default: the file's own.")]
 Checks = Annotated[list[str] | None, Option("--check", metavar="NAME", help=_CHECKS_HELP)]
 Function = Annotated[str | None, Option(metavar="NAME", help="Run only this public function.")]
@@ -48,7 +48,7 @@ Suspects = Annotated[
 ]
 Reference = Annotated[str | None, Option(metavar="P", help="Run natively under this pipeline too, which is right.")]
 KnownBugs = Annotated[Path | None, Option(metavar="FILE", help="Your own list of known bugs.")]
-Jobs = Annotated[int | None, Option("-j", "--jobs", min=1, max=1024, metavar="N", help="Default: one per core.")]
+Jobs = Annotated[int | None, Option("-j", "--jobs", ge=1, le=1024, metavar="N", help="Default: one per core.")]
 
 
 def _load(plugins: list[Path] | None) -> None:
@@ -121,7 +121,7 @@ def run(
     ] = None,
     check: Checks = None,
     time: Annotated[str | None, Option(metavar="60s", help="How long to run, in s, m or h. Default: 60s.")] = None,
-    programs: Annotated[int | None, Option(min=1, metavar="N", help="How many programs to run.")] = None,
+    programs: Annotated[int | None, Option(ge=1, metavar="N", help="How many programs to run.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: a random one, which is printed.")] = None,
     jobs: Jobs = None,
     engine: Annotated[
@@ -267,7 +267,7 @@ def reduce(
 @app.command()
 def generate(
     seed: Annotated[int, Option(metavar="N")] = 0,
-    count: Annotated[int, Option(min=1, metavar="N")] = 1,
+    count: Annotated[int, Option(ge=1, metavar="N")] = 1,
     profile: Annotated[str, Option(metavar="NAME", help="The kind of program.")] = "default",
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file each, not standard output.")] = None,
     target: Annotated[str | None, Option(metavar="T", help="Also use ops and forms that only its MLIR reads.")] = None,
