@@ -22,7 +22,7 @@ from .values import POISON, Aggregate, Datum, Open, Shaped, unsigned, wrap
 
 UNDEF = object()
 _GARBAGE = 0xA5
-_NAN = Reason(Why.OPEN, "bits of a NaN")
+NAN_BITS = Reason(Why.OPEN, "bits of a NaN")
 
 
 class Part(NamedTuple):
@@ -114,7 +114,7 @@ def _number(machine: Machine, layout: Layout, byte: Any, wanted: int) -> Any:
         return POISON
     for lane in lanes:
         if isinstance(lane, Open) or (isinstance(lane, float) and math.isnan(lane)):
-            return machine.open(lane.reason if isinstance(lane, Open) else _NAN, value, type, position)
+            return machine.open(lane.reason if isinstance(lane, Open) else NAN_BITS, value, type, position)
     width = bits_in(layout, type)
     if width != wanted and 8 * (position + 1) > width and not machine.program.is_output:  # the rest is unspecified
         return POISON

@@ -12,7 +12,7 @@ from ..ir.llvm_types import POINTER, lowered
 from ..ir.syntax import scan_list
 from ..ir.types import MemRefType, ShapedType, float_width, is_memref, memref_type, vector_type
 from . import memory
-from .encoding import encode, layout_for
+from .encoding import NAN_BITS, encode, layout_for
 from .floats import float_bits, float_from_bits
 from .heap import Buffer, ByteView, MemRef, Origin, Pointer, Regrouped, row_major
 from .layout import size_of
@@ -84,8 +84,8 @@ def _turn_into_bytes(machine: Machine, buffer: Buffer, element: str) -> None:
 def lower(machine: Machine, value: Any, type: str) -> Datum:
     if value is POISON or isinstance(value, Open | int):
         return value
-    if isinstance(value, float):
-        return wrap(float_bits(value, type), float_width(type)) if float_width(type) <= 8 else value
+    if isinstance(value, float) and float_width(type) <= 8:
+        return machine.open(NAN_BITS) if math.isnan(value) else wrap(float_bits(value, type), float_width(type))
     if isinstance(value, Shaped) and (vector := vector_type(type)):
         return _rows([lower(machine, lane, vector.element) for lane in value.elements], value.sizes or (1,))
     if not isinstance(value, MemRef):

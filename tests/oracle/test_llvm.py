@@ -234,6 +234,27 @@ def test_a_memref_and_its_descriptor_see_one_buffer(run):
     assert done.results == [0x10005] and done.buffers["arg0"].elements == (1, 0)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        """%f = builtin.unrealized_conversion_cast %a : i8 to f8E5M2
+           %r = builtin.unrealized_conversion_cast %f : f8E5M2 to i8""",
+        f"""%f = arith.bitcast %a : i8 to f8E5M2
+            %m = memref.alloca() : memref<2xf8E5M2>
+            %c0 = arith.constant 0 : index
+            memref.store %f, %m[%c0] : memref<2xf8E5M2>
+            %d = builtin.unrealized_conversion_cast %m : memref<2xf8E5M2> to {DESCRIPTOR}
+            %p = llvm.extractvalue %d[1] : {DESCRIPTOR}
+            %r = llvm.load %p : !llvm.ptr -> i8""",
+    ],
+    ids=["cast", "memory"],
+)
+def test_the_bits_of_a_small_nan_are_open_once_it_is_lowered(run, body):
+    text = main("%a: i8", "i8", body)
+    assert run(text, 0x3C).results == [0x3C]
+    assert isinstance(run(text, -1).results[0], Open)
+
+
 def test_a_cast_between_unrelated_types_has_no_meaning(run):
     stop = run(main("%a: i32", "f32", "%r = builtin.unrealized_conversion_cast %a : i32 to f32"), 1).stop
     assert isinstance(stop, Inconclusive)
