@@ -29,6 +29,8 @@ class Focus(NamedTuple):
     extents: Sequence[int]
     """The most that each loop may have."""
     parallel: Sequence[bool]
+    order: Sequence[int]
+    """The place that each loop has in `op`."""
     is_static: bool
     loop: Value | None = None
     """The innermost that tiling has put around it."""
@@ -149,7 +151,10 @@ def _loop(schedule: Schedule, focus: Focus) -> Focus | bool:
 def _may_pad(focus: Focus) -> list[bool]:
     """For each loop, whether trips on zeros would be harmless."""
     is_total = all(is_pure(op) and entry_of(op.name).divisor is None for op in focus.op.regions[0].entry.ops)
-    return [is_total and (each or takes_zeros(focus.op)) for each in focus.parallel]
+    return [
+        is_total and (each or takes_zeros(focus.op, loop))
+        for each, loop in zip(focus.parallel, focus.order, strict=True)
+    ]
 
 
 @_step("pad", 3)
@@ -254,9 +259,8 @@ def _interchange(schedule: Schedule, focus: Focus) -> Focus | bool:
     if len(order := schedule.choices.shuffled(range(len(focus.extents)))) < 2:
         return False
     (handle,) = schedule.emit("interchange", [focus.handle], 1, iterator_interchange=listed(order))
-    return focus._replace(
-        handle=handle, extents=[focus.extents[i] for i in order], parallel=[focus.parallel[i] for i in order]
-    )
+    extents, parallel = [focus.extents[i] for i in order], [focus.parallel[i] for i in order]
+    return focus._replace(handle=handle, extents=extents, parallel=parallel, order=[focus.order[i] for i in order])
 
 
 @_step("rewrite", 12)

@@ -31,7 +31,7 @@ def _on_other_ops(schedule: Schedule, ctx: Context, op: Op) -> None:
         schedule.emit("rewrite_in_destination_passing_style", [schedule.match(op)], 1)
     elif roll:
         loops = shape[: len(shape) - len(attributes.array(op["inner_dims_pos"]))] if kind == "pack" else shape
-        focus = Focus(schedule.match(op), op, op.name, loops, [True] * len(loops), is_static(shape))
+        focus = Focus(schedule.match(op), op, op.name, loops, [True] * len(loops), range(len(loops)), is_static(shape))
         if roll == 1 or not focus.is_static or kind == "pad":
             tile(schedule, focus)
         else:
@@ -60,7 +60,7 @@ def _focus_on(schedule: Schedule, ctx: Context, op: Op) -> Focus | None:
         return None
     maps, _, parallel = structure(op)
     extents = list(map(int, extents_of(maps, known)))
-    return Focus(schedule.match(op), op, op.name, extents, parallel, all(map(is_static, known)))
+    return Focus(schedule.match(op), op, op.name, extents, parallel, range(len(extents)), all(map(is_static, known)))
 
 
 def schedule_for(unit: Unit, function: Op) -> Op:

@@ -17,17 +17,24 @@ ORDERS = ("interchange", "iterator_interchange", "tile_interchange", "static_til
 _KEEP_ZERO = ("arith.ext", "arith.trunc", "arith.sitofp", "arith.uitofp")
 
 
-def takes_zeros(op: Op) -> bool:
-    """Whether a structured op only adds up its inputs or their product, so that trips on zeros change nothing."""
-    body = op.regions[0].entry
+def takes_zeros(op: Op, loop: int) -> bool:
+    """Whether a structured op only adds up its inputs or their product, so that trips on zeros change nothing.
+
+    Only an input that this loop runs along is zero on those trips. Another may be infinite, if it is a float.
+    """
+    body, structure = op.regions[0].entry, entry_of(op.name).structure
     inputs, end = body.args[:-1], body.ops[-1]
     total = end.operands[0].op
     if len(end.operands) > 1 or not total or total.name not in _SUMS or body.args[-1] not in total.operands:
         return False
-    zeros = {arg for arg, operand in zip(inputs, op.operands, strict=False) if arg.type != operand.type}
+    maps = structure(op).maps if structure else ()
+    zeros = {arg for arg, each in zip(inputs, maps, strict=False) if Input(loop) in each.results}
+    plain = set(inputs)
     for each in body.ops:
-        if each.name.startswith((*_KEEP_ZERO, *_PRODUCTS)) and zeros.issuperset(each.operands):
-            zeros.update(each.results)
+        if each.name.startswith((*_KEEP_ZERO, *_PRODUCTS)) and plain.issuperset(each.operands):
+            plain.update(each.results)
+            if (any if each.name == "arith.muli" else all)(value in zeros for value in each.operands):
+                zeros.update(each.results)
     return not zeros.isdisjoint(total.operands)
 
 
@@ -67,10 +74,20 @@ def targets_of(step: Op, root: Op) -> list[tuple[Op, list[bool]]]:
     ]
 
 
+def _order_at(step: Op, loops: int) -> list[int]:
+    """The loops of the op that was matched, in the order in which this step gets them."""
+    order = list(range(loops))
+    while step.operands and step.operands[0].op and not step.name.endswith(".match"):
+        step = step.operands[0].op
+        if sorted(moved := attributes.integers(step.get("iterator_interchange") or "")) == sorted(order):
+            order = [moved[place] for place in order]
+    return order
+
+
 def shares_a_reduction(root: Op) -> bool:
     """Threads get parts of a loop that is not parallel."""
     return any(
-        not parallel[loop]
+        not parallel[_order_at(step, len(parallel))[loop]]
         for step in _steps(root, "tile_using_forall")
         for _, parallel in targets_of(step, root)
         for loop in _cut(step, "static_tile_sizes", "static_num_threads") & set(range(len(parallel)))
@@ -87,8 +104,9 @@ def pads_with_effect(root: Op) -> bool:
         numbers = (item.partition(" :")[0] for item in attributes.items(step.get("padding_values") or "[]"))
         is_zero = all(not number.strip("0.e+") for number in numbers)
         for op, parallel in targets_of(step, root):
-            reduces = any(not each and (loop in padded or not padded) for loop, each in enumerate(parallel))
-            if (reduces and not (is_zero and takes_zeros(op))) or any(
+            order = _order_at(step, len(parallel))
+            sums = [loop for place, loop in enumerate(order) if not parallel[loop] and (place in padded or not padded)]
+            if not all(is_zero and takes_zeros(op, loop) for loop in sums) or any(
                 entry_of(each.name).divisor is not None for each in op.walk()
             ):
                 return True

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import CORPUS, cli_json, doubts, programs, report_on
+from support import CORPUS, cli_json, doubts, load, programs, report_on
 
 from mlirfuzz.fuzz.checks import Case, Checker, jit
 from mlirfuzz.fuzz.passes.pipeline import parse_pipeline
@@ -109,6 +109,55 @@ PRODUCT = """func.func @main(%a: tensor<3xi32>, %o: tensor<i32>) -> tensor<i32> 
 def test_a_schedule_that_is_wrong_by_itself_is_outside_the_contract(mlir22, step, term):
     report = report_on(mlir22, scheduled(PRODUCT, "linalg.reduce", step), "transform-interpreter")
     assert report.judged and [each.extra["contract"] for each in report.findings] == ([[term]] if term else [])
+
+
+def summing(type, term):
+    """Over `k`, of `%x` that has it, `%y` that lacks it, or their product `%p`."""
+    kind = type[0]
+    return f"""func.func @main(%a: tensor<2x1x{type}>, %b: tensor<2x{type}>, %o: tensor<2x{type}>)
+        -> tensor<2x{type}> {{
+      %r = linalg.generic {{iterator_types = ["parallel", "reduction"],
+          indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i)>, affine_map<(i, k) -> (i)>]}}
+          ins(%a, %b : tensor<2x1x{type}>, tensor<2x{type}>) outs(%o : tensor<2x{type}>) {{
+        ^bb0(%x: {type}, %y: {type}, %z: {type}):
+          %p = arith.mul{kind} %x, %y : {type}
+          %s = arith.add{kind} %z, {term} : {type}
+          linalg.yield %s : {type} }} -> tensor<2x{type}>
+      return %r : tensor<2x{type}> }}"""
+
+
+SWAP = f"%swapped = transform.structured.interchange %op iterator_interchange = [1, 0] : ({ANY}) -> {ANY}\n"
+
+
+@pytest.mark.parametrize("is_swapped", [False, True])
+@pytest.mark.parametrize(
+    ("type", "term", "loop", "counts"),
+    [
+        ("i32", "%x", 1, False),
+        ("i32", "%y", 1, True),
+        ("i32", "%y", 0, False),
+        ("i32", "%p", 1, False),
+        ("f32", "%p", 1, True),  # zero times infinity
+    ],
+)
+def test_padding_counts_unless_what_is_added_becomes_zero(mlir22, is_swapped, type, term, loop, counts):
+    zeros = ", ".join(["0 : i32" if type == "i32" else "0.0 : f32"] * 3)
+    step = f"""{SWAP * is_swapped}
+      %t:3 = transform.structured.pad {"%swapped" if is_swapped else "%op"} pad_to_multiple_of [3]
+        {{padding_values = [{zeros}], padding_dimensions = [{loop ^ is_swapped}]}} : ({ANY}) -> ({ANY}, {ANY}, {ANY})"""
+    text = scheduled(summing(type, term), "linalg.generic", step)
+    report = report_on(mlir22, text, "transform-interpreter")
+    assert (
+        report.judged and [each.extra["contract"] for each in report.findings] == [[contracts.PADDING_COUNTS]] * counts
+    )
+    assert schedules.pads_with_effect(load(mlir22, text).op) == counts
+
+
+@pytest.mark.parametrize(("threads", "shares"), [("2, 0", True), ("0, 2", False)])
+def test_a_reduction_is_followed_through_an_interchange(mlir22, threads, shares):
+    step = f"%t:2 = transform.structured.tile_using_forall %swapped num_threads [{threads}] : ({ANY}) -> ({ANY}, {ANY})"
+    module = load(mlir22, scheduled(summing("i32", "%x"), "linalg.generic", SWAP + step))
+    assert schedules.shares_a_reduction(module.op) == shares
 
 
 def test_threads_may_not_share_a_loop_that_the_output_lacks(mlir22):
