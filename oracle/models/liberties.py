@@ -15,6 +15,7 @@ from ..ir import Op
 from ..ir.types import element_of, float_width, int_width, is_memref, shaped_type
 
 Liberty = Callable[[Run], Reason | None]
+_BLANK = Reason(Why.OPEN, "an element of an empty tensor that is read")
 
 
 def _reached(run: Run) -> Iterator[Op]:
@@ -75,7 +76,7 @@ def reads_a_blank(run: Run) -> Reason | None:
     """Bufferization sees no conflict in a read of undefined contents, so that may race with a write."""
     reads = (op for op in _reached(run) if op.name == "tensor.extract")
     is_such = any(run.values.get(op.result, 0) is POISON for op in reads)
-    return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
+    return _BLANK if is_such else None
 
 
 def may_hoist_a_blank(run: Run) -> Reason | None:
@@ -84,7 +85,7 @@ def may_hoist_a_blank(run: Run) -> Reason | None:
     reads = (inner for op in _reached(run) for inner in op.walk() if inner.name == "tensor.extract")
     sources = (run.values.get(op.operands[0]) for op in reads if op.block not in ran)
     is_such = any(isinstance(each, Shaped) and POISON in each.elements for each in sources)
-    return Reason(Why.OPEN, "an element of an empty tensor that is read") if is_such else None
+    return _BLANK if is_such else None
 
 
 def has_a_wide_bound(run: Run) -> Reason | None:
