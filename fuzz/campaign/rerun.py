@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..checks import Checker
 from ..checks.findings import Finding
-from ..checks.inspection import Request, Unreadable, inspect
+from ..checks.inspection import NothingToRun, Request, Unreadable, inspect
 from ..errors import UserError
 from ..inputs.sources import Chunk
 from ..targets import Target, Unusable
@@ -35,6 +35,9 @@ def _try(target: Target, bug: StoredBug) -> Rerun:
             inspected = list(inspect(target, Chunk(bug.id, 1, body, text), Request()))
         except Unusable:
             raise
+        except NothingToRun as error:
+            reason = error.skipped[0].detail if error.skipped else "its reproducer names no pipeline"
+            break
         except UserError as error:
             reason = str(error).partition("\n")[0]
             if isinstance(error, Unreadable):

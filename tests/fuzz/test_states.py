@@ -113,6 +113,13 @@ def test_reasons_not_to_file_stand_under_the_title_for_as_long_as_they_hold(nigh
     assert head() == ["> **Reported before:** <https://example.org/2>"]
 
 
+def test_bugs_of_a_pass_that_the_target_lacks_share_one_reason(night):
+    repro = Path("out", night, "repro.mlir")
+    repro.write_text(repro.read_text().replace("sccp", "no-such-pass"))
+    done = call("replay", "out", "--target", "./faulty-opt")
+    assert done.returncode == 2 and "has no pass 'no-such-pass'" in done.stderr and night not in done.stderr
+
+
 def test_a_fix_is_dated_to_the_first_version_that_has_it():
     tried = [Tried("18.1.0", False), Tried("19.1.7", True), Tried("22.1.8", False), Tried("24.0.0git", False)]
     assert with_versions("# Title\n\nText\n", tried).startswith(
