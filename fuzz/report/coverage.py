@@ -1,5 +1,6 @@
 """The tables of what campaigns have reached, one set per build."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ class PassRow(NamedTuple):
 class Reached(NamedTuple):
     target: str
     coverage: Coverage
+
+    @property
+    def title(self) -> str:
+        """A campaign remembers a target, and its baseline, by a name and a major version."""
+        return re.sub(r" (\d+)(?= beside |$)", r" (MLIR \1)", self.target)
 
     def dialects(self) -> list[tuple[str, int, int]]:
         """Each with its blocks that were reached, and all its blocks."""

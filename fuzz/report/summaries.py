@@ -77,7 +77,7 @@ def markdown(merged: Merged) -> str:
     """News in full and the others as a table. Where that is too long, later news get only a row, and then rows go."""
     news = merged.news
     head = [f"# mlirfuzz: {len(news)} new of {len(merged.entries)} bugs", _plain(merged.scope()) + "."]
-    head += [_plain(f"In {each.target}: {each.coverage.summary()}.") for each in merged.reached]
+    head += [_plain(f"In {each.title}: {each.coverage.summary()}.") for each in merged.reached]
     text = "\n\n".join(head) + "\n\n"
     rows = list(map(_row, merged.entries))
     room = _MOST_BYTES - _size(text) - min(_MOST_BYTES // 2, sum(map(_size, rows)))

@@ -127,7 +127,7 @@ def test_coverage_changes_no_verdict_carries_over_and_merges(tmp_path, mlir22):
     assert run("one", "sccp")["coverage"]["blocks"] > one["coverage"]["blocks"]
     assert cli("report", "one", "two", "--out", "report", cwd=tmp_path).returncode == 0
     page = (tmp_path / "report/index.html").read_text()
-    assert page.count("<h2>Coverage of") == 1
+    assert page.count("<h2>Coverage of") == 1 and "Coverage of mlir-opt-22 (MLIR 22)<" in page
     assert all(each in page.partition("Coverage of")[2] for each in ("sccp", "mem2reg", "arith", "never fired"))
 
 
